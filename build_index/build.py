@@ -10,7 +10,7 @@ from build_index.compiler import Progress, compile_site
 from build_index.config import find_config, read_config
 from build_index.faults import Fault, Findings
 from build_index.release import write_release
-from frontdesk.docs.release import CATALOG, MANIFEST, NAVIGATION, OUTLINES, SEARCH, TEXT, Manifest, is_release
+from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError
 
 
@@ -71,7 +71,7 @@ def _check_replaceable(out: Path, docs: Path) -> None:
         raise UserError(f"'{out}' holds the docs. Give --out a folder of its own.")
     if not out.exists():
         return
-    ours = {MANIFEST, CATALOG, OUTLINES, NAVIGATION, TEXT, SEARCH, ".DS_Store"} if is_release(out) else set()
+    ours = {*RELEASE_ENTRIES, ".DS_Store"} if is_release(out) else set()
     if not out.is_dir() or any(entry.name not in ours for entry in out.iterdir()):
         raise UserError(f"'{out}' holds something other than a release, so it stays as it is. Give --out a new folder.")
 

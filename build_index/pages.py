@@ -10,6 +10,7 @@ from build_index.release import CompiledPage
 from build_index.site import Site
 from build_index.sources import Source
 from frontdesk.content import Page
+from frontdesk.docs.migration import migrate_page
 from frontdesk.forking import forked_pool, inherited, usable_cores
 
 BATCH = 64
@@ -71,7 +72,8 @@ def _compile(site: Site, source: Source, remarks: Remarks) -> CompiledPage:
         keywords=_keywords(source),
         boost=_boost(source),
     )
-    return CompiledPage(page, converted.markdown.encode(), converted.outline)
+    markdown = converted.markdown.encode()
+    return CompiledPage(page, markdown, *migrate_page(markdown, converted.outline))
 
 
 def _facet(source: Source, name: str) -> str | list[str]:

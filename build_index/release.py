@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from frontdesk.content import Page, Section
+from frontdesk.content import Page, Section, Structure
 from frontdesk.docs.navigation import Tree
 from frontdesk.docs.release import (
     CATALOG,
@@ -15,11 +15,13 @@ from frontdesk.docs.release import (
     NAVIGATION,
     OUTLINES,
     SEARCH,
+    STRUCTURE,
     TEXT,
     Catalog,
     Manifest,
     PageFiles,
     StoredFile,
+    join_structures,
     route_order,
 )
 from frontdesk.docs.settings import DocsSettings
@@ -30,6 +32,7 @@ class CompiledPage(NamedTuple):
     page: Page
     markdown: bytes
     outline: list[Section]
+    structure: Structure
 
 
 def write_release(
@@ -44,6 +47,7 @@ def write_release(
     )
     (folder / CATALOG).write_bytes(to_json(catalog))
     (folder / OUTLINES).write_bytes(b"\n".join(to_json(item.outline) for item in compiled))
+    (folder / STRUCTURE).write_bytes(join_structures([item.structure for item in compiled]))
     (folder / NAVIGATION).write_bytes(to_json(navigation, exclude_none=True))
     with (folder / TEXT).open("wb") as text:
         text.writelines(item.markdown for item in compiled)
@@ -54,7 +58,8 @@ def write_release(
     files = {path.relative_to(folder).as_posix(): _describe(path) for path in paths}
     # The index is left out of the id: it follows from the rest, but its bytes differ from run to run.
     model = [name for name in files if name.startswith(f"{SEARCH}/semantic/model/")]
-    identity = to_json([INDEX_VERSION, settings, [files[name] for name in (CATALOG, OUTLINES, NAVIGATION, *model)]])
+    content = [files[name] for name in (CATALOG, OUTLINES, STRUCTURE, NAVIGATION, *model)]
+    identity = to_json([INDEX_VERSION, settings, content])
     manifest = Manifest(
         id=hashlib.sha256(identity).hexdigest()[:16],
         index_version=INDEX_VERSION,

@@ -136,4 +136,4 @@ def test_any_text_gives_a_page_with_a_true_outline_or_a_message(convert, text, s
     assert "\0" not in markdown
     assert markdown.startswith("# ")
     assert outline[0].start == 0
-    assert all(re.match(r"[\s>\d.)*+-]*#", markdown[section.start :]) for section in outline)
+    assert all(re.match(r"[\s>\d.)*+-]*#", markdown.encode()[section.start :].decode()) for section in outline)

@@ -1,8 +1,16 @@
-"""What the compiler knows about a page. Search and the docs tools both read it."""
+"""What the compiler knows about a page. Search and the docs tools both read it.
 
+Every position is an offset in the UTF-8 bytes of the page's Markdown.
+"""
+
+import struct
+from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from enum import IntEnum
+from itertools import chain
+from typing import NamedTuple, Protocol, Self
 
 # A page is in scope when it has at least one label of every clause.
 Scope = tuple[frozenset[str], ...]
@@ -14,7 +22,80 @@ class Section(NamedTuple):
     heading: str  # as plain text
     anchor: str  # as on the real site; empty where the site gives none
     level: int
-    start: int  # in characters from the start of the page's Markdown
+    start: int
+
+
+class BlockKind(IntEnum):
+    """Releases store these numbers."""
+
+    HEADING = 0
+    PARAGRAPH = 1
+    CODE = 2
+    TABLE = 3
+    RULE = 4
+
+
+class Block(NamedTuple):
+    """Whole lines that hold no other block. A list or a quote is not a block, but the paragraphs in it are."""
+
+    start: int  # the start of its first line, before any indentation, bullet or quote mark
+    end: int  # after the line break of its last line
+    kind: int  # a BlockKind
+    header_end: int  # after the opening fence line, or a table's delimiter row; `start` if there is neither
+    top_level: bool  # False if it continues a list or a quote that an earlier block began
+
+
+class Link(NamedTuple):
+    """A link or an image. In `[text](target)`, the part from `text_end` to `end` is `](target)`."""
+
+    start: int
+    end: int
+    text_start: int
+    text_end: int
+
+
+class Structure:
+    """A page's blocks and links, packed so that a few can be read without unpacking the rest.
+
+    The bytes are a header, then one array of integers for each field of Block, then one for each field of Link.
+    """
+
+    _HEADER = struct.Struct("<cxxxII")  # the arrays' type code, the number of blocks, the number of links
+
+    def __init__(self, packed: bytes | memoryview) -> None:
+        self.packed = packed
+
+    @classmethod
+    def pack(cls, blocks: Sequence[Block], links: Sequence[Link]) -> Self:
+        """Both must be ordered by `start`. An image inside a link comes after that link."""
+        numbers = list(chain(*zip(*blocks, strict=True), *zip(*links, strict=True)))
+        type_code = "H" if max(numbers, default=0) < 2**16 else "I"
+        header = cls._HEADER.pack(type_code.encode(), len(blocks), len(links))
+        return cls(header + array(type_code, numbers).tobytes())
+
+    def blocks(self, start: int = 0, end: int = 2**32) -> list[Block]:
+        """Return the blocks that overlap this range of the page."""
+        numbers, count, _ = self._unpack()
+        first = bisect_right(numbers, start, count, 2 * count) - count
+        last = bisect_left(numbers, end, 0, count)
+        return list(map(Block, *_columns(numbers, count, len(Block._fields), first, last)))
+
+    def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
+        """Return the links that start in this range of the page."""
+        numbers, block_count, count = self._unpack()
+        numbers = numbers[block_count * len(Block._fields) :]
+        first = bisect_left(numbers, start, 0, count)
+        last = bisect_left(numbers, end, 0, count)
+        return list(map(Link, *_columns(numbers, count, len(Link._fields), first, last)))
+
+    def _unpack(self) -> tuple[memoryview, int, int]:
+        type_code, block_count, link_count = self._HEADER.unpack_from(self.packed)
+        return memoryview(self.packed)[self._HEADER.size :].cast(type_code.decode()), block_count, link_count
+
+
+def _columns(numbers: memoryview, height: int, width: int, first: int, last: int) -> list[memoryview]:
+    """Return the rows from `first` to `last` of a table that is stored column by column."""
+    return [numbers[column * height + first : column * height + last] for column in range(width)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +147,9 @@ class Corpus(Protocol):
 
     def outline(self, number: int) -> list[Section]:
         """The page's sections in order. The first starts at 0."""
+
+    def structure(self, number: int) -> Structure:
+        """The page's blocks and links."""
 
     def text(self, number: int, start: int = 0, end: int | None = None) -> bytes:
         """The page's Markdown as UTF-8, or that range of its bytes."""

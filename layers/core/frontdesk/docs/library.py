@@ -9,12 +9,8 @@ from typing import Protocol
 
 from frontdesk.docs.directory import Directory
 from frontdesk.docs.release import (
-    CATALOG,
     MANIFEST,
-    NAVIGATION,
-    OUTLINES,
     SEARCH,
-    TEXT,
     Manifest,
     PageFiles,
     UnreadableRelease,
@@ -40,7 +36,7 @@ class Release:
 
 def open_release(folder: Path) -> Release:
     manifest = parse_manifest((folder / MANIFEST).read_bytes())
-    for name in (CATALOG, OUTLINES, NAVIGATION, TEXT):
+    for name in manifest.required_files:
         if name not in manifest.files or (folder / name).stat().st_size != manifest.files[name].size:
             raise UnreadableRelease(f"The release's {name} is not as it was built. Build it again.")
     files = PageFiles(folder)

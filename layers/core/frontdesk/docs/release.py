@@ -3,12 +3,17 @@
 manifest.json     versions, settings, and the digest of every other file
 catalog.json      the pages in route order, each with the digest and size of its Markdown
 outlines.jsonl    each page's sections, a line a page
+structure.bin     each page's blocks and links: where each page's record starts, then the records
 navigation.json   a tree for each locale and version
 pages.md          every page's Markdown, end to end
 search/           the search index, which can be rebuilt from the files above
+
+Format 1 has no structure.bin, and its outlines count characters, not bytes. `migration.py` makes up for both.
 """
 
 import mmap
+import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -17,19 +22,23 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
-from frontdesk.content import Page, Section
+from frontdesk.content import Page, Section, Structure
 from frontdesk.docs.navigation import Tree
 from frontdesk.docs.settings import DocsSettings, Stored
 from frontdesk.problems import UserError
 
-FORMAT = 1
+FORMAT = 2
 
 MANIFEST = "manifest.json"
 CATALOG = "catalog.json"
 OUTLINES = "outlines.jsonl"
+STRUCTURE = "structure.bin"
 NAVIGATION = "navigation.json"
 TEXT = "pages.md"
 SEARCH = "search"
+RELEASE_ENTRIES = frozenset({MANIFEST, CATALOG, OUTLINES, STRUCTURE, NAVIGATION, TEXT, SEARCH})
+
+_RECORD_SPAN = struct.Struct("<QQ")  # two neighbours in the table that structure.bin starts with
 
 
 class UnreadableRelease(UserError):
@@ -48,6 +57,14 @@ class Manifest(Stored):
     page_count: int
     settings: DocsSettings
     files: dict[str, StoredFile]  # by path under the release's folder
+
+    @property
+    def required_files(self) -> list[str]:
+        """The files without which the release cannot be served."""
+        names = [CATALOG, OUTLINES, NAVIGATION, TEXT]
+        if self.format > 1:
+            names.append(STRUCTURE)
+        return names
 
 
 @dataclass(frozen=True)
@@ -77,6 +94,14 @@ def parse_manifest(data: bytes) -> Manifest:
         raise UnreadableRelease(f"The release's {MANIFEST} is damaged. Build it again.") from error
 
 
+def join_structures(structures: Sequence[Structure]) -> bytes:
+    """Return the content of structure.bin."""
+    table = struct.Struct(f"<{len(structures) + 1}Q")
+    records = [structure.packed for structure in structures]
+    starts = accumulate(map(len, records), initial=table.size)
+    return b"".join([table.pack(*starts), *records])
+
+
 class PageFiles:
     """The pages in a release's folder. Every file is mapped at once, so deleting the folder disturbs no reader."""
 
@@ -89,13 +114,33 @@ class PageFiles:
         self.offsets = list(accumulate(catalog.sizes, initial=0))
         self._outlines = (folder / OUTLINES).read_bytes().splitlines()
         self._navigation = _map(folder / NAVIGATION)
+        self._structures = memoryview(_map(folder / STRUCTURE)) if (folder / STRUCTURE).exists() else None
+        self._migrated: dict[int, tuple[list[Section], Structure]] = {}
         self._map_text()
 
     def _map_text(self) -> None:
         self._text = _map(self.folder / TEXT)
 
     def outline(self, number: int) -> list[Section]:
+        if self._structures is None:
+            return self._migrate(number)[0]
+        return self._stored_outline(number)
+
+    def structure(self, number: int) -> Structure:
+        if self._structures is None:
+            return self._migrate(number)[1]
+        start, end = _RECORD_SPAN.unpack_from(self._structures, 8 * number)
+        return Structure(self._structures[start:end])
+
+    def _stored_outline(self, number: int) -> list[Section]:
         return [Section(*fields) for fields in from_json(self._outlines[number])]
+
+    def _migrate(self, number: int) -> tuple[list[Section], Structure]:
+        from frontdesk.docs.migration import migrate_page  # Only an old release needs the Markdown parser.
+
+        if number not in self._migrated:
+            self._migrated[number] = migrate_page(self.text(number), self._stored_outline(number))
+        return self._migrated[number]
 
     def text(self, number: int, start: int = 0, end: int | None = None) -> bytes:
         offset = self.offsets[number]

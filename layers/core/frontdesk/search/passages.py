@@ -18,15 +18,9 @@ _COLUMNS = 5  # page, start and end in the page's text, start and end in the pla
 
 def split(text: bytes, outline: list[Section]) -> Iterator[list[tuple[int, int]]]:
     """For each section of a page, the byte ranges of its passages. A long one is cut at the likeliest breaks."""
-    characters = None if text.isascii() else text.decode()
     start = 0
-    for section, following in zip(outline, [*outline[1:], None], strict=True):
-        if following is None:
-            end = len(text)
-        elif characters is None:
-            end = following.start
-        else:
-            end = start + len(characters[section.start : following.start].encode())
+    for following in [*outline[1:], None]:
+        end = following.start if following else len(text)
         spans = []
         while end - start > SIZE * 3 // 2:
             cut = _break(text, start + SIZE * 2 // 3, start + SIZE * 5 // 4)

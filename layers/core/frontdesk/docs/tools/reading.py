@@ -59,7 +59,10 @@ def get_page(visit: Visit, arguments: ReadArguments) -> Window:
     then gives its outline and nextCursor."""
     files, found = visit.release.files, find_page(visit, arguments.route)
     page, outline = files.pages[found.number], files.outline(found.number)
-    markdown = files.text(found.number).decode()
+    text = files.text(found.number)
+    markdown = text.decode()
+    if not text.isascii():
+        outline = [section._replace(start=len(text[: section.start].decode())) for section in outline]
     hints = [] if found.route == page.route else [f"This page is not translated; it is shown in {page.locale}."]
 
     wanted = arguments.section or found.anchor
