@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from frontdesk.access.directory import Directory
+from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.keyring import Keyring
 from frontdesk.gateway.services import Services
 from frontdesk.gateway.settings import Settings
@@ -48,8 +48,8 @@ class Administration:
         return getpass.getuser() if self.sandbox else str(self.stack.client("sts").get_caller_identity()["Arn"])
 
     @cached_property
-    def directory(self) -> Directory:
-        return Directory(self.services.access_table, self.services.audit, self.name)
+    def directory(self) -> HolderDirectory:
+        return HolderDirectory(self.services.access_table, self.services.audit, self.name)
 
     @property
     def keyring(self) -> Keyring:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from frontdesk.access.directory import Directory
-from frontdesk.access.holders import Address, Holder, HolderKind
+from frontdesk.access.directory import HolderDirectory
+from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError
 from frontdesk_cli.access.values import show_time
 from frontdesk_cli.admin import open_admin
@@ -35,7 +35,7 @@ def add_member(parser: ArgumentParser) -> Any:
     return choice
 
 
-def chosen_organisation(directory: Directory, given: str | None) -> str:
+def chosen_organisation(directory: HolderDirectory, given: str | None) -> str:
     if given is not None:
         return given
     known = [holder.name for holder in directory.organisations()]
@@ -44,18 +44,18 @@ def chosen_organisation(directory: Directory, given: str | None) -> str:
     return known[0] if known else DEFAULT_NAME
 
 
-def chosen_holder(directory: Directory, arguments: Namespace) -> Address:
+def chosen_holder(directory: HolderDirectory, arguments: Namespace) -> HolderId:
     """With neither --app nor --agent, the organisation itself."""
     organisation = chosen_organisation(directory, arguments.org)
     if arguments.app is not None:
-        return Address(organisation, HolderKind.APP, arguments.app)
+        return HolderId(organisation, HolderKind.APP, arguments.app)
     if arguments.agent is not None:
-        return Address(organisation, HolderKind.AGENT, arguments.agent)
-    return Address.of_organisation(organisation)
+        return HolderId(organisation, HolderKind.AGENT, arguments.agent)
+    return HolderId.of_organisation(organisation)
 
 
-def organisations_to_list(directory: Directory, given: str | None) -> list[Holder]:
-    return directory.organisations() if given is None else [directory.get(Address.of_organisation(given))]
+def organisations_to_list(directory: HolderDirectory, given: str | None) -> list[Holder]:
+    return directory.organisations() if given is None else [directory.get(HolderId.of_organisation(given))]
 
 
 def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> None:
@@ -106,7 +106,7 @@ def _list(arguments: Namespace) -> None:
     print_rows(rows, arguments.json)
 
 
-def _of_kind(directory: Directory, arguments: Namespace) -> Iterator[Holder]:
+def _of_kind(directory: HolderDirectory, arguments: Namespace) -> Iterator[Holder]:
     for organisation in organisations_to_list(directory, arguments.org):
         if arguments.kind is HolderKind.ORGANISATION:
             yield organisation
@@ -114,7 +114,7 @@ def _of_kind(directory: Directory, arguments: Namespace) -> Iterator[Holder]:
             yield from directory.members(organisation.name, arguments.kind)
 
 
-def _named(directory: Directory, arguments: Namespace) -> Address:
+def _named(directory: HolderDirectory, arguments: Namespace) -> HolderId:
     if arguments.kind is HolderKind.ORGANISATION:
-        return Address.of_organisation(arguments.name)
-    return Address(chosen_organisation(directory, arguments.org), arguments.kind, arguments.name)
+        return HolderId.of_organisation(arguments.name)
+    return HolderId(chosen_organisation(directory, arguments.org), arguments.kind, arguments.name)

@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from botocore.exceptions import BotoCoreError, ClientError
 
 from frontdesk.access.caller import docs_grant, entry_grant
-from frontdesk.access.directory import Directory, check_name
-from frontdesk.access.holders import Address, Holder
+from frontdesk.access.directory import HolderDirectory, check_name
+from frontdesk.access.holders import Holder, HolderId
 from frontdesk.docs import connect
 from frontdesk.docs.published.bucket import Bucket, Missing
 from frontdesk.docs.published.layout import STATE_KEY, parse_state
@@ -25,7 +25,7 @@ from frontdesk_cli.admin import Administration
 NUMBER = re.compile(r"[-_]?[0-9]+")
 
 
-def prepare_holder(admin: Administration, address: Address, grants: list[str], *, with_org: bool) -> list[str]:
+def prepare_holder(admin: Administration, address: HolderId, grants: list[str], *, with_org: bool) -> list[str]:
     """Create and grant what is missing, once everything has been checked. Returns a line about each change.
 
     A new holder also gets the entry to MCP and, unless `grants` names something, the docs. An organisation that
@@ -52,7 +52,7 @@ def prepare_holder(admin: Administration, address: Address, grants: list[str], *
     return changes
 
 
-def _check_new(directory: Directory, address: Address) -> Holder | None:
+def _check_new(directory: HolderDirectory, address: HolderId) -> Holder | None:
     """A slip of the finger must not found an organisation. Another number, as in customer-2, is no slip."""
     check_name(address.name)
     stem = NUMBER.sub("", address.name)

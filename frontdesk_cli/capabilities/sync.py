@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from frontdesk.access.audit import Admin
+from frontdesk.access.audit import AdminActor
 from frontdesk.access.caller import built_in_grants
 from frontdesk.capabilities.declarations import Capability
 from frontdesk.capabilities.registry import Registry, removing, saving
@@ -33,7 +33,10 @@ def sync_file(
             part = needed[start : start + CHANGES_PER_TRANSACTION]
             services.access_table.transact(
                 *(writes[key] for key, _ in part),
-                *(services.audit.entry(Admin(admin_name), "capability.sync", capability=k, change=c) for k, c in part),
+                *(
+                    services.audit.entry(AdminActor(admin_name), "capability.sync", capability=k, change=c)
+                    for k, c in part
+                ),
             )
     return changes
 

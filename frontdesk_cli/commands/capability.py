@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from frontdesk.access.audit import Admin
+from frontdesk.access.audit import AdminActor
 from frontdesk.capabilities.built_in import BUILT_IN
 from frontdesk.capabilities.declarations import Capability, Description
 from frontdesk.capabilities.registry import removing
@@ -72,7 +72,7 @@ def _remove(arguments: Namespace) -> None:
     admin = open_admin(arguments)
     if admin.services.capabilities.registry.declared(arguments.key) is None:
         raise _missing(arguments.key)
-    audited = admin.services.audit.entry(Admin(admin.name), "capability.remove", capability=arguments.key)
+    audited = admin.services.audit.entry(AdminActor(admin.name), "capability.remove", capability=arguments.key)
     admin.services.access_table.transact(removing(arguments.key), audited)
     print(f"Removed {arguments.key}. Its grants remain, and count again if it comes back.")
 

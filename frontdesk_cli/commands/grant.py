@@ -4,8 +4,8 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from frontdesk.access.directory import Directory
-from frontdesk.access.holders import Address, Holder, HolderKind
+from frontdesk.access.directory import HolderDirectory
+from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import listed
 from frontdesk_cli.access import values
@@ -39,7 +39,7 @@ def _add(arguments: Namespace) -> None:
     if address.is_organisation:
         _grant(directory, address, keys, until)
         return
-    organisation = directory.get(Address.of_organisation(address.organisation))
+    organisation = directory.get(HolderId.of_organisation(address.organisation))
     if not arguments.with_org:
         check_cap(organisation, keys)
     elif short := not_held_until(organisation, keys, until):
@@ -49,7 +49,7 @@ def _add(arguments: Namespace) -> None:
         print(f"The organisation's own grant of {key} ends sooner, at {values.show_time(organisation.grants[key])}.")
 
 
-def _grant(directory: Directory, address: Address, keys: list[str], until: int | None) -> Holder:
+def _grant(directory: HolderDirectory, address: HolderId, keys: list[str], until: int | None) -> Holder:
     holder = directory.grant(address, keys, until)
     print(f"Granted {listed(keys)} to the {address}{f' until {values.show_time(until)}' if until else ''}.")
     return holder
@@ -88,10 +88,10 @@ def _list(arguments: Namespace) -> None:
     print_rows(rows, arguments.json)
 
 
-def _holders(directory: Directory, arguments: Namespace) -> Iterator[tuple[Holder, Holder]]:
+def _holders(directory: HolderDirectory, arguments: Namespace) -> Iterator[tuple[Holder, Holder]]:
     if arguments.app is not None or arguments.agent is not None:
         member = directory.get(chosen_holder(directory, arguments))
-        yield directory.get(Address.of_organisation(member.organisation)), member
+        yield directory.get(HolderId.of_organisation(member.organisation)), member
         return
     for organisation in organisations_to_list(directory, arguments.org):
         yield organisation, organisation

@@ -4,7 +4,7 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from frontdesk.access.caller import entry_grant
-from frontdesk.access.holders import Address, Holder
+from frontdesk.access.holders import Holder, HolderId
 from frontdesk.access.keyring import IssuedKey, Keyring
 from frontdesk.access.keys import ApiKey, KeyStatus
 from frontdesk.access.limits import QUOTA_PERIODS, RATE_PERIODS, Limits
@@ -118,7 +118,7 @@ def _limits(before: Limits, arguments: Namespace) -> Limits:
     return limits
 
 
-def _layers(admin: Administration, address: Address) -> list[Holder]:
+def _layers(admin: Administration, address: HolderId) -> list[Holder]:
     """Read before the key is made: it is shown only once, so nothing may fail between making and printing it."""
     return [admin.directory.get(place) for place in address.layers]
 

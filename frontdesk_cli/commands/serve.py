@@ -13,7 +13,7 @@ from frontdesk.docs.library import LocalLibrary, open_release
 from frontdesk.docs.release import is_release
 from frontdesk.docs.visit import Visit
 from frontdesk.problems import UserError
-from frontdesk.web.origins import this_machine
+from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
 from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     stop_on_termination()
     with ExitStack() as stack:
         listener = stack.enter_context(claim_port(arguments.host, arguments.port))
-        url, origins = url_of(listener), this_machine([arguments.host.lower()])
+        url, origins = url_of(listener), local_only([arguments.host.lower()])
         library = stack.enter_context(_library(arguments.source, arguments.config))
         app: ASGIApp = docs_app(library, origins=origins, reply_limit=None)
         welcome = _welcome(Visit(library, library.release, url))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import get_args
 
-from frontdesk.access.audit import Admin
-from frontdesk.access.holders import Address
+from frontdesk.access.audit import AdminActor
+from frontdesk.access.holders import HolderId
 from frontdesk.capabilities.declarations import MAX_DEADLINE_SECONDS
 from frontdesk.capabilities.execution import ACTION
 from frontdesk.capabilities.tasks.lifecycle import START_SECONDS
@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def _list(arguments: Namespace) -> None:
     admin = open_admin(arguments)
-    organisation = admin.directory.get(Address.of_organisation(chosen_organisation(admin.directory, arguments.org)))
+    organisation = admin.directory.get(HolderId.of_organisation(chosen_organisation(admin.directory, arguments.org)))
     tasks = _newest_first(admin.services, organisation.name, arguments.capability)
     wanted = (task for task in tasks if arguments.status in {None, task.status})
     print_rows(map(_row, islice(wanted, arguments.limit)), arguments.json, empty="No tasks.")
@@ -55,7 +55,7 @@ def _cancel(arguments: Namespace) -> None:
     admin = open_admin(arguments)
     task = _find(admin.services, arguments.id)
     if not task.final:
-        actor = Admin(admin.name, task.caller.organisation)
+        actor = AdminActor(admin.name, task.caller.organisation)
         admin.services.audit.record(actor, "task.cancel", capability=task.capability_key, taskId=task.id)
         task = admin.services.capabilities.tasks.cancel(task)
     if task.status != "CANCELLED":

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from frontdesk import aws
 from frontdesk.access.caller import built_in_grants
-from frontdesk.access.holders import Address, HolderKind
+from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.docs import connect
 from frontdesk.gateway.app import MCP_PATH, gateway_app
 from frontdesk.gateway.settings import check_namespace
@@ -28,7 +28,7 @@ from frontdesk_cli.sandbox.triggers import triggers
 from frontdesk_cli.stack import Stack
 
 EXAMPLES = bundled.EXAMPLES / "capabilities"
-DEMO_APP = Address("demo", HolderKind.APP, "default")
+DEMO_APP = HolderId("demo", HolderKind.APP, "default")
 SAM_VARIABLES = Path(".aws-sam/sandbox.json")
 
 
@@ -60,7 +60,7 @@ def serve_sandbox(namespace: str, url: str, origins: OriginPolicy) -> Iterator[t
 def _key_for_everything(admin: Administration) -> str:
     examples = sync_file(EXAMPLES / "capabilities.yaml", admin.services, admin.name)
     everything = [*built_in_grants(admin.services.settings.namespace), *examples]
-    for holder in (Address.of_organisation(DEMO_APP.organisation), DEMO_APP):
+    for holder in (HolderId.of_organisation(DEMO_APP.organisation), DEMO_APP):
         admin.directory.create(holder)
         admin.directory.grant(holder, everything)
     return admin.keyring.issue(DEMO_APP, label="printed by the sandbox").secret

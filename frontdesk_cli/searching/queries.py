@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
-from frontdesk.operations import describe_faults
+from frontdesk.operations import describe_validation_error
 from frontdesk.problems import UserError
 
 DEPTH = 10
@@ -38,7 +38,9 @@ def read_cases(path: Path) -> dict[int, Case]:
             if line.strip():
                 cases[number] = Case.model_validate_json(line)
         except ValidationError as error:
-            faults.append(f"{path}:{number}: {describe_faults(error).replace('at line 1 column', 'at column')}")
+            faults.append(
+                f"{path}:{number}: {describe_validation_error(error).replace('at line 1 column', 'at column')}"
+            )
     if faults or not cases:
         found = faults[:_MOST_FAULTS] or [f"'{path}' holds no queries."]
         raise UserError("\n".join([*found, f"Each line must look like {_EXAMPLE}."]))

@@ -19,7 +19,7 @@ from frontdesk.hosting.http import Event, http_handler
 from frontdesk.hosting.telemetry import log_as_json, record
 from frontdesk.problems import Problem
 from frontdesk.web.app import App
-from frontdesk.web.origins import this_machine
+from frontdesk.web.origins import local_only
 
 LOCAL_RELEASE = Path(__file__).parent / "release"
 
@@ -38,7 +38,7 @@ def _library() -> S3Library:
 
 def _assemble() -> App:
     if sam_local.is_active():
-        return docs_app(_local_library(), origins=this_machine(), record=record)
+        return docs_app(_local_library(), origins=local_only(), record=record)
     guard = None
     if os.environ.get("DOCS_ACCESS") != "public":
         from frontdesk.access.docs_guard import docs_guard  # Public docs start faster without it.

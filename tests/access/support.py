@@ -2,12 +2,12 @@ import json
 
 from werkzeug.wrappers import Response
 
-from frontdesk.access.holders import Address, HolderKind
+from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.gateway.app import MCP_PATH
 from tests.support.clients import rpc_message
 
-ACME = Address.of_organisation("acme")
-WEB = Address("acme", HolderKind.APP, "web")
+ACME = HolderId.of_organisation("acme")
+WEB = HolderId("acme", HolderKind.APP, "web")
 ENTRY = "frontdesk-mcp-server"
 DOCS = "frontdesk-docs"
 

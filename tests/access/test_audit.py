@@ -68,6 +68,6 @@ def test_records_are_gone_after_their_time_though_dynamodb_still_holds_them(gate
 
 def test_a_callers_text_cannot_steer_the_terminal(gateway):
     gateway.key()
-    caller = gateway.services.gate.recheck(gateway.admin.keyring.of_organisation("acme")[0].id)
+    caller = gateway.services.access.reauthorise(gateway.admin.keyring.of_organisation("acme")[0].id)
     gateway.services.audit.record(caller, "asset.create", name="a\x1b[2J\nforged row")
     assert r"name=a\x1b[2J\nforged row" in succeed(gateway, "audit")

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from frontdesk.access.caller import DATA_SERVICE
-from frontdesk.access.keys import id_of, place_of
+from frontdesk.access.keys import id_of, primary_key_of
 from frontdesk.gateway.app import MCP_PATH
 from frontdesk.web.paths import GATEWAY_API
 from tests.access.support import ACME, ENTRY, WEB, dynamodb_fails, dynamodb_says, outcome, ping
@@ -32,7 +32,7 @@ def test_a_key_in_use_is_refused_once_its_item_is_gone_and_then_reads_nothing_el
     key = gateway.key()
     client = gateway.client_with(key)
     assert outcome(ping(client)) == 200
-    gateway.services.access_table.delete(place_of(id_of(key)))
+    gateway.services.access_table.delete(primary_key_of(id_of(key)))
     assert outcome(ping(client)) == (401, "KEY_INVALID")
     assert calls_for(gateway, lambda: ping(client)) == ["GetItem"]
 
@@ -68,7 +68,7 @@ def test_a_refused_caller_causes_no_write_and_is_logged_without_the_key(gateway)
 def test_a_key_that_shares_only_its_id_with_a_stored_one_is_refused(gateway):
     key = gateway.key()
     table = gateway.services.access_table
-    table.put(table.get(place_of(id_of(key))) | {"digest": id_of(key).ljust(64, "0")})
+    table.put(table.get(primary_key_of(id_of(key))) | {"digest": id_of(key).ljust(64, "0")})
     assert outcome(ping(gateway.client_with(key))) == (401, "KEY_INVALID")
 
 

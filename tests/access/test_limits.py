@@ -97,7 +97,7 @@ def test_a_changed_limit_holds_from_the_next_call_and_leaves_the_other_alone(gat
 
 
 def test_counters_of_past_periods_do_not_pile_up(gateway, at):
-    key, usage = gateway.key(limits={"second": 5}), gateway.services.gate.usage
+    key, usage = gateway.key(limits={"second": 5}), gateway.services.access.usage
     sizes = []
     for minute in range(10, 14):
         at(f"2040-12-31T23:{minute}:00")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
-from frontdesk.access.holders import Address, HolderKind
+from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.gateway.app import MCP_PATH
 from frontdesk.web.paths import GATEWAY_API
 from tests.access.support import ENTRY
@@ -23,11 +23,11 @@ from tests.support.gateway import open_gateway
 START = 2_200_000_000 // 86_400 * 86_400
 CAPABILITIES = [ASSET_SERVICE, DATA_SERVICE]
 HOLDERS = [
-    Address.of_organisation("acme"),
-    Address("acme", HolderKind.APP, "web"),
-    Address("acme", HolderKind.AGENT, "web"),  # The same names must not mix up kinds or organisations.
-    Address.of_organisation("web"),
-    Address("web", HolderKind.APP, "web"),
+    HolderId.of_organisation("acme"),
+    HolderId("acme", HolderKind.APP, "web"),
+    HolderId("acme", HolderKind.AGENT, "web"),  # The same names must not mix up kinds or organisations.
+    HolderId.of_organisation("web"),
+    HolderId("web", HolderKind.APP, "web"),
 ]
 MOST_KEYS = 4
 
@@ -40,7 +40,7 @@ quotas = st.sampled_from([inf, inf, 2, 6])
 @dataclass
 class ModelKey:
     secret: str
-    holder: Address
+    holder: HolderId
     lifetime: float
     expires: float
     quota: float
@@ -121,7 +121,7 @@ class Access(RuleBasedStateMachine):
             assert door(self.gateway.client_with(key.secret), capability) == expected
 
     def decide(self, key, capability, needs_entry):
-        layers = {key.holder, Address.of_organisation(key.holder.organisation)}
+        layers = {key.holder, HolderId.of_organisation(key.holder.organisation)}
 
         def granted(name):
             return all(self.now < self.grants[holder, name] for holder in layers)

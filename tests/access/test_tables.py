@@ -6,15 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.problems import Problem
+from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import (
     ABSENT,
     PRESENT,
     ConditionFailed,
     Delete,
-    Key,
+    PrimaryKey,
     Put,
-    Unavailable,
     Update,
     make_cursor,
     read_cursor,
@@ -30,7 +29,7 @@ def table(gateway):
 def test_an_item_comes_back_as_it_went_in(table):
     item = {"pk": "p", "sk": "检索", "n": -3, "x": 1e-7, "yes": True, "raw": b"\0", "deep": {"a": [None, ""]}}
     table.put(item | {"absent": None})
-    assert table.get(Key("p", "检索")) == item
+    assert table.get(PrimaryKey("p", "检索")) == item
 
 
 def test_paging_passes_the_1_mb_limit_and_expired_items(table):
@@ -43,8 +42,11 @@ def test_paging_passes_the_1_mb_limit_and_expired_items(table):
 
 def test_more_than_a_hundred_keys_and_repeated_ones_can_be_read_at_once(table):
     table.transact(*(Put({"pk": "p", "sk": str(number)}) for number in (0, 150)))
-    keys = [Key("p", str(number)) for number in (150, *range(200))]
-    assert list(table.get_many([*keys, Key("p", ""), Key("p", "x" * 1025)])) == [Key("p", "150"), Key("p", "0")]
+    keys = [PrimaryKey("p", str(number)) for number in (150, *range(200))]
+    assert list(table.get_many([*keys, PrimaryKey("p", ""), PrimaryKey("p", "x" * 1025)])) == [
+        PrimaryKey("p", "150"),
+        PrimaryKey("p", "0"),
+    ]
 
 
 def test_a_batch_that_comes_a_little_at_a_time_is_read_to_its_end(gateway, table):
@@ -54,7 +56,7 @@ def test_a_batch_that_comes_a_little_at_a_time_is_read_to_its_end(gateway, table
         return dynamodb_says({"Responses": {table.name: [first]}, "UnprocessedKeys": left})
 
     gateway.emulator.intercept = one_item
-    keys = [Key("p", str(number)) for number in range(10)]
+    keys = [PrimaryKey("p", str(number)) for number in range(10)]
     assert list(table.get_many(keys)) == keys
 
 
@@ -63,7 +65,9 @@ def test_a_failed_transaction_leaves_every_item_as_it_was(table):
     table.transact(*map(Put, items))
     with pytest.raises(ConditionFailed):
         table.transact(
-            Update(Key("p", "added to"), add={"n": 1}), Delete(Key("p", "deleted")), Delete(Key("q", "s"), PRESENT)
+            Update(PrimaryKey("p", "added to"), add={"n": 1}),
+            Delete(PrimaryKey("p", "deleted")),
+            Delete(PrimaryKey("q", "s"), PRESENT),
         )
     assert list(table.each("p")) == items
 
@@ -72,21 +76,21 @@ def test_an_expired_item_does_not_block_a_new_one(table):
     table.put({"pk": "p", "sk": "s", "ttl": 1})
     table.put({"pk": "p", "sk": "s", "owner": "second"}, ABSENT)
     with pytest.raises(ConditionFailed) as failed:
-        table.transact(Update(Key("p", "other"), add={"n": 1}), Put({"pk": "p", "sk": "s"}, ABSENT))
-    assert (failed.value.index, failed.value.item["owner"], table.get(Key("p", "other"))) == (1, "second", None)
+        table.transact(Update(PrimaryKey("p", "other"), add={"n": 1}), Put({"pk": "p", "sk": "s"}, ABSENT))
+    assert (failed.value.index, failed.value.item["owner"], table.get(PrimaryKey("p", "other"))) == (1, "second", None)
 
 
 @pytest.mark.parametrize("reason", ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"])
 def test_a_transaction_cancelled_for_a_passing_reason_is_sent_again(gateway, table, reason):
     faults = [dynamodb_fails("TransactionCanceledException", CancellationReasons=[{"Code": "None"}, {"Code": reason}])]
     gateway.emulator.intercept = lambda action, _: faults and faults.pop()
-    table.transact(Put({"pk": "p", "sk": "s"}), Update(Key("p", "count"), add={"n": 1}))
-    assert (faults, table.get(Key("p", "count"))["n"]) == ([], 1)
+    table.transact(Put({"pk": "p", "sk": "s"}), Update(PrimaryKey("p", "count"), add={"n": 1}))
+    assert (faults, table.get(PrimaryKey("p", "count"))["n"]) == ([], 1)
 
 
 def test_a_conflict_that_lasts_ends_in_503(gateway, table):
     gateway.emulator.intercept = lambda action, _: dynamodb_fails("TransactionConflictException")
-    with pytest.raises(Unavailable):
+    with pytest.raises(StorageUnavailable):
         table.put({"pk": "p", "sk": "s"})
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from frontdesk.models import Arguments, Model
 from frontdesk.operations import Rest, operation
-from frontdesk.web.openapi import describe
+from frontdesk.web.openapi import openapi_document
 from tests.discovery.sites import write_docs
 from tests.support.processes import serving
 
@@ -31,7 +31,7 @@ def add_note(context: None, arguments: NoteArguments) -> Note:
 
 
 def test_path_arguments_leave_the_body_of_a_keyed_operation():
-    document = describe("Notes", "", "https://example.com", [add_note], keyed=True)
+    document = openapi_document("Notes", "", "https://example.com", [add_note], keyed=True)
     schemathesis.openapi.from_dict(document).validate()
     entry = document["paths"]["/folders/{folderId}/notes"]["post"]
     assert entry["parameters"] == [

@@ -10,7 +10,7 @@ from unittest import mock
 import zstandard
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
-from frontdesk.access.holders import Address
+from frontdesk.access.holders import HolderId
 from frontdesk.search.index import INDEX_VERSION
 from tests.formats.sample import COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, TABLES, write
 from tests.support.capabilities import EXECUTE, declaration, succeeded, write_file
@@ -62,8 +62,8 @@ def use_gateway(gateway, scratch):
     agent = gateway.client(DATA_SERVICE, agent="ada")
     agent.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "put", "key": "diary", "value": {"café": 1.5}})
     keyring.rotate(keyring.get(KEYS["agent-before-rotation"]), overlap=600)
-    gateway.admin.directory.grant(Address.of_organisation("acme"), [ASSET_SERVICE], MOMENT + 3600)
-    gateway.admin.directory.suspend(gateway.admin.directory.create(Address.of_organisation("globex")).address)
+    gateway.admin.directory.grant(HolderId.of_organisation("acme"), [ASSET_SERVICE], MOMENT + 3600)
+    gateway.admin.directory.suspend(gateway.admin.directory.create(HolderId.of_organisation("globex")).address)
 
     file = {"fileName": "hello.txt", "mimeType": "text/plain", "contentBase64": "aGVsbG8="}
     asset = app.tool("frontdesk_create_asset", title="Greeting", metadata={"take": 2}, **file)

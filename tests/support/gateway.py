@@ -15,7 +15,7 @@ from werkzeug.wrappers import Request
 
 from frontdesk import aws
 from frontdesk.access.caller import entry_grant
-from frontdesk.access.holders import Address, HolderKind
+from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.gateway.app import MCP_PATH, gateway_app
 from frontdesk.gateway.background import sweep
 from frontdesk_cli.admin import Administration
@@ -59,8 +59,8 @@ class Gateway:
 
     def key(self, *grants, org="acme", app=None, agent=None, admin=False, mcp=True, **options):
         """A new key of the app `web`, or of `app`, `agent` or the organisation. Makes and grants what is missing."""
-        organisation = Address.of_organisation(org)
-        member = Address(org, HolderKind.AGENT, agent) if agent else Address(org, HolderKind.APP, app or "web")
+        organisation = HolderId.of_organisation(org)
+        member = HolderId(org, HolderKind.AGENT, agent) if agent else HolderId(org, HolderKind.APP, app or "web")
         holders = [organisation] if admin else [organisation, member]
         grants += (entry_grant(self.services.settings.namespace),) if mcp else ()
         for address in holders:

@@ -15,7 +15,7 @@ Context = TypeVar("Context")
 Input = TypeVar("Input", bound=Arguments)
 Output = TypeVar("Output", bound=Model)
 
-MOST_FAULTS_NAMED = 5
+MAX_ERRORS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,15 @@ class Operation(Generic[Context, Input, Output]):
             return self.input.model_validate(arguments)
         except ValidationError as error:
             valid = ", ".join(self.input_schema["properties"]) or "none"
-            raise Problem(400, "INVALID_ARGUMENTS", describe_faults(error), f"Valid arguments: {valid}.") from error
+            raise Problem(
+                400, "INVALID_ARGUMENTS", describe_validation_error(error), f"Valid arguments: {valid}."
+            ) from error
 
 
-def describe_faults(error: ValidationError) -> str:
+def describe_validation_error(error: ValidationError) -> str:
     """Name each field at fault without repeating its value, which may be large or secret."""
     sentences = []
-    for fault in error.errors(include_url=False, include_input=False)[:MOST_FAULTS_NAMED]:
+    for fault in error.errors(include_url=False, include_input=False)[:MAX_ERRORS_NAMED]:
         name = shorten(".".join(map(str, fault["loc"])))
         reason = "Unknown argument" if fault["type"] == "extra_forbidden" else fault["msg"]
         reason = reason.removeprefix("Value error, ").rstrip(".")

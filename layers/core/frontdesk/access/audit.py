@@ -16,7 +16,7 @@ Detail = str | int | bool | None
 
 
 @dataclass(frozen=True)
-class Admin:
+class AdminActor:
     """Someone at the command line, and the organisation that they are changing."""
 
     name: str
@@ -24,21 +24,21 @@ class Admin:
 
 
 @dataclass(frozen=True)
-class Audit:
+class AuditLog:
     table: Table
     days: int = DEFAULT_DAYS
 
-    def record(self, actor: Caller | Admin, action: str, **details: Detail) -> None:
+    def record(self, actor: Caller | AdminActor, action: str, **details: Detail) -> None:
         self.table.put(self._item(actor, action, details))
 
-    def entry(self, actor: Caller | Admin, action: str, **details: Detail) -> tuple[Table, Put]:
+    def entry(self, actor: Caller | AdminActor, action: str, **details: Detail) -> tuple[Table, Put]:
         """The same record as part of a transaction, so that the change cannot happen without it."""
         return self.table, Put(self._item(actor, action, details))
 
     def newest_first(self, organisation: str) -> Iterator[Item]:
         return self.table.each(f"audit#{organisation}", backwards=True, batch=200)
 
-    def _item(self, actor: Caller | Admin, action: str, details: dict[str, Detail]) -> Item:
+    def _item(self, actor: Caller | AdminActor, action: str, details: dict[str, Detail]) -> Item:
         now = time.time()
         at = time_of(now)
         return {

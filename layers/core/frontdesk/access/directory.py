@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from frontdesk.access.audit import Admin, Audit, Detail, time_of
-from frontdesk.access.holders import ORGANISATIONS, Address, Holder, HolderKind, partition_of
+from frontdesk.access.audit import AdminActor, AuditLog, Detail, time_of
+from frontdesk.access.holders import ORGANISATIONS, Holder, HolderId, HolderKind, partition_of
 from frontdesk.problems import UserError, shorten
 from frontdesk.tables import ABSENT, ConditionFailed, Put, Table, when
 
@@ -16,34 +16,34 @@ MAX_GRANTS = 1000
 
 
 @dataclass(frozen=True)
-class Directory:
+class HolderDirectory:
     table: Table
-    audit: Audit
+    audit: AuditLog
     admin: str
 
-    def find(self, address: Address) -> Holder | None:
+    def find(self, address: HolderId) -> Holder | None:
         item = self.table.get(address.key)
         return Holder.model_validate(item) if item else None
 
-    def get(self, address: Address) -> Holder:
+    def get(self, address: HolderId) -> Holder:
         if holder := self.find(address):
             return holder
         if not address.is_organisation:
-            self.get(Address.of_organisation(address.organisation))
+            self.get(HolderId.of_organisation(address.organisation))
         names = shorten(", ".join(holder.name for holder in self.peers(address)), 400) or "none yet"
         raise UserError(f"There is no {address}. There are: {names}.")
 
     def organisations(self) -> list[Holder]:
-        keys = (Address.of_organisation(item["sk"]).key for item in self.table.each(ORGANISATIONS))
+        keys = (HolderId.of_organisation(item["sk"]).key for item in self.table.each(ORGANISATIONS))
         return [Holder.model_validate(item) for item in self.table.get_many(keys).values()]
 
     def members(self, organisation: str, kind: HolderKind) -> Iterator[Holder]:
         return map(Holder.model_validate, self.table.each(partition_of(organisation), f"{kind}#"))
 
-    def peers(self, address: Address) -> Iterable[Holder]:
+    def peers(self, address: HolderId) -> Iterable[Holder]:
         return self.organisations() if address.is_organisation else self.members(address.organisation, address.kind)
 
-    def create(self, address: Address) -> Holder:
+    def create(self, address: HolderId) -> Holder:
         check_name(address.name)
         organisation, kind, name = address
         holder = Holder(organisation=organisation, kind=kind, name=name, created_at=int(time.time()), grants={})
@@ -51,20 +51,20 @@ class Directory:
             listing = [Put({"pk": ORGANISATIONS, "sk": name})]
         else:
             listing = []
-            self.get(Address.of_organisation(organisation))
+            self.get(HolderId.of_organisation(organisation))
         try:
             self.table.transact(Put(holder.to_item(), ABSENT), *listing, self.audited(address, f"{kind}.create"))
         except ConditionFailed as error:
             raise UserError(f"The {address} exists already.") from error
         return holder
 
-    def suspend(self, address: Address) -> Holder:
+    def suspend(self, address: HolderId) -> Holder:
         return self._change(address, lambda holder: {"suspended": True}, f"{address.kind}.suspend")
 
-    def resume(self, address: Address) -> Holder:
+    def resume(self, address: HolderId) -> Holder:
         return self._change(address, lambda holder: {"suspended": False}, f"{address.kind}.resume")
 
-    def grant(self, address: Address, capabilities: Collection[str], expires_at: int | None = None) -> Holder:
+    def grant(self, address: HolderId, capabilities: Collection[str], expires_at: int | None = None) -> Holder:
         def extended(holder: Holder) -> dict[str, object]:
             grants = holder.grants | dict.fromkeys(capabilities, expires_at)
             if len(grants) > MAX_GRANTS:
@@ -74,18 +74,18 @@ class Directory:
         until = time_of(expires_at) if expires_at else None
         return self._change(address, extended, "grant.add", capabilities=",".join(capabilities), expiresAt=until)
 
-    def withdraw(self, address: Address, capabilities: Collection[str]) -> Holder:
+    def withdraw(self, address: HolderId, capabilities: Collection[str]) -> Holder:
         def reduced(holder: Holder) -> dict[str, object]:
             return {"grants": {key: expiry for key, expiry in holder.grants.items() if key not in capabilities}}
 
         return self._change(address, reduced, "grant.revoke", capabilities=",".join(capabilities))
 
-    def audited(self, address: Address, action: str, **details: Detail) -> tuple[Table, Put]:
+    def audited(self, address: HolderId, action: str, **details: Detail) -> tuple[Table, Put]:
         member = {} if address.is_organisation else {address.kind.value: address.name}
-        return self.audit.entry(Admin(self.admin, address.organisation), action, **member, **details)
+        return self.audit.entry(AdminActor(self.admin, address.organisation), action, **member, **details)
 
     def _change(
-        self, address: Address, changes: Callable[[Holder], dict[str, object]], action: str, **details: Detail
+        self, address: HolderId, changes: Callable[[Holder], dict[str, object]], action: str, **details: Detail
     ) -> Holder:
         """Starts again if another admin came between, so that neither undoes the other's change."""
         while True:

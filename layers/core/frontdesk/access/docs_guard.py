@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from frontdesk import aws
 from frontdesk.access.caller import docs_grant
-from frontdesk.access.gate import Gate
+from frontdesk.access.control import AccessControl
 from frontdesk.tables import CLIENT_CONFIG, Table
 from frontdesk.web.request import Request
 
@@ -12,7 +12,7 @@ from frontdesk.web.request import Request
 def docs_guard(environment: Mapping[str, str]) -> Callable[[Request], None]:
     grant = docs_grant(environment["NAMESPACE"])
     client = aws.client("dynamodb", **CLIENT_CONFIG)
-    gate = Gate(Table(client, environment["ACCESS_TABLE"]), Table(client, environment["USAGE_TABLE"]))
+    gate = AccessControl(Table(client, environment["ACCESS_TABLE"]), Table(client, environment["USAGE_TABLE"]))
 
     def guard(request: Request) -> None:
         gate.admit(request, entry=grant)

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 from frontdesk.models import Model
-from frontdesk.tables import Item, Key
+from frontdesk.tables import Item, PrimaryKey
 
 ORGANISATIONS = "organisations"  # the partition that lists them
 
@@ -15,7 +15,7 @@ class HolderKind(StrEnum):
     AGENT = "agent"
 
 
-class Address(NamedTuple):
+class HolderId(NamedTuple):
     organisation: str
     kind: HolderKind
     name: str
@@ -29,13 +29,13 @@ class Address(NamedTuple):
         return self.kind is HolderKind.ORGANISATION
 
     @property
-    def layers(self) -> list["Address"]:
+    def layers(self) -> list["HolderId"]:
         """Those whose grants count for a key: the organisation, then the app or agent."""
-        return [self] if self.is_organisation else [Address.of_organisation(self.organisation), self]
+        return [self] if self.is_organisation else [HolderId.of_organisation(self.organisation), self]
 
     @property
-    def key(self) -> Key:
-        return Key(partition_of(self.organisation), f"{self.kind}#{self.name}")
+    def key(self) -> PrimaryKey:
+        return PrimaryKey(partition_of(self.organisation), f"{self.kind}#{self.name}")
 
     def __str__(self) -> str:
         return f"organisation {self.name}" if self.is_organisation else f"{self.kind} {self.organisation}/{self.name}"
@@ -53,8 +53,8 @@ class Holder(Model):
     revision: int = 0
 
     @property
-    def address(self) -> Address:
-        return Address(self.organisation, self.kind, self.name)
+    def address(self) -> HolderId:
+        return HolderId(self.organisation, self.kind, self.name)
 
     def holds(self, capability_key: str, now: float) -> bool:
         expires_at = self.grants.get(capability_key, 0)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from frontdesk.access.audit import time_of
-from frontdesk.access.directory import Directory
-from frontdesk.access.holders import Address, partition_of
-from frontdesk.access.keys import KEY_KINDS, SECRET, ApiKey, KeyStatus, digest_of, id_of, new_secret, place_of
+from frontdesk.access.directory import HolderDirectory
+from frontdesk.access.holders import HolderId, partition_of
+from frontdesk.access.keys import KEY_KINDS, SECRET, ApiKey, KeyStatus, digest_of, id_of, new_secret, primary_key_of
 from frontdesk.access.limits import Limits
 from frontdesk.problems import UserError
 from frontdesk.tables import ABSENT, PRESENT, ConditionFailed, Put, Update, when
@@ -22,7 +22,7 @@ class IssuedKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Keyring:
-    directory: Directory
+    directory: HolderDirectory
     namespace: str
 
     def get(self, id_or_secret: str) -> ApiKey:
@@ -30,14 +30,18 @@ class Keyring:
         secrets = set(SECRET.findall(id_or_secret))
         if len(secrets) > 1:
             raise UserError("That holds several keys. Give one at a time.")
-        item = self.directory.table.get(place_of(id_of(secrets.pop()) if secrets else id_or_secret.strip().lower()))
+        item = self.directory.table.get(
+            primary_key_of(id_of(secrets.pop()) if secrets else id_or_secret.strip().lower())
+        )
         if item is None:  # The message leaves out what was typed, which may be most of a secret.
             raise UserError("There is no such key. Give the key itself, or an id from `frontdesk key list`.")
         return ApiKey.model_validate(item)
 
     def of_organisation(self, organisation: str) -> list[ApiKey]:
         table = self.directory.table
-        places = (place_of(item["sk"].removeprefix(LISTED)) for item in table.each(partition_of(organisation), LISTED))
+        places = (
+            primary_key_of(item["sk"].removeprefix(LISTED)) for item in table.each(partition_of(organisation), LISTED)
+        )
         return sorted(map(ApiKey.model_validate, table.get_many(places).values()), key=lambda key: key.created_at)
 
     def working_relatives(self, key: ApiKey) -> list[ApiKey]:
@@ -46,7 +50,7 @@ class Keyring:
         return [other for other in line if other.id != key.id and other.status_at(time.time()) is KeyStatus.ACTIVE]
 
     def issue(
-        self, holder: Address, *, label: str | None = None, expires_at: int | None = None, limits: Limits | None = None
+        self, holder: HolderId, *, label: str | None = None, expires_at: int | None = None, limits: Limits | None = None
     ) -> IssuedKey:
         self.directory.get(holder)
         secret, key = self._make(holder, label, expires_at, limits or {})
@@ -65,7 +69,7 @@ class Keyring:
             expires_at = now + old.expires_at - old.created_at
         secret, key = self._make(old.holder, old.label, expires_at, old.limits, old.lineage)
         retire = Update(
-            place_of(old.id),
+            primary_key_of(old.id),
             {"replacedBy": key.id, "expiresAt": old.end_of_overlap(now + overlap)},
             when("attribute_not_exists(#replacedBy)"),
         )
@@ -81,15 +85,15 @@ class Keyring:
 
     def revoke(self, key: ApiKey) -> None:
         if key.status_at(time.time()) is not KeyStatus.REVOKED:
-            change = Update(place_of(key.id), {"revokedAt": int(time.time())}, PRESENT)
+            change = Update(primary_key_of(key.id), {"revokedAt": int(time.time())}, PRESENT)
             self.directory.table.transact(change, self.directory.audited(key.holder, "key.revoke", keyId=key.id))
 
     def limit(self, key: ApiKey, limits: Limits) -> None:
         entry = self.directory.audited(key.holder, "key.limit", keyId=key.id, **_described(limits))
-        self.directory.table.transact(Update(place_of(key.id), {"limits": limits}, PRESENT), entry)
+        self.directory.table.transact(Update(primary_key_of(key.id), {"limits": limits}, PRESENT), entry)
 
     def _make(
-        self, holder: Address, label: str | None, expires_at: int | None, limits: Limits, lineage: str | None = None
+        self, holder: HolderId, label: str | None, expires_at: int | None, limits: Limits, lineage: str | None = None
     ) -> IssuedKey:
         secret = new_secret(self.namespace)
         key = ApiKey(

@@ -6,10 +6,10 @@ import secrets
 from enum import StrEnum
 
 from frontdesk.access.caller import KeyKind
-from frontdesk.access.holders import Address, HolderKind
+from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.access.limits import Limits
 from frontdesk.models import Model
-from frontdesk.tables import Item, Key
+from frontdesk.tables import Item, PrimaryKey
 
 SECRET = re.compile(r"sk-[a-z0-9-]{1,64}-[0-9a-f]{48}")
 ID_LENGTH = 16
@@ -43,8 +43,8 @@ class ApiKey(Model):
         return self.digest[:ID_LENGTH]
 
     @property
-    def holder(self) -> Address:
-        return Address(self.organisation, HOLDER_KINDS[self.kind], self.subject)
+    def holder(self) -> HolderId:
+        return HolderId(self.organisation, HOLDER_KINDS[self.kind], self.subject)
 
     @property
     def domain(self) -> str:
@@ -66,7 +66,7 @@ class ApiKey(Model):
         return wanted if self.expires_at is None else min(self.expires_at, wanted)
 
     def to_item(self) -> Item:
-        return place_of(self.id)._asdict() | self.model_dump(mode="json")
+        return primary_key_of(self.id)._asdict() | self.model_dump(mode="json")
 
 
 def new_secret(namespace: str) -> str:
@@ -81,5 +81,5 @@ def id_of(secret: str) -> str:
     return digest_of(secret)[:ID_LENGTH]
 
 
-def place_of(key_id: str) -> Key:
-    return Key(f"key#{key_id}", "key")
+def primary_key_of(key_id: str) -> PrimaryKey:
+    return PrimaryKey(f"key#{key_id}", "key")

@@ -6,7 +6,7 @@ import time
 from typing import Literal, NamedTuple
 
 from frontdesk.problems import Problem
-from frontdesk.tables import ConditionFailed, Item, Key, Table, Update, when
+from frontdesk.tables import ConditionFailed, Item, PrimaryKey, Table, Update, when
 
 Period = Literal["second", "minute", "hour", "day", "month"]
 Limits = dict[Period, int]  # the most calls in each period
@@ -19,7 +19,7 @@ CLOCK_SKEW_SECONDS = 5
 COUNTER_PREFIX = "until"
 
 
-class Window(NamedTuple):
+class LimitWindow(NamedTuple):
     period: Period
     most: int
     ends_at: int
@@ -30,15 +30,15 @@ class Window(NamedTuple):
         return f"{COUNTER_PREFIX}{self.ends_at}_{self.period}"
 
 
-def usage_key(lineage: str) -> Key:
-    return Key(f"usage#{lineage}", "usage")
+def usage_key(lineage: str) -> PrimaryKey:
+    return PrimaryKey(f"usage#{lineage}", "usage")
 
 
-def windows_at(limits: Limits, now: float) -> list[Window]:
-    return [Window(period, most, _end_of(period, int(now))) for period, most in limits.items()]
+def windows_at(limits: Limits, now: float) -> list[LimitWindow]:
+    return [LimitWindow(period, most, _end_of(period, int(now))) for period, most in limits.items()]
 
 
-def count_calls(table: Table, key: Key, usage: Item, limits: Limits, calls: int) -> None:
+def count_calls(table: Table, key: PrimaryKey, usage: Item, limits: Limits, calls: int) -> None:
     """Count against all limits in one write, or against none. `usage` is the item as it was read a moment ago."""
     now = time.time()
     windows = windows_at(limits, now)
@@ -56,12 +56,12 @@ def count_calls(table: Table, key: Key, usage: Item, limits: Limits, calls: int)
         raise _over(windows[0], calls, now) from failed
 
 
-def _refuse_if_full(windows: list[Window], usage: Item, calls: int, now: float) -> None:
+def _refuse_if_full(windows: list[LimitWindow], usage: Item, calls: int, now: float) -> None:
     if full := [window for window in windows if usage.get(window.counter, 0) + calls > window.most]:
         raise _over(max(full, key=lambda window: window.ends_at), calls, now)
 
 
-def _over(window: Window, calls: int, now: float) -> Problem:
+def _over(window: LimitWindow, calls: int, now: float) -> Problem:
     wait = math.ceil(window.ends_at - now)
     code, limit = ("QUOTA_EXCEEDED", "quota") if window.period in QUOTA_PERIODS else ("RATE_LIMITED", "rate limit")
     detail = f"This key's {limit} is {window.most:,} calls per {window.period}."

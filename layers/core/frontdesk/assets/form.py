@@ -11,7 +11,7 @@ from python_multipart.multipart import parse_options_header
 
 from frontdesk.assets.context import Context
 from frontdesk.assets.models import Asset, Describing
-from frontdesk.operations import describe_faults
+from frontdesk.operations import describe_validation_error
 from frontdesk.problems import Problem, shorten
 from frontdesk.web.request import Request
 
@@ -60,7 +60,7 @@ def create_from_form(context: Context, request: Request) -> Asset:
         arguments = Describing.model_validate(given | {"fileName": given.get("fileName") or file_name})
     except ValidationError as error:
         valid = "Valid fields: file, fileName, mimeType, type, title, metadata."
-        raise Problem(400, "INVALID_ARGUMENTS", describe_faults(error), valid) from error
+        raise Problem(400, "INVALID_ARGUMENTS", describe_validation_error(error), valid) from error
     if not arguments.file_name:  # Most likely `-F file=cover.png`, which sends the name and not the file.
         raise _invalid("The field file holds no named file.")
     declared_type = file.header(b"content-type").decode("latin-1").strip()

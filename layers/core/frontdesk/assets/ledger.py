@@ -17,14 +17,26 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from frontdesk.access.audit import Audit
+from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller, KeyKind
 from frontdesk.assets.limits import MAX_ASSETS, UPLOAD_IDLE_SECONDS, UPLOAD_UNUSED_SECONDS
 from frontdesk.assets.models import Asset, AssetType, Description
 from frontdesk.assets.parts import Layout
 from frontdesk.assets.scope import Scope
 from frontdesk.problems import Problem
-from frontdesk.tables import PRESENT, ConditionFailed, Delete, Item, Key, Put, Table, Update, Write, make_cursor, when
+from frontdesk.tables import (
+    PRESENT,
+    ConditionFailed,
+    Delete,
+    Item,
+    PrimaryKey,
+    Put,
+    Table,
+    Update,
+    Write,
+    make_cursor,
+    when,
+)
 
 DUE = "upload"
 # A part or a slow Complete that was under way can land after we clean up, so the sweep cleans once more.
@@ -55,7 +67,7 @@ class Upload:
     due_at: int | None
 
     @property
-    def key(self) -> Key:
+    def key(self) -> PrimaryKey:
         return upload_key(self.scope.domain, self.id)
 
 
@@ -67,7 +79,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Ledger:
     table: Table
-    audit: Audit
+    audit: AuditLog
     storage_limit: int
 
     def entry(self, domain: str, asset_id: str) -> Entry | None:
@@ -101,7 +113,7 @@ class Ledger:
         with suppress(ConditionFailed):  # Another request has just done all this.
             self.table.transact(*writes, _give_back(scope, asset), self._audited(scope, "asset.delete", entry))
 
-    def upload(self, key: Key) -> Upload | None:
+    def upload(self, key: PrimaryKey) -> Upload | None:
         item = self.table.get(key)
         return _read_upload(item) if item else None
 
@@ -167,21 +179,21 @@ class Ledger:
         return Problem(409, "STORAGE_LIMIT_REACHED", detail, resolution)
 
 
-def upload_key(domain: str, upload_id: str) -> Key:
-    return Key(f"upload#{domain}", f"upload#{upload_id}")
+def upload_key(domain: str, upload_id: str) -> PrimaryKey:
+    return PrimaryKey(f"upload#{domain}", f"upload#{upload_id}")
 
 
-def _asset_key(domain: str, listing: str, asset_id: str) -> Key:
-    return Key(f"asset#{domain}", f"{listing}#{asset_id}")
+def _asset_key(domain: str, listing: str, asset_id: str) -> PrimaryKey:
+    return PrimaryKey(f"asset#{domain}", f"{listing}#{asset_id}")
 
 
-def _asset_keys(domain: str, asset: Asset) -> list[Key]:
+def _asset_keys(domain: str, asset: Asset) -> list[PrimaryKey]:
     """An asset is stored twice, so that a list of one type reads no more than it returns."""
     return [_asset_key(domain, listing, asset.asset_id) for listing in (EVERY_TYPE, asset.type)]
 
 
-def _storage_key(scope: Scope) -> Key:
-    return Key(f"storage#{scope.caller.organisation}", "assets")
+def _storage_key(scope: Scope) -> PrimaryKey:
+    return PrimaryKey(f"storage#{scope.caller.organisation}", "assets")
 
 
 def _new_asset(description: Description) -> Asset:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from frontdesk.access.audit import Audit
+from frontdesk.access.audit import AuditLog
 from frontdesk.assets.files import Files, FilesUnavailable
 from frontdesk.assets.ledger import DUE, Entry, Ledger, State, Upload, upload_key
 from frontdesk.assets.limits import DOWNLOAD_URL_SECONDS, HOW_TO_UPLOAD, MAX_INLINE_BYTES
@@ -15,13 +15,13 @@ from frontdesk.assets.models import Asset, Description
 from frontdesk.assets.parts import Layout
 from frontdesk.assets.scope import Scope
 from frontdesk.problems import Problem, shorten
-from frontdesk.tables import Key, Table
+from frontdesk.tables import PrimaryKey, Table
 
 logger = logging.getLogger(__name__)
 
 
 class Assets:
-    def __init__(self, table: Table, audit: Audit, s3: Any, bucket: str, storage_limit: int) -> None:
+    def __init__(self, table: Table, audit: AuditLog, s3: Any, bucket: str, storage_limit: int) -> None:
         self.ledger = Ledger(table, audit, storage_limit)
         self.files = Files(s3, bucket)
 
@@ -81,7 +81,7 @@ class Assets:
             except Problem as problem:  # It stays due, and must not hold up the rest.
                 logger.warning("The sweep could not settle %s: %s", key.sk, problem.detail)
 
-    def settle(self, key: Key) -> None:
+    def settle(self, key: PrimaryKey) -> None:
         upload = self.ledger.upload(key)
         if upload is None or upload.due_at is None or upload.due_at > time.time():
             return

@@ -25,7 +25,7 @@ from frontdesk import VERSION, aws
 from frontdesk.capabilities.clients import Clients
 from frontdesk.capabilities.declarations import MAX_CALL_SECONDS, Executor
 from frontdesk.capabilities.protocol import MAX_REPORT_BYTES, MAX_WAIT_SECONDS, Report
-from frontdesk.operations import describe_faults
+from frontdesk.operations import describe_validation_error
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ class Backends:
         try:
             report = Report.model_validate(from_json(body, allow_inf_nan=False))
         except ValueError as error:
-            reason = describe_faults(error) if isinstance(error, ValidationError) else "It is not JSON."
+            reason = describe_validation_error(error) if isinstance(error, ValidationError) else "It is not JSON."
             raise OutcomeUnknown(f"The reply is not a report. {reason}") from None
         if report.status == "BUSY":
             raise NotDelivered("The backend is busy.", report.retry_after_seconds)

@@ -11,7 +11,7 @@ from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.payloads import result_of
 from frontdesk.capabilities.tasks.store import already_final
 from frontdesk.capabilities.tasks.task import Task
-from frontdesk.operations import describe_faults
+from frontdesk.operations import describe_validation_error
 from frontdesk.problems import Problem
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.request import Request
@@ -39,7 +39,7 @@ def _read_report(request: Request) -> Report:
     try:
         report = Report.model_validate(request.json_object())
     except ValidationError as error:
-        raise Problem(400, "INVALID_REPORT", describe_faults(error), resolution) from error
+        raise Problem(400, "INVALID_REPORT", describe_validation_error(error), resolution) from error
     if report.status == "BUSY" or report.poll_after_seconds is not None:
         raise Problem(400, "INVALID_REPORT", "BUSY and pollAfterSeconds belong in the reply to a call.", resolution)
     return report

@@ -18,8 +18,7 @@ from frontdesk.capabilities.service import Context, backend_event
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.task import Starter, Task, fingerprint, new_task_id
 from frontdesk.capabilities.values import byte_size, compact
-from frontdesk.problems import Problem
-from frontdesk.tables import Unavailable
+from frontdesk.problems import Problem, StorageUnavailable
 
 ACTION = "capability.execute"
 
@@ -85,7 +84,7 @@ def _keeping_a_result() -> Iterator[None]:
     """A storage fault's usual advice, to try again, would run the job twice."""
     try:
         yield
-    except Unavailable as error:
+    except StorageUnavailable as error:
         detail = "The job ran, but its result is too large for this reply and could not be stored."
         raise Problem(502, "RESULT_NOT_KEPT", detail, "Run it again only if that does no harm.") from error
 
@@ -118,10 +117,10 @@ def _enqueue(context: Context, task: Task) -> Task:
     """A write that got no answer may have landed. The task would then run, so a plain retry would run the job twice."""
     try:
         return _create(context, task)
-    except Unavailable as error:
+    except StorageUnavailable as error:
         if task.fingerprint:
             raise
-        with suppress(Unavailable):
+        with suppress(StorageUnavailable):
             if stored := context.capabilities.tasks.get(task.id):
                 return stored
         detail = f"The database did not confirm task {task.id}. The job may still run."
@@ -159,7 +158,7 @@ def _run_once(context: Context, capability: Description, given: Input, task: Tas
     with _keeping_a_result():
         result = context.capabilities.payloads.save_result(task.id, report)
     record = partial(lifecycle.answered, lease=lease, report=report, result=result)
-    with suppress(Unavailable):  # The job has run, so this caller gets its result even if a retry will not.
+    with suppress(StorageUnavailable):  # The job has run, so this caller gets its result even if a retry will not.
         stored = tasks.change(task.id, record) or stored
     return record(stored)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic_core import from_json, to_json
 
 from frontdesk.capabilities.values import byte_size, compact, to_text
-from frontdesk.operations import MOST_FAULTS_NAMED
+from frontdesk.operations import MAX_ERRORS_NAMED
 from frontdesk.problems import Problem, shorten
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def _branches(fault: "ValidationError") -> list[list["ValidationError"]]:
 
 
 def _sentences(faults: Iterable["ValidationError"]) -> str:
-    return " ".join(dict.fromkeys(f"{_describe(fault)}." for fault in islice(faults, MOST_FAULTS_NAMED)))
+    return " ".join(dict.fromkeys(f"{_describe(fault)}." for fault in islice(faults, MAX_ERRORS_NAMED)))
 
 
 def _describe(fault: "ValidationError") -> str:

@@ -11,22 +11,21 @@ from pydantic_core import from_json
 from frontdesk.access.caller import Caller, KeyKind
 from frontdesk.capabilities.built_in import MAX_OWNER_BYTES, MAX_OWNER_RECORDS, MAX_RECORD_BYTES
 from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size, compact, first_that_fit
-from frontdesk.problems import Problem
+from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import (
     ABSENT,
     ConditionFailed,
     Delete,
     Item,
-    Key,
+    PrimaryKey,
     Put,
     Table,
-    Unavailable,
     Update,
     make_cursor,
     read_cursor,
     when,
 )
-from frontdesk.tables.calls import attempts
+from frontdesk.tables.calls import backoff_attempts
 from frontdesk.wording import timestamp
 
 Json = dict[str, Any]
@@ -61,7 +60,7 @@ class Records:
         return self._list(owner, request.get("prefix", ""), limit, request.get("cursor"))
 
     def _get(self, owner: str, key: str) -> Json:
-        item = self.table.get(Key(f"records#{owner}", key))
+        item = self.table.get(PrimaryKey(f"records#{owner}", key))
         if item is None:
             raise Problem(404, "RECORD_NOT_FOUND", f"There is no record {key!r}.", 'See which exist with "list".')
         return {"owner": owner} | _view(item, MAX_RECORD_BYTES)
@@ -84,9 +83,9 @@ class Records:
 
     def _write(self, organisation: str, owner: str, request: Json) -> Json:
         """The record and its owner's totals change together, so a summary reads no records."""
-        key, text = Key(f"records#{owner}", request["key"]), _value_text(request)
+        key, text = PrimaryKey(f"records#{owner}", request["key"]), _value_text(request)
         old = self.table.get(key)
-        for _ in attempts():
+        for _ in backoff_attempts():
             version = old["version"] if old else 0
             if request.get("ifVersion", version) != version:
                 detail = f"The record is at version {version}." if old else "The record does not exist."
@@ -97,7 +96,7 @@ class Records:
             # A version comes round again when a record is deleted and put anew; a revision does not.
             unchanged = when("#revision = :seen", seen=old["revision"]) if old else ABSENT
             growth = {"records": bool(new) - bool(old), "bytes": _bytes(new) - _bytes(old)}
-            totals = _totals(Key(f"owners#{organisation}", owner), growth)
+            totals = _totals(PrimaryKey(f"owners#{organisation}", owner), growth)
             try:
                 self.table.transact(Put(new, unchanged) if new else Delete(key, unchanged), totals)
             except ConditionFailed as conflict:
@@ -107,7 +106,7 @@ class Records:
                 old = conflict.item
             else:
                 return {"owner": owner} | (_view(new, 0) if new else {"key": key.sk, "deleted": True})
-        raise Unavailable("contention")
+        raise StorageUnavailable("contention")
 
 
 def _check_fields(request: Json) -> None:
@@ -144,12 +143,12 @@ def _value_text(request: Json) -> str | None:
     return text
 
 
-def _item(key: Key, text: str, version: int) -> Item:
+def _item(key: PrimaryKey, text: str, version: int) -> Item:
     facts = {"version": version, "revision": os.urandom(8).hex(), "updatedAt": timestamp(time.time())}
     return key._asdict() | facts | {"value": text, "bytes": byte_size(text)}
 
 
-def _totals(key: Key, growth: dict[str, int]) -> Update:
+def _totals(key: PrimaryKey, growth: dict[str, int]) -> Update:
     has_room = when(
         "attribute_not_exists(#pk) OR (#records <= :records AND #bytes <= :bytes)",
         records=MAX_OWNER_RECORDS - growth["records"],

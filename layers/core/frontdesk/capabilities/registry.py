@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from frontdesk.access.caller import Caller, not_granted
 from frontdesk.capabilities.built_in import BUILT_IN
 from frontdesk.capabilities.declarations import Capability, Description
-from frontdesk.tables import Delete, Key, Put, Table
+from frontdesk.tables import Delete, PrimaryKey, Put, Table
 from frontdesk.tables.table import MAX_BATCH_KEYS
 
 PARTITION = "capabilities"
@@ -17,7 +17,7 @@ class Registry:
     table: Table
 
     def declared(self, key: str) -> Capability | None:
-        item = self.table.get(Key(PARTITION, key))
+        item = self.table.get(PrimaryKey(PARTITION, key))
         return Capability.model_validate_json(item["definition"]) if item else None
 
     def all_declared(self) -> list[Capability]:
@@ -37,11 +37,11 @@ class Registry:
             yield from self._existing(keys[start : start + MAX_BATCH_KEYS])
 
     def _existing(self, keys: list[str]) -> Iterable[Description]:
-        items = self.table.get_many(Key(PARTITION, key) for key in keys if key not in BUILT_IN)
+        items = self.table.get_many(PrimaryKey(PARTITION, key) for key in keys if key not in BUILT_IN)
         for key in keys:
             if key in BUILT_IN:
                 yield BUILT_IN[key]
-            elif item := items.get(Key(PARTITION, key)):
+            elif item := items.get(PrimaryKey(PARTITION, key)):
                 yield Capability.model_validate_json(item["definition"])
 
 
@@ -50,4 +50,4 @@ def saving(capability: Capability) -> Put:
 
 
 def removing(key: str) -> Delete:
-    return Delete(Key(PARTITION, key))
+    return Delete(PrimaryKey(PARTITION, key))

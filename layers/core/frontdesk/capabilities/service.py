@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from frontdesk.access.audit import Audit
+from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
 from frontdesk.capabilities.backends import Backends
 from frontdesk.capabilities.clients import Clients
@@ -48,7 +48,7 @@ class Context(KeylessContext, Protocol):
     def caller(self) -> Caller: ...
 
     @property
-    def audit(self) -> Audit: ...
+    def audit(self) -> AuditLog: ...
 
     @property
     def request(self) -> Request: ...

@@ -13,8 +13,8 @@ from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size, first_th
 from frontdesk.capabilities.views import Execution, view_result, view_state, view_task
 from frontdesk.models import Arguments, JsonObject, Model
 from frontdesk.operations import Effects, Operation, Rest, operation
-from frontdesk.problems import Problem, shorten
-from frontdesk.tables import Unavailable, make_cursor, read_cursor
+from frontdesk.problems import Problem, StorageUnavailable, shorten
+from frontdesk.tables import make_cursor, read_cursor
 from frontdesk.web.paths import GATEWAY_API
 
 Shown = TypeVar("Shown", bound=Summary)
@@ -103,7 +103,9 @@ def execute_open_capability(context: Context, arguments: Job) -> Execution:
         return view_result(key, outcome)
     try:
         return view_task(outcome, context.capabilities.payloads, room)
-    except Unavailable:  # Its advice, to try again, would run the job twice. The result can be read from the task.
+    except (
+        StorageUnavailable
+    ):  # Its advice, to try again, would run the job twice. The result can be read from the task.
         return view_state(outcome)
 
 

@@ -10,7 +10,7 @@ from frontdesk.docs.resources import MARKDOWN
 from frontdesk.docs.tools.reading import page_not_found
 from frontdesk.docs.visit import Visit
 from frontdesk.problems import Problem
-from frontdesk.web.caching import preferences
+from frontdesk.web.caching import parse_accept_header
 from frontdesk.web.request import Request
 
 API_LINKS = [{"href": "/openapi.json", "label": "OpenAPI document"}, {"href": "/api/docs/pages.json", "label": "Pages"}]
@@ -40,7 +40,7 @@ def serve_page(visit: Visit, request: Request) -> Response:
 
 
 def _prefers_markdown(request: Request) -> bool:
-    weights = preferences(request.header.get("accept", ""))
+    weights = parse_accept_header(request.header.get("accept", ""))
     markdown = max(weights.get(MARKDOWN, 0), weights.get("text/x-markdown", 0))
     return markdown > 0 and markdown >= weights.get("text/html", 0)
 

@@ -15,7 +15,7 @@ from frontdesk.docs.settings import DocsSettings
 from frontdesk.web.app import MAX_REPLY_BYTES
 from frontdesk.web.caching import etag_of
 from frontdesk.web.routes import GATEWAY_PREFIX
-from frontdesk.web.streaming import Streamed
+from frontdesk.web.streaming import StreamedResponse
 
 MOST_REMEMBERED = 64
 REMEMBERED_BYTES = 24_000_000
@@ -78,7 +78,7 @@ class Visit:
         copy = hashlib.sha256(f"{self.release.manifest.id} {self.origin} {name}".encode()).hexdigest()[:32]
         if url := self.library.park(self.release, copy, media_type, content):
             return Response(status_code=307, headers={"location": url})
-        response = Streamed(content, media_type)
+        response = StreamedResponse(content, media_type)
         response.headers["etag"] = f'W/"{copy}"'
         return response
 

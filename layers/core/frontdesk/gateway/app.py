@@ -15,7 +15,7 @@ from frontdesk.assets.limits import HOW_TO_UPLOAD
 from frontdesk.assets.scope import Scope
 from frontdesk.capabilities import callbacks
 from frontdesk.capabilities import tools as capability_tools
-from frontdesk.gateway.context import Context, KeyedContext
+from frontdesk.gateway.context import CallerContext, GatewayContext
 from frontdesk.gateway.services import Services
 from frontdesk.mcp.server import Server
 from frontdesk.operations import Operation
@@ -36,7 +36,7 @@ Tool = Operation[Any, Any, Any]
 CAPABILITY_TOOLS: list[Tool] = [*capability_tools.OPERATIONS]
 ASSET_TOOLS: list[Tool] = [*asset_api.OPERATIONS]
 ALL_TOOLS = [*CAPABILITY_TOOLS, *ASSET_TOOLS]
-KEYED_ROUTES: list[Route[KeyedContext]] = [*map(rest_route, CAPABILITY_TOOLS), *asset_api.ROUTES]
+KEYED_ROUTES: list[Route[CallerContext]] = [*map(rest_route, CAPABILITY_TOOLS), *asset_api.ROUTES]
 
 
 def gateway_app(
@@ -45,33 +45,33 @@ def gateway_app(
     """By default no web page may call it, since a page cannot keep a key."""
     settings = services.settings
     mcp = mcp_route(MCP_PATH, _Toolbox(settings.namespace, dotted=settings.dotted_tool_names).server)
-    routes: list[Route[Context]] = [
+    routes: list[Route[GatewayContext]] = [
         _keyed(mcp, entry_grant(settings.namespace)),
         *map(_keyed, KEYED_ROUTES),
         # A task's token stands in for a key on these.
-        *(Route[Context](route.method, route.path, route.handle) for route in callbacks.ROUTES),
+        *(Route[GatewayContext](route.method, route.path, route.handle) for route in callbacks.ROUTES),
         *asset_api.backend_routes(_admit_backend),
         Route("GET", OPENAPI_PATH, _openapi),
     ]
     return App(partial(_handle, services, routes), origins or listed_origins(tuple), BODY_LIMIT, record)
 
 
-def _handle(services: Services, routes: list[Route[Context]], request: Request) -> Response:
+def _handle(services: Services, routes: list[Route[GatewayContext]], request: Request) -> Response:
     route = find_route(routes, request)
     if route is None:  # Also for OAuth probes, which a 401 would send on to a sign-in that does not exist.
         raise Problem(404, "ROUTE_NOT_FOUND", "No such route.", f"MCP is at {MCP_PATH}. {OPENAPI_PATH} lists the rest.")
-    return route.handle(Context(services, request, time.monotonic()), request)
+    return route.handle(GatewayContext(services, request, time.monotonic()), request)
 
 
-def _keyed(route: Route[KeyedContext], entry: str | None = None) -> Route[Context]:
-    def handle(context: Context, request: Request) -> Response:
-        caller = context.services.gate.admit(request, entry=entry)
-        return route.handle(KeyedContext(context.services, request, context.started, caller), request)
+def _keyed(route: Route[CallerContext], entry: str | None = None) -> Route[GatewayContext]:
+    def handle(context: GatewayContext, request: Request) -> Response:
+        caller = context.services.access.admit(request, entry=entry)
+        return route.handle(CallerContext(context.services, request, context.started, caller), request)
 
     return Route(route.method, route.path, handle)
 
 
-def _admit_backend(context: Context, task_id: str, token: str | None) -> asset_api.Backend:
+def _admit_backend(context: GatewayContext, task_id: str, token: str | None) -> asset_api.Backend:
     task = context.capabilities.tasks.authorise(task_id, token)
     scope = Scope(Caller(**dict(task.caller), grants=frozenset()), task.id, frozenset(task.assets))
     return asset_api.Backend(context.services.assets, scope)
@@ -90,12 +90,12 @@ class _Toolbox:
         self.with_assets = named(ALL_TOOLS, listed)
         self.without_assets = named(CAPABILITY_TOOLS, listed)
 
-    def server(self, context: KeyedContext) -> Server[KeyedContext]:
+    def server(self, context: CallerContext) -> Server[CallerContext]:
         listed = self.with_assets if context.caller.may(ASSET_SERVICE) else self.without_assets
         return Server(self.namespace, context, listed, self.callable, malformed_status=200)
 
 
-def _openapi(context: Context, request: Request) -> Response:
+def _openapi(context: GatewayContext, request: Request) -> Response:
     """Needs no key: it describes Frontdesk's own routes, and names no capability."""
     from frontdesk.gateway.openapi import describe_gateway  # Few cold starts need it.
 

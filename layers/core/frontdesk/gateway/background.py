@@ -9,7 +9,7 @@ from frontdesk.gateway.services import Services
 
 def work(services: Services, event: Mapping[str, Any], seconds_left: float) -> dict[str, list[dict[str, str]]]:
     """One batch from the queue. Returns the messages that must come again, as Lambda wants them."""
-    worker = Worker(services.capabilities, services.gate.recheck, services.settings.public_url)
+    worker = Worker(services.capabilities, services.access.reauthorise, services.settings.public_url)
     return worker.handle(event, seconds_left)
 
 

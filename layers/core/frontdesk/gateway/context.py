@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from frontdesk.access.audit import Audit
+from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
 from frontdesk.assets.scope import Scope
 from frontdesk.assets.service import Assets
@@ -12,7 +12,7 @@ from frontdesk.web.request import Request
 
 
 @dataclass(frozen=True)
-class Context:
+class GatewayContext:
     """For the routes that take no API key."""
 
     services: Services
@@ -28,7 +28,7 @@ class Context:
         return self.services.settings.public_url or self.request.origin
 
     @property
-    def audit(self) -> Audit:
+    def audit(self) -> AuditLog:
         return self.services.audit
 
     @property
@@ -37,7 +37,7 @@ class Context:
 
 
 @dataclass(frozen=True)
-class KeyedContext(Context):
+class CallerContext(GatewayContext):
     caller: Caller
 
     @property

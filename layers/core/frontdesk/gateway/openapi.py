@@ -7,7 +7,7 @@ from frontdesk.assets import api as asset_api
 from frontdesk.capabilities.protocol import Failure
 from frontdesk.models import PlainSchema
 from frontdesk.operations import Operation
-from frontdesk.web.openapi import TEXT, Json, describe, responses
+from frontdesk.web.openapi import TEXT, Json, openapi_document, responses
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.routes import JSON, rest_route
 
@@ -18,7 +18,7 @@ TASK_TOKEN: Json = {"type": "http", "scheme": "bearer", "description": "The toke
 
 def describe_gateway(namespace: str, origin: str, operations: Iterable[Operation[Any, Any, Any]]) -> Json:
     summary = f"Capabilities, tasks and assets. The same operations are MCP tools at {GATEWAY_API}/mcp."
-    document = asset_api.with_form(describe(namespace, summary, origin, operations, keyed=True))
+    document = asset_api.with_form(openapi_document(namespace, summary, origin, operations, keyed=True))
     document["components"]["securitySchemes"]["taskToken"] = TASK_TOKEN
     paths = document["paths"]
     paths[CALLBACK] = {"post": _for_backend(_report())}

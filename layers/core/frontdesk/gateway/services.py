@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from frontdesk import aws
-from frontdesk.access.audit import Audit
-from frontdesk.access.gate import Gate
+from frontdesk.access.audit import AuditLog
+from frontdesk.access.control import AccessControl
 from frontdesk.assets.scope import Scope
 from frontdesk.assets.service import Assets
 from frontdesk.capabilities.service import Capabilities
@@ -48,12 +48,12 @@ class Services:
         return Table(self.dynamodb, self.settings.work_table)
 
     @cached_property
-    def gate(self) -> Gate:
-        return Gate(self.access_table, Table(self.dynamodb, self.settings.usage_table))
+    def access(self) -> AccessControl:
+        return AccessControl(self.access_table, Table(self.dynamodb, self.settings.usage_table))
 
     @cached_property
-    def audit(self) -> Audit:
-        return Audit(Table(self.dynamodb, self.settings.audit_table), self.settings.audit_days)
+    def audit(self) -> AuditLog:
+        return AuditLog(Table(self.dynamodb, self.settings.audit_table), self.settings.audit_days)
 
     @cached_property
     def assets(self) -> Assets:

@@ -1,8 +1,8 @@
 """DynamoDB with plain dicts in and out. Every table has the string keys `pk` and `sk`."""
 
-from frontdesk.tables.calls import CLIENT_CONFIG, ConditionFailed, Unavailable
-from frontdesk.tables.items import Item, Key
-from frontdesk.tables.table import Page, Table, get_together, make_cursor, read_cursor
+from frontdesk.tables.calls import CLIENT_CONFIG, ConditionFailed
+from frontdesk.tables.items import Item, PrimaryKey
+from frontdesk.tables.table import ItemPage, Table, get_together, make_cursor, read_cursor
 from frontdesk.tables.writes import ABSENT, PRESENT, Condition, Delete, Put, Update, Write, when
 
 __all__ = [
@@ -13,11 +13,10 @@ __all__ = [
     "ConditionFailed",
     "Delete",
     "Item",
-    "Key",
-    "Page",
+    "ItemPage",
+    "PrimaryKey",
     "Put",
     "Table",
-    "Unavailable",
     "Update",
     "Write",
     "get_together",

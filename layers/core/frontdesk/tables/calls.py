@@ -8,8 +8,7 @@ from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from frontdesk import trace
-from frontdesk.problems import Problem
+from frontdesk.problems import StorageUnavailable
 from frontdesk.tables.items import Item, decode_item
 
 # DynamoDB answers in milliseconds, so a slow call is better sent again. Three tries end well inside the API's 30 s.
@@ -22,15 +21,6 @@ PASSING_FAULTS = frozenset(
 )
 
 logger = logging.getLogger(__name__)
-
-
-class Unavailable(Problem):
-    """DynamoDB gave no answer. A write may or may not have happened."""
-
-    def __init__(self, cause: str) -> None:
-        trace.note(fault=True, storage_error=cause)
-        detail = f"The database could not answer ({cause})."
-        super().__init__(503, "STORAGE_UNAVAILABLE", detail, "Try again in a moment.", headers={"Retry-After": "1"})
 
 
 class ConditionFailed(Exception):
@@ -46,18 +36,18 @@ class ConditionFailed(Exception):
 
 
 def call(method: Callable[..., Any], /, **request: Any) -> Any:
-    for _ in attempts():
+    for _ in backoff_attempts():
         try:
             return method(**request)
         except ClientError as error:
             _raise_unless_passing(error)
         except BotoCoreError as error:
             logger.warning("DynamoDB gave no answer: %s", error)
-            raise Unavailable(type(error).__name__) from error
-    raise Unavailable("contention")
+            raise StorageUnavailable(type(error).__name__) from error
+    raise StorageUnavailable("contention")
 
 
-def attempts() -> Iterator[None]:
+def backoff_attempts() -> Iterator[None]:
     """Yields at once, then after each of a few growing pauses that come to under a second."""
     yield
     for pause in PAUSES_SECONDS:
@@ -76,4 +66,4 @@ def _raise_unless_passing(error: ClientError) -> None:
             raise ConditionFailed(decode_item(reason.get("Item")), index) from error
     if PASSING_FAULTS.isdisjoint([code, *(reason.get("Code") for reason in reasons)]):
         logger.warning("DynamoDB refused a call: %s", error)
-        raise Unavailable(code) from error
+        raise StorageUnavailable(code) from error

@@ -13,7 +13,7 @@ MAX_PARTITION_KEY_BYTES = 2048
 MAX_SORT_KEY_BYTES = 1024
 
 
-class Key(NamedTuple):
+class PrimaryKey(NamedTuple):
     pk: str
     sk: str
 

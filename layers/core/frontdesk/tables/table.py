@@ -1,42 +1,40 @@
 """Reads, which are all consistent and never scan, and writes."""
 
 import time
-import zlib
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from frontdesk.problems import Problem
-from frontdesk.tables.calls import PAUSES_SECONDS, Unavailable, attempts, call
-from frontdesk.tables.items import Item, Key, decode_item, encode
+from frontdesk.paging import InvalidCursor, decode_cursor, encode_cursor
+from frontdesk.problems import StorageUnavailable
+from frontdesk.tables.calls import PAUSES_SECONDS, backoff_attempts, call
+from frontdesk.tables.items import Item, PrimaryKey, decode_item, encode
 from frontdesk.tables.writes import Condition, Delete, Put, Update, Write
 
 MAX_BATCH_KEYS = 100
 DUE_INDEX = "due"
 
 
-class Page(NamedTuple):
+class ItemPage(NamedTuple):
     items: list[Item]
     cursor: str | None  # None on the last page
 
 
 @dataclass(frozen=True)
 class Table:
-    """An item past its `ttl` reads as absent. Writes raise ConditionFailed, and any call can raise Unavailable."""
+    """An item past its `ttl` reads as absent. A write can raise ConditionFailed, and any call StorageUnavailable."""
 
     client: Any
     name: str
 
-    def get(self, key: Key) -> Item | None:
+    def get(self, key: PrimaryKey) -> Item | None:
         if not key.fits:
             return None
         reply = call(self.client.get_item, TableName=self.name, Key=key.encode(), ConsistentRead=True)
         return decode_item(reply.get("Item"))
 
-    def get_many(self, keys: Iterable[Key]) -> dict[Key, Item]:
+    def get_many(self, keys: Iterable[PrimaryKey]) -> dict[PrimaryKey, Item]:
         """The items that exist, in the order of their keys."""
         wanted = [key for key in dict.fromkeys(keys) if key.fits]
         found: list[Item | None] = []
@@ -52,7 +50,7 @@ class Table:
         reply = call(self.client.update_item, TableName=self.name, ReturnValues="ALL_NEW", **update.request())
         return decode_item(reply["Attributes"]) or {}
 
-    def delete(self, key: Key, condition: Condition | None = None) -> Item | None:
+    def delete(self, key: PrimaryKey, condition: Condition | None = None) -> Item | None:
         """The item as it was."""
         request = Delete(key, condition).request()
         reply = call(self.client.delete_item, TableName=self.name, ReturnValues="ALL_OLD", **request)
@@ -68,7 +66,7 @@ class Table:
         self, pk: str, prefix: str = "", *, backwards: bool = False, after: str | None = None, batch: int | None = None
     ) -> Iterator[Item]:
         """The items of a partition whose sort key starts with `prefix`, read `batch` (or 1 MB) at a time."""
-        if not Key(pk, prefix or "-").fits:
+        if not PrimaryKey(pk, prefix or "-").fits:
             return
         request: Item = {
             "KeyConditionExpression": "pk = :pk AND begins_with(sk, :prefix)" if prefix else "pk = :pk",
@@ -79,25 +77,25 @@ class Table:
         if batch:
             request["Limit"] = batch
         if after:
-            request["ExclusiveStartKey"] = Key(pk, after).encode()
+            request["ExclusiveStartKey"] = PrimaryKey(pk, after).encode()
         yield from filter(None, map(decode_item, self._query(request)))
 
     def page(
         self, pk: str, prefix: str = "", *, limit: int, cursor: str | None = None, backwards: bool = False
-    ) -> Page:
+    ) -> ItemPage:
         after = read_cursor(pk, prefix, cursor) if cursor else None
         # One more than asked for tells whether there is a next page.
         items = list(islice(self.each(pk, prefix, backwards=backwards, after=after, batch=limit + 1), limit + 1))
-        return Page(items[:limit], make_cursor(pk, prefix, items[limit - 1]["sk"]) if len(items) > limit else None)
+        return ItemPage(items[:limit], make_cursor(pk, prefix, items[limit - 1]["sk"]) if len(items) > limit else None)
 
-    def due(self, due_pk: str) -> Iterator[Key]:
+    def due(self, due_pk: str) -> Iterator[PrimaryKey]:
         """Keys whose `dueAt` has come, oldest first. The index lags, so read each item again before acting."""
         request = {
             "IndexName": DUE_INDEX,
             "KeyConditionExpression": "duePk = :pk AND dueAt <= :now",
             "ExpressionAttributeValues": {":pk": encode(due_pk), ":now": encode(int(time.time()))},
         }
-        return (Key(stored["pk"]["S"], stored["sk"]["S"]) for stored in self._query(request))
+        return (PrimaryKey(stored["pk"]["S"], stored["sk"]["S"]) for stored in self._query(request))
 
     def _query(self, request: Item) -> Iterator[Item]:
         while True:
@@ -108,7 +106,7 @@ class Table:
             request = request | {"ExclusiveStartKey": reply["LastEvaluatedKey"]}
 
 
-def get_together(places: Sequence[tuple[Table, Key]]) -> list[Item | None]:
+def get_together(places: Sequence[tuple[Table, PrimaryKey]]) -> list[Item | None]:
     """Up to 100 different items, from any tables, in one round trip."""
     unread: Item = {}
     for table, key in places:
@@ -122,27 +120,24 @@ def get_together(places: Sequence[tuple[Table, Key]]) -> list[Item | None]:
 
 def _read_some(client: Any, wanted: Item, found: dict[tuple[str, str, str], Item]) -> Item:
     """Adds to `found`, and returns the request for what is left, which is less than before."""
-    for _ in attempts():
+    for _ in backoff_attempts():
         reply = call(client.batch_get_item, RequestItems=wanted)
         for name, items in reply["Responses"].items():
             found |= {(name, stored["pk"]["S"], stored["sk"]["S"]): stored for stored in items}
         left = {name: rest["Keys"] for name, rest in reply.get("UnprocessedKeys", {}).items() if rest["Keys"]}
         if sum(map(len, left.values())) < sum(len(part["Keys"]) for part in wanted.values()):
             return {name: {"Keys": keys, "ConsistentRead": True} for name, keys in left.items()}
-    raise Unavailable("throttling")
+    raise StorageUnavailable("throttling")
 
 
 def make_cursor(pk: str, prefix: str, sk: str) -> str:
-    """A cursor holds only the end of a sort key, so whatever a caller sends, it stays in the list that it asked for."""
-    rest = sk.removeprefix(prefix)
-    checksum = zlib.crc32(f"{pk}\n{prefix}\n{rest}".encode())
-    return urlsafe_b64encode(checksum.to_bytes(4) + rest.encode()).decode().rstrip("=")
+    """Return a cursor for the items after `sk`. It omits the prefix, so that a forged one cannot leave the list."""
+    return encode_cursor(f"{pk}\n{prefix}", sk.removeprefix(prefix))
 
 
 def read_cursor(pk: str, prefix: str, cursor: str) -> str:
-    with suppress(ValueError):
-        sk = prefix + urlsafe_b64decode(cursor + "==")[4:].decode()
-        if Key(pk, sk).fits and make_cursor(pk, prefix, sk) == cursor:
-            return sk
-    resolution = "Pass nextCursor exactly as it came, with the same filters, or leave it out to start again."
-    raise Problem(400, "INVALID_CURSOR", "The cursor is not from this list.", resolution)
+    """Return the sort key that `make_cursor` was given, or raise InvalidCursor."""
+    sk = prefix + decode_cursor(f"{pk}\n{prefix}", cursor)
+    if not PrimaryKey(pk, sk).fits:
+        raise InvalidCursor
+    return sk

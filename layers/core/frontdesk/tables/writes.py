@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from frontdesk.tables.items import FORMAT, Item, Key, encode, encode_item
+from frontdesk.tables.items import FORMAT, Item, PrimaryKey, encode, encode_item
 
 PLACEHOLDER = re.compile(r"[#:]\w+")
 
@@ -39,7 +39,7 @@ class Put:
 class Update:
     """Sets `changes` (None removes an attribute) and adds to the numbers in `add`. Creates a missing item."""
 
-    key: Key
+    key: PrimaryKey
     changes: Mapping[str, Any] = field(default_factory=dict)
     condition: Condition | None = None
     add: Mapping[str, int] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Update:
 
 @dataclass(frozen=True)
 class Delete:
-    key: Key
+    key: PrimaryKey
     condition: Condition | None = None
     action: ClassVar[str] = "Delete"
 

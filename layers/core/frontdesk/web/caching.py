@@ -42,13 +42,13 @@ def _revalidate(request: Request, response: Response) -> Response:
 def _compress(request: Request, response: Response) -> Response:
     if len(response.body) < COMPRESS_FROM_BYTES:
         return response
-    if preferences(request.header.get("accept-encoding", "")).get("gzip", 0) > 0:
+    if parse_accept_header(request.header.get("accept-encoding", "")).get("gzip", 0) > 0:
         response.body = zlib.compress(response.body, 1, GZIP_CONTAINER)
         response.headers.update({"content-encoding": "gzip", "content-length": str(len(response.body))})
     return response
 
 
-def preferences(header: str) -> dict[str, float]:
+def parse_accept_header(header: str) -> dict[str, float]:
     """The choices in an Accept or Accept-Encoding header, with their weights (RFC 9110, section 12.4.2)."""
     weights = {}
     for choice in header.lower().replace(" ", "").split(","):

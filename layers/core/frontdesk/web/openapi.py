@@ -33,7 +33,7 @@ PROBLEM: Json = {
 }
 
 
-def describe(
+def openapi_document(
     title: str,
     description: str,
     server_url: str,

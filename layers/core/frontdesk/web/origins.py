@@ -35,7 +35,7 @@ def listed_origins(allowed: Callable[[], Collection[str]]) -> OriginPolicy:
     return policy
 
 
-def this_machine(names: Collection[str] = ()) -> OriginPolicy:
+def local_only(names: Collection[str] = ()) -> OriginPolicy:
     """For a server that asks for no key: no other web page may read it, even by DNS rebinding."""
     hosts = LOOPBACK_NAMES.union(names)
 

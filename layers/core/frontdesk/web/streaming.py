@@ -6,7 +6,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 
-class Streamed(Response):
+class StreamedResponse(Response):
     """Starlette's own streaming response would hop to a thread for every chunk."""
 
     def __init__(self, content: Callable[[], Iterable[bytes]], media_type: str) -> None:

@@ -11,7 +11,7 @@ from frontdesk.capabilities.clients import Clients
 from frontdesk.capabilities.protocol import Report
 from frontdesk.capabilities.tasks.task import Payload, digest
 from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size
-from frontdesk.tables import Unavailable
+from frontdesk.problems import StorageUnavailable
 
 INLINE_INPUT_BYTES = 4_000  # Each change to the task pays for its input again.
 URL_SECONDS = 900
@@ -55,7 +55,7 @@ class Payloads:
         try:
             return request(self.clients.s3)
         except (BotoCoreError, ClientError) as error:
-            raise Unavailable(aws.error_code(error) or type(error).__name__) from error
+            raise StorageUnavailable(aws.error_code(error) or type(error).__name__) from error
 
 
 def result_of(task_id: str, report: Report) -> Payload | None:

@@ -19,8 +19,8 @@ from frontdesk.capabilities.protocol import MAX_WAIT_SECONDS
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.task import TASK_ID, Task, digest
 from frontdesk.models import Model
-from frontdesk.problems import Problem
-from frontdesk.tables import ABSENT, ConditionFailed, Item, Key, Put, Table, Unavailable, when
+from frontdesk.problems import Problem, StorageUnavailable
+from frontdesk.tables import ABSENT, ConditionFailed, Item, PrimaryKey, Put, Table, when
 
 MESSAGE_VERSION = 1
 DUE_PARTITION = "task"
@@ -48,7 +48,7 @@ class Tasks:
             self.table.transact(Put(_item(task), ABSENT), *along)
         except ConditionFailed as clash:
             if clash.item is None:  # The earlier one expired this very second.
-                raise Unavailable("contention") from clash
+                raise StorageUnavailable("contention") from clash
             if clash.item["id"] != task.id:  # Else it is our own write, sent twice.
                 return _task(clash.item)
         if task.status == "QUEUED":
@@ -88,7 +88,7 @@ class Tasks:
             if (new.step, new.resent) != (old.step, old.resent):
                 self._send(new)
             return new
-        raise Unavailable("contention")
+        raise StorageUnavailable("contention")
 
     def cancel(self, task: Task) -> Task:
         return self.change(task.id, lambda now: lifecycle.abandon(now, None)) or task
@@ -150,8 +150,8 @@ def already_final(task: Task) -> Problem:
     return Problem(409, "TASK_FINISHED", detail, "Stop working on it.", members={"taskStatus": task.status})
 
 
-def _key(task_id: str) -> Key:
-    return Key(TASK_ID.sub(r"task#\1", task_id), "task")
+def _key(task_id: str) -> PrimaryKey:
+    return PrimaryKey(TASK_ID.sub(r"task#\1", task_id), "task")
 
 
 def _item(task: Task) -> Item:

@@ -19,8 +19,7 @@ from frontdesk.capabilities.service import Capabilities, backend_event
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.store import MESSAGE_VERSION, Message
 from frontdesk.capabilities.tasks.task import Task, digest
-from frontdesk.problems import Problem
-from frontdesk.tables import Unavailable
+from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.wording import timestamp
 
@@ -134,6 +133,6 @@ def _insist(write: Callable[[], T]) -> T:
     for pause in STORAGE_PAUSES_SECONDS:
         try:
             return write()
-        except Unavailable:
+        except StorageUnavailable:
             time.sleep(pause)
     return write()

@@ -5,7 +5,7 @@ from frontdesk.docs.discovery.site import LLMS, LLMS_FULL, READABILITY, Site
 from frontdesk.docs.resources import MARKDOWN
 from frontdesk.mcp.messages import BATCHING_VERSION
 from frontdesk.mcp.transport import MAX_BATCH
-from frontdesk.web.openapi import SCHEMAS, TEXT, Json, describe, responses
+from frontdesk.web.openapi import SCHEMAS, TEXT, Json, openapi_document, responses
 from frontdesk.web.routes import JSON
 
 TAGS = {
@@ -43,7 +43,7 @@ RPC_SCHEMAS: Json = {
 
 def openapi(site: Site) -> Json:
     title = site.settings.title
-    document = describe(
+    document = openapi_document(
         f"{title} API",
         "Search and read the docs. A failure is an RFC 9457 problem that says what to try next.",
         site.server or "",

@@ -10,21 +10,21 @@ from pydantic_core import from_json
 from frontdesk import trace
 from frontdesk.access.caller import Caller
 from frontdesk.access.holders import Holder
-from frontdesk.access.keys import SECRET, ApiKey, KeyStatus, digest_of, id_of, place_of
+from frontdesk.access.keys import SECRET, ApiKey, KeyStatus, digest_of, id_of, primary_key_of
 from frontdesk.access.limits import count_calls, usage_key
 from frontdesk.mcp.transport import MAX_BATCH
 from frontdesk.problems import Problem
-from frontdesk.tables import Item, Key, Table, get_together
+from frontdesk.tables import Item, PrimaryKey, Table, get_together
 from frontdesk.web.request import Request
 
 HOW_TO_SEND = 'Send an API key from the owner in the header "Authorization: Bearer <key>".'
 MOST_KNOWN_KEYS = 10_000
 
-Place = tuple[Table, Key]
+Place = tuple[Table, PrimaryKey]
 
 
 @dataclass(frozen=True)
-class Gate:
+class AccessControl:
     access: Table
     usage: Table
     # By key id, where its holders and counters are. What they say is never kept.
@@ -40,9 +40,9 @@ class Gate:
         count_calls(self.usage, usage_key(key.lineage), usage or {}, key.limits, _calls_in(request))
         return caller
 
-    def recheck(self, key_id: str) -> Caller:
+    def reauthorise(self, key_id: str) -> Caller:
         """A caller as it stands now, for work that it asked for earlier. Such work outlives expiry and rotation."""
-        item = self.access.get(place_of(key_id))
+        item = self.access.get(primary_key_of(key_id))
         key = ApiKey.model_validate(item) if item else None
         if key is None or key.revoked_at is not None:
             raise _revoked()
@@ -59,9 +59,9 @@ class Gate:
         key_id = id_of(secret)
         # Put back only if it is usable, so that a dead key cannot go on using up its organisation's reads.
         if known := self._known_places.pop(key_id, None):
-            item, *items = get_together([(self.access, place_of(key_id)), *known])
+            item, *items = get_together([(self.access, primary_key_of(key_id)), *known])
         else:
-            item, items = self.access.get(place_of(key_id)), []
+            item, items = self.access.get(primary_key_of(key_id)), []
         key = _usable_key(item, secret)
         places = self._holder_places(key) + ([(self.usage, usage_key(key.lineage))] if key.limits else [])
         if len(self._known_places) >= MOST_KNOWN_KEYS:
