@@ -43,6 +43,7 @@ class Block(NamedTuple):
     kind: int  # a BlockKind
     header_end: int  # after the opening fence line, or a table's delimiter row; `start` if there is neither
     top_level: bool  # False if it continues a list or a quote that an earlier block began
+    searchable: bool = True  # False if its author excluded it from search. It is still served.
 
 
 class Link(NamedTuple):
