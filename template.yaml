@@ -19,7 +19,7 @@ Parameters:
     AllowedValues: [underscore, dotted]
     Default: underscore
   BackendPrefix:
-    Description: Capabilities can use only Lambda functions and secrets whose names start with this.
+    Description: Capabilities can use only Lambda functions and secrets whose names start with this. Give each stack its own.
     Type: String
     AllowedPattern: ^[A-Za-z0-9_-]{4,40}$
     Default: frontdesk-backend-
@@ -61,12 +61,14 @@ Parameters:
     Description: API Gateway answers 429 past this rate, for the docs and for the gateway separately.
     Type: Number
     MinValue: 1
+    MaxValue: 5000 # It is also the burst limit, and API Gateway allows no more.
     Default: 200
   WorkerConcurrency:
-    Description: How many tasks run at once. A new account can run only 10 functions at once in all.
-    Type: String
-    AllowedValues: ["2", "5", "20", "100", "1000"]
-    Default: "5"
+    Description: How many tasks run at once. One with a Lambda backend runs two functions, and a new account may run only 10.
+    Type: Number
+    MinValue: 2
+    MaxValue: 1000
+    Default: 2
   DocsMemory:
     Description: The docs function's memory in MB. 1769 gives it one whole CPU.
     Type: Number
@@ -114,10 +116,6 @@ Rules:
       - Assert: !Equals [!Ref SemanticSearch, "off"]
         AssertDescription: SemanticSearch works with the built-in engine only, not with OpenSearch.
 
-Mappings:
-  # A Ref would do on AWS, but ministack passes it on as text and then never polls the queue.
-  Workers: {"2": {Count: 2}, "5": {Count: 5}, "20": {Count: 20}, "100": {Count: 100}, "1000": {Count: 1000}}
-
 Conditions:
   HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
@@ -152,7 +150,9 @@ Globals:
         AUDIT_TABLE: !Ref AuditTable
         WORK_TABLE: !Ref WorkTable
         TASK_QUEUE_URL: !Ref TaskQueue
-        SANDBOX_URL: "" # for `sam local`, which passes only variables that are declared
+        # These two are for `sam local`, which passes only variables that are declared.
+        SANDBOX_URL: ""
+        SANDBOX_SECRET: ""
 
 Resources:
   # ---------------------------------------------------------------- The API
@@ -176,7 +176,7 @@ Resources:
           {"request_id":"$context.requestId","time":"$context.requestTime","ip":"$context.identity.sourceIp",
           "method":"$context.httpMethod","route":"$context.routeKey","status":"$context.status",
           "bytes":"$context.responseLength","ms":"$context.responseLatency","error":"$context.error.message",
-          "lambda_status":"$context.integrationStatus","lambda_error":"$context.integrationErrorMessage"}
+          "lambda_status":"$context.integration.integrationStatus","lambda_error":"$context.integrationErrorMessage"}
 
   DocsRoute:
     Type: AWS::ApiGatewayV2::Route
@@ -262,7 +262,7 @@ Resources:
       Environment:
         Variables:
           OPENSEARCH_URL: !Ref OpenSearchUrl
-          MALLOC_ARENA_MAX: "1" # or each download thread keeps the memory that it has freed
+          MALLOC_ARENA_MAX: "1" # Otherwise each download thread keeps the memory that it has freed.
 
   GatewayFunction:
     Type: AWS::Serverless::Function
@@ -296,7 +296,7 @@ Resources:
             Queue: !GetAtt TaskQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: !FindInMap [Workers, !Ref WorkerConcurrency, Count]}
+            ScalingConfig: {MaximumConcurrency: !Ref WorkerConcurrency}
         Sweep:
           Type: Schedule
           Properties: {Schedule: rate(1 minute)}
@@ -307,8 +307,9 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-core
       ContentUri: layers/core
+      RetentionPolicy: Delete
 
-  # SAM tells make nothing but the layer's name. Both are always built, so a deploy can choose either.
+  # SAM passes only the layer's name to make, so each architecture has a layer. Both are always built.
   X86Layer:
     Type: AWS::Serverless::LayerVersion
     Condition: OnX86
@@ -316,6 +317,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-x86_64
       ContentUri: layers/packages
+      RetentionPolicy: Delete
 
   ArmLayer:
     Type: AWS::Serverless::LayerVersion
@@ -324,6 +326,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-arm64
       ContentUri: layers/packages
+      RetentionPolicy: Delete
 
   OpenSearchLayer:
     Type: AWS::Serverless::LayerVersion
@@ -332,6 +335,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-opensearch
       ContentUri: layers/packages
+      RetentionPolicy: Delete
 
   # These are large, so they are built only when chosen.
   SemanticX86Layer:
@@ -341,6 +345,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-semantic-x86_64
       ContentUri: layers/packages
+      RetentionPolicy: Delete
 
   SemanticArmLayer:
     Type: AWS::Serverless::LayerVersion
@@ -349,6 +354,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-semantic-arm64
       ContentUri: layers/packages
+      RetentionPolicy: Delete
 
   # ---------------------------------------------------------------- Roles
   # No function can change a key, a grant or a capability, or alter an audit record.
@@ -477,6 +483,9 @@ Resources:
         Rules:
           - {Id: derived, Status: Enabled, Prefix: derived/, ExpirationInDays: 30}
           - {Id: parts, Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
+      CorsConfiguration: # lets a browser follow the redirect to a large document; the signature still grants access
+        CorsRules:
+          - {AllowedOrigins: ["*"], AllowedMethods: [GET, HEAD], AllowedHeaders: ["*"], ExposedHeaders: [ETag]}
 
   DataBucket:
     Type: AWS::S3::Bucket
@@ -511,7 +520,6 @@ Resources:
             Resource: [!GetAtt DocsBucket.Arn, !Sub "${DocsBucket.Arn}/*"]
             Condition:
               Bool: {"aws:SecureTransport": "false"}
-              StringNotEquals: {"aws:PrincipalAccount": "000000000000"} # emulators' account, which AWS never gives out
 
   DataBucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -528,7 +536,6 @@ Resources:
             Resource: [!GetAtt DataBucket.Arn, !Sub "${DataBucket.Arn}/*"]
             Condition:
               Bool: {"aws:SecureTransport": "false"}
-              StringNotEquals: {"aws:PrincipalAccount": "000000000000"} # emulators' account, which AWS never gives out
 
   AccessTable:
     Type: AWS::DynamoDB::Table

@@ -5,7 +5,10 @@ Description: A role with which one branch of one GitHub repository can publish d
 
 Parameters:
   Subject:
-    Description: The exact `sub` claim of the workflow's token, such as repo:acme/docs:ref:refs/heads/main
+    Description: >-
+      The exact `sub` claim of the workflow's token. For a repository made since 15 July 2026 it holds the owner's and
+      the repository's ids, as in repo:acme@123/docs@456:ref:refs/heads/main. For an older one that has not opted in,
+      it is like repo:acme/docs:ref:refs/heads/main.
     Type: String
     AllowedPattern: ^repo:[^*?]+$
   FrontdeskStack:

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.tasks import measure
+from tests.support.chaos import measure
 
 
 @pytest.mark.services

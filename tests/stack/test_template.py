@@ -54,6 +54,42 @@ def test_the_api_answers_at_the_root_and_logs_one_line_of_json():
     assert json.loads(line).keys() >= {"request_id", *watched}
 
 
+def test_throttles_are_told_from_a_keys_own_429_by_lambdas_status_and_not_the_functions():
+    line = json.loads(TEMPLATE["Resources"]["Stage"]["Properties"]["AccessLogSettings"]["Format"])
+    assert line["lambda_status"] == "$context.integration.integrationStatus"
+
+
+def test_both_buckets_refuse_everyone_without_tls():
+    policies = resources("AWS::S3::BucketPolicy").values()
+    statements = [each for policy in policies for each in policy["Properties"]["PolicyDocument"]["Statement"]]
+    assert [(each["Effect"], each["Condition"]) for each in statements] == [
+        ("Deny", {"Bool": {"aws:SecureTransport": "false"}})
+    ] * 2
+
+
+def test_a_browser_may_follow_a_signed_link_to_either_bucket():
+    for bucket in resources("AWS::S3::Bucket").values():
+        [rule] = bucket["Properties"]["CorsConfiguration"]["CorsRules"]
+        assert rule["AllowedOrigins"] == ["*"]
+        assert "GET" in rule["AllowedMethods"]
+
+
+def test_no_layer_version_outlives_its_use():
+    layers = resources("AWS::Serverless::LayerVersion").values()
+    assert {layer["Properties"].get("RetentionPolicy") for layer in layers} == {"Delete"}
+
+
+def test_busy_workers_leave_half_of_a_new_accounts_ten_functions_for_requests():
+    workers_and_backends = 2 * TEMPLATE["Parameters"]["WorkerConcurrency"]["Default"]
+    sweep = 1
+    assert workers_and_backends + sweep <= 5
+
+
+def test_no_rate_can_be_set_that_api_gateway_refuses_as_a_burst_limit():
+    parameter = TEMPLATE["Resources"]["Stage"]["Properties"]["DefaultRouteSettings"]["ThrottlingBurstLimit"]
+    assert TEMPLATE["Parameters"][parameter]["MaxValue"] <= 5000
+
+
 def test_the_dashboard_shows_every_metric_in_the_manual():
     widgets = json.loads(TEMPLATE["Resources"]["Dashboard"]["Properties"]["DashboardBody"])["widgets"]
     assert [metric for metric in first_column("operating.md", "Metrics") if metric not in str(widgets)] == []

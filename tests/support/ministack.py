@@ -15,6 +15,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+import yaml
 
 from frontdesk import aws
 from tests.support.clients import Client, run_cli
@@ -25,6 +26,26 @@ from tests.support.sam import build, overrides, sam, sam_environment
 from tests.support.tools import ROOT, tool
 
 LOOPBACK_NAMES = str(Path(sitecustomize.__file__).parent)
+
+
+def adapt_to_ministack(project, parameters):
+    """Change the two things in a built template that work on AWS and not on ministack."""
+    path = project / ".aws-sam/build/template.yaml"
+    template = yaml.safe_load(path.read_bytes())
+    resources = template["Resources"]
+
+    # ministack serves plain HTTP, which the buckets' policies refuse.
+    for name in ["DocsBucketPolicy", "DataBucketPolicy"]:
+        [statement] = resources[name]["Properties"]["PolicyDocument"]["Statement"]
+        statement["Condition"]["StringNotEquals"] = {"aws:PrincipalAccount": "000000000000"}
+
+    # ministack passes a numeric parameter on as text, and then never polls the queue.
+    workers = parameters.get("WorkerConcurrency", template["Parameters"]["WorkerConcurrency"]["Default"])
+    trigger = resources["WorkerFunction"]["Properties"]["Events"]["Tasks"]["Properties"]
+    trigger["ScalingConfig"]["MaximumConcurrency"] = int(workers)
+
+    path.unlink()  # Copies of a project share their files through hard links.
+    path.write_text(yaml.safe_dump(template, sort_keys=False), encoding="utf-8")
 
 
 @dataclass
@@ -45,8 +66,12 @@ class Ministack:
     def deploy(self, project, name=None, **parameters):
         """Create or update a stack. Without a name, the command is a plain `sam deploy`."""
         named = ["--stack-name", name] if name else []
+        adapt_to_ministack(project, parameters)
         printed = sam(project, "deploy", *named, *overrides(parameters), AWS_ENDPOINT_URL=self.endpoint)
-        [stack] = self.client("cloudformation").describe_stacks(StackName=name or "frontdesk")["Stacks"]
+        return self.find(name or "frontdesk", printed)
+
+    def find(self, name, printed=""):
+        [stack] = self.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
         outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", [])}
         return Deployment(self, stack["StackName"], outputs, printed)
 
