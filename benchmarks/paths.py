@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.docs import build, median_of
 from benchmarks.harness import QUIET, Connection, corpus, kit_parser, peak_megabytes, run_quietly, timed, tool_call
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.hosting.http import http_handler
 from tests.support.clients import lambda_event, rpc_message
 from tests.support.processes import FRONTDESK, free_port, running
@@ -79,10 +79,10 @@ def over_http(release):
     return figures, peak
 
 
-class ParkedAlready(LocalLibrary):
+class ParkedAlready(LocalProvider):
     """Leaves S3's time out: a document too large for Lambda is a redirect."""
 
-    def park(self, release, name, media_type, content):
+    def store_large_reply(self, release, name, media_type, content):
         return f"https://bucket.example/{name}"
 
 

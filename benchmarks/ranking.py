@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.harness import DEPTH, corpus, kit_parser, labelled_queries, mean_ndcg
 from benchmarks.peers import blume_ranking, opensearch_rankings, qmd_index
 from build_index.build import build_release
-from frontdesk.docs.library import open_release
+from frontdesk.docs.provider import open_release
 from tests.support.opensearch import shared_opensearch
 
 SETS = ("aws", "ray", "tidb-zh", "vue-zh")

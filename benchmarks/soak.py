@@ -26,7 +26,7 @@ from benchmarks.harness import MCP_HEADERS, QUIET, corpus, kit_parser, labelled_
 from benchmarks.lambda_process import docs_function
 from build_index.build import build_release
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.hosting.http import http_handler
 from frontdesk_cli.sandbox.emulator import serving
 from tests.support.clients import lambda_event
@@ -109,7 +109,7 @@ def mixed_requests(folder, release):
 
 def right_answers(release, events):
     """What the release says when it is served from its own folder."""
-    handler = http_handler(lambda: docs_app(LocalLibrary(open_release(release))))
+    handler = http_handler(lambda: docs_app(LocalProvider(open_release(release))))
     replies = [handler(event, None) for event in events]
     if failed := [reply for reply in replies if reply["statusCode"] != 200]:
         raise RuntimeError(f"A request fails even without faults: {failed[0]}")

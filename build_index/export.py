@@ -12,11 +12,10 @@ from typing import NamedTuple
 import pyromark
 from pydantic import BaseModel, ValidationError
 
-from frontdesk.docs.discovery import clash_warning
 from frontdesk.docs.discovery.documents import documents
-from frontdesk.docs.discovery.site import Site
-from frontdesk.docs.library import LocalLibrary, Release
-from frontdesk.docs.visit import Visit, file_stem, markdown_path
+from frontdesk.docs.discovery.site import DiscoverySite
+from frontdesk.docs.provider import Release
+from frontdesk.docs.urls import DocsUrls, file_stem, markdown_path
 from frontdesk.problems import UserError
 
 LEDGER = ".frontdesk-export.json"
@@ -38,7 +37,7 @@ class ExportReport(NamedTuple):
     warnings: list[str]
 
 
-class StaticSite(Site):
+class StaticSite(DiscoverySite):
     """Only a server can open a route, so links between pages lead to the exported files instead."""
 
     def markdown(self, number: int) -> bytes:
@@ -46,24 +45,24 @@ class StaticSite(Site):
 
     @cached_property
     def _relinked(self) -> list[bytes]:
-        files = self.visit.release.files
+        files = self.release.files
         return [self._relink(files.text(number)) for number in range(len(files.pages))]
 
     def _relink(self, markdown: bytes) -> bytes:
-        release, edges = self.visit.release, _code_edges(markdown) if ROUTE_LINK.search(markdown) else []
+        release, edges = self.release, _code_edges(markdown) if ROUTE_LINK.search(markdown) else []
 
         def to_file(link: re.Match[bytes]) -> bytes:
             in_code = bisect(edges, link.start()) % 2
             if in_code or not (found := release.directory.find(link[2].decode())):
                 return link[0]
-            return link[1] + self.visit.markdown_url(release.files.pages[found.number], found.route).encode()
+            return link[1] + self.urls.markdown(release.files.pages[found.number], found.route).encode()
 
         return ROUTE_LINK.sub(to_file, markdown)
 
 
 def export(release: Release, out: Path, server: str | None, source: Path) -> ExportReport:
     """Replace or remove only what an earlier export wrote. `source` is the folder that the release came from."""
-    site = StaticSite(Visit(LocalLibrary(release), release, release.manifest.settings.site or ""), server)
+    site = StaticSite(release, release.manifest.settings.site or "", server)
     wanted = {name: _digest(content) for name, content in _files(site)}
     _check_targets(out, list(wanted), source)
     earlier = _read_ledger(out / LEDGER).files
@@ -89,14 +88,14 @@ def export(release: Release, out: Path, server: str | None, source: Path) -> Exp
     _write_ledger(out, written)
 
     warnings = [f"'{out / name}' is not as an export left it, so it stays as it is." for name in sorted(foreign)]
-    if server and (clash := clash_warning(release, server)):
+    if server and (clash := DocsUrls(release.directory, server).mcp_clash_warning()):
         warnings.append(clash)
     return ExportReport(len(written), len(stale), warnings)
 
 
-def _files(site: Site) -> Iterator[tuple[str, bytes]]:
+def _files(site: DiscoverySite) -> Iterator[tuple[str, bytes]]:
     """Paths under the folder, with their content. As on the server, a page wins over a document of its name."""
-    files = site.visit.release.files
+    files = site.release.files
     pages = {
         path[1:]: number
         for number, page in enumerate(files.pages)

@@ -1,4 +1,4 @@
-"""A library that follows a docs folder as it is edited."""
+"""A provider that follows a docs folder as it is edited."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import watchfiles
 
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.problems import UserError
 
 # The server's own output, sent to a file among the docs, must not start a rebuild.
@@ -35,26 +35,26 @@ class Built(NamedTuple):
 
 
 @contextmanager
-def live_library(docs: Path, config: Path | None) -> Iterator[LocalLibrary]:
+def live_provider(docs: Path, config: Path | None) -> Iterator[LocalProvider]:
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
         stop = threading.Event()
         built = _build(docs, config, Path(scratch), stop)
-        library = LocalLibrary(open_release(built.folder))
-        follower = threading.Thread(target=_follow, args=(library, docs, config, built, stop), daemon=True)
+        provider = LocalProvider(open_release(built.folder))
+        follower = threading.Thread(target=_follow, args=(provider, docs, config, built, stop), daemon=True)
         follower.start()
         try:
-            yield library
+            yield provider
         finally:
             stop.set()
             follower.join()
 
 
-def _follow(library: LocalLibrary, docs: Path, config: Path | None, built: Built, stop: threading.Event) -> None:
+def _follow(provider: LocalProvider, docs: Path, config: Path | None, built: Built, stop: threading.Event) -> None:
     while _wait_for_change(built.watched, built.started_ns, stop):
         attempt_ns = time.time_ns()
         try:
             fresh = _build(docs, config, built.folder.parent, stop)
-            library.release = open_release(fresh.folder)
+            provider.release = open_release(fresh.folder)
         except Exception as error:  # noqa: BLE001 - whatever an edit breaks, the server stays up
             if stop.is_set():
                 return
@@ -65,7 +65,7 @@ def _follow(library: LocalLibrary, docs: Path, config: Path | None, built: Built
         shutil.rmtree(built.folder, ignore_errors=True)
         built = fresh
         seconds = (time.time_ns() - attempt_ns) / 1e9
-        print(f"Rebuilt in {seconds:.1f} s. Pages: {library.release.manifest.page_count:,}.", flush=True)
+        print(f"Rebuilt in {seconds:.1f} s. Pages: {provider.release.manifest.page_count:,}.", flush=True)
 
 
 def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event) -> Built:

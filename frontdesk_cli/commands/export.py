@@ -7,7 +7,7 @@ from pathlib import Path
 from build_index.config import find_config, read_config, web_address
 from build_index.export import export
 from build_index.faults import Findings
-from frontdesk.docs.library import open_release
+from frontdesk.docs.provider import open_release
 from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 from frontdesk.wording import counted

@@ -2,13 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import cast
 
 from build_index.publish.source import Source
 from frontdesk.docs import connect
-from frontdesk.docs.discovery import clash_warning
-from frontdesk.docs.library import Release
-from frontdesk.search.results import Search
+from frontdesk.docs.directory import PageDirectory
+from frontdesk.docs.urls import DocsUrls
 from frontdesk.wording import counted
 from frontdesk_cli.arguments import positive
 from frontdesk_cli.commands.build import built
@@ -54,8 +52,8 @@ def _how_to_connect(stack: Stack, source: Source) -> str:
         ]
     if not settings.mcp.enabled:
         return "\n".join([*lines, f"MCP is turned off in the settings. Agents can start from {url}/llms.txt"])
-    # Only the pages are looked at, and the index may be one that this version cannot open.
-    if clash := clash_warning(Release(source.manifest, source.files, cast(Search, None)), url):
+    clash = DocsUrls(PageDirectory(source.files.pages, settings), url).mcp_clash_warning()
+    if clash:
         return "\n".join([*lines, f"warning: {clash}"])
     name = connect.server_name(settings.mcp.name or settings.title)
     return "\n".join(

@@ -9,9 +9,9 @@ from starlette.types import ASGIApp
 
 from frontdesk.docs import connect
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, Release, open_release
 from frontdesk.docs.release import is_release
-from frontdesk.docs.visit import Visit
+from frontdesk.docs.urls import DocsUrls
 from frontdesk.problems import UserError
 from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
@@ -39,9 +39,9 @@ def run(arguments: argparse.Namespace) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(claim_port(arguments.host, arguments.port))
         url, origins = url_of(listener), local_only([arguments.host.lower()])
-        library = stack.enter_context(_library(arguments.source, arguments.config))
-        app: ASGIApp = docs_app(library, origins=origins, reply_limit=None)
-        welcome = _welcome(Visit(library, library.release, url))
+        provider = stack.enter_context(_provider(arguments.source, arguments.config))
+        app: ASGIApp = docs_app(provider, origins=origins, reply_limit=None)
+        welcome = _welcome(provider.release, url)
         if arguments.sandbox:
             from frontdesk_cli.sandbox.serving import serve_sandbox  # The emulator takes a second to load.
 
@@ -52,25 +52,24 @@ def run(arguments: argparse.Namespace) -> None:
         run_app(app, listener)
 
 
-def _library(source: Path, config: Path | None) -> AbstractContextManager[LocalLibrary]:
+def _provider(source: Path, config: Path | None) -> AbstractContextManager[LocalProvider]:
     if not is_release(source):
-        from frontdesk_cli.live import live_library  # A finished release starts sooner without the watcher.
+        from frontdesk_cli.live import live_provider  # A finished release starts sooner without the watcher.
 
-        return live_library(source, config)
+        return live_provider(source, config)
     if config:
         raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
-    return nullcontext(LocalLibrary(open_release(source)))
+    return nullcontext(LocalProvider(open_release(source)))
 
 
-def _welcome(visit: Visit) -> str:
-    settings, pages = visit.settings, visit.release.manifest.page_count
-    lines = [f"{settings.title}: {counted(pages, 'page')} at {visit.origin}", ""]
-    if visit.mcp_route:
+def _welcome(release: Release, origin: str) -> str:
+    settings = release.manifest.settings
+    urls = DocsUrls(release.directory, origin)
+    lines = [f"{settings.title}: {counted(release.manifest.page_count, 'page')} at {origin}", ""]
+    if urls.mcp:
         name = connect.server_name(settings.mcp.name or settings.title)
-        lines += ["Connect Claude Code to the docs:", f"  {connect.claude_code(name, visit.origin + visit.mcp_route)}"]
+        lines += ["Connect Claude Code to the docs:", f"  {connect.claude_code(name, urls.mcp)}"]
     else:
-        from frontdesk.docs.discovery import clash_warning
-
-        clash = clash_warning(visit.release, visit.origin)
+        clash = urls.mcp_clash_warning()
         lines.append(f"warning: {clash}" if clash else "MCP is switched off in the settings.")
     return "\n".join([*lines, ""])

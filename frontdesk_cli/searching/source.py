@@ -61,14 +61,14 @@ def open_source(arguments: Namespace) -> Iterator[Source]:
 def _local(source: Path, config: Path | None) -> Iterator[Ask]:
     from build_index.build import release_folder
     from frontdesk.docs import api
-    from frontdesk.docs.library import LocalLibrary, open_release
-    from frontdesk.docs.visit import Visit
+    from frontdesk.docs.context import DocsContext
+    from frontdesk.docs.provider import open_release
 
     operations = {operation.rest.path: operation for operation in api.OPERATIONS if operation.rest}
     with release_folder(source, config) as folder:
         release = open_release(folder)
-        visit = Visit(LocalLibrary(release), release, origin="")
-        yield lambda path, arguments: from_json(operations[path].call(visit, arguments).to_json())
+        context = DocsContext(release, origin="")
+        yield lambda path, arguments: from_json(operations[path].call(context, arguments).to_json())
 
 
 def _remote(url: str, key: str | None) -> Ask:

@@ -12,8 +12,8 @@ from typing import Any
 
 from frontdesk import aws
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
-from frontdesk.docs.published.library import S3_CONFIG, S3Library
+from frontdesk.docs.provider import LocalProvider, open_release
+from frontdesk.docs.published.provider import S3_CONFIG, S3Provider
 from frontdesk.hosting import sam_local
 from frontdesk.hosting.http import Event, http_handler
 from frontdesk.hosting.telemetry import log_as_json, record
@@ -26,32 +26,32 @@ LOCAL_RELEASE = Path(__file__).parent / "release"
 
 def handler(event: Event, context: Any) -> Event:
     if "frontdesk" in event:  # A publisher's direct call, which IAM has authorised. API Gateway sends no such key.
-        return _library().inspect(event)
+        return _provider().inspect(event)
     return _answer(event, context)
 
 
 @cache
-def _library() -> S3Library:
+def _provider() -> S3Provider:
     opensearch_url = os.environ.get("OPENSEARCH_URL") or None
-    return S3Library(aws.client("s3", **S3_CONFIG), os.environ["DOCS_BUCKET"], opensearch_url=opensearch_url)
+    return S3Provider(aws.client("s3", **S3_CONFIG), os.environ["DOCS_BUCKET"], opensearch_url=opensearch_url)
 
 
 def _assemble() -> App:
     if sam_local.is_active():
-        return docs_app(_local_library(), origins=local_only(), record=record)
+        return docs_app(_local_provider(), origins=local_only(), record=record)
     guard = None
     if os.environ.get("DOCS_ACCESS") != "public":
         from frontdesk.access.docs_guard import docs_guard  # Public docs start faster without it.
 
         guard = docs_guard(os.environ)
-    return docs_app(_library(), guard=guard, public_url=os.environ.get("PUBLIC_URL"), record=record)
+    return docs_app(_provider(), guard=guard, public_url=os.environ.get("PUBLIC_URL"), record=record)
 
 
-def _local_library() -> LocalLibrary:
+def _local_provider() -> LocalProvider:
     if not LOCAL_RELEASE.is_dir():
         advice = "Run `frontdesk build DOCS --out .aws-sam/build/DocsFunction/release`."
         raise Problem(503, "NOTHING_PUBLISHED", "There are no docs yet.", advice)
-    return LocalLibrary(open_release(LOCAL_RELEASE))
+    return LocalProvider(open_release(LOCAL_RELEASE))
 
 
 log_as_json("docs")

@@ -3,12 +3,12 @@ import pytest
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs import api, discovery, home
 from frontdesk.docs.app import docs_app
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.published.layout import STATE_KEY, Record, State
-from frontdesk.docs.visit import Visit
 from frontdesk_cli.access.new_key import setup_lines
 from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
 from tests.support.clients import Client, rpc_message
-from tests.support.docs import library_of
+from tests.support.docs import provider_of
 
 FILES = {
     "frontdesk.toml": 'title = "Quokka"\nallowed_origins = ["https://intranet.example"]\n'
@@ -21,19 +21,19 @@ SEARCH = rpc_message("tools/call", {"name": "search_docs", "arguments": {"query"
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    return library_of(tmp_path_factory.mktemp("private"), FILES)
+def provider(tmp_path_factory):
+    return provider_of(tmp_path_factory.mktemp("private"), FILES)
 
 
 @pytest.fixture
-def docs(gateway, library):
-    app = docs_app(library, guard=docs_guard(gateway.admin.environment))
+def docs(gateway, provider):
+    app = docs_app(provider, guard=docs_guard(gateway.admin.environment))
     return lambda key: Client(app, key=key)
 
 
 @pytest.fixture
-def paths(library):
-    routes = [*api.ROUTES, *discovery.routes(Visit(library, library.release, "http://localhost", private=True))]
+def paths(provider):
+    routes = [*api.ROUTES, *discovery.routes(DocsContext(provider.release, "http://localhost", private=True))]
     fixed = [route.path for route in routes if "{" not in route.path]
     return [*fixed, "/index.md", "/api/docs/search?q=launch", "/api/docs/pages/index.json"]
 
@@ -82,7 +82,7 @@ def test_one_quota_covers_the_docs_and_the_gateway(gateway, docs):
 
 def test_a_new_key_comes_with_the_line_for_the_docs_as_they_are_published(gateway, tmp_path):
     files = FILES | {"frontdesk.toml": 'title = "Quokka"\n[mcp]\nroute = "/agents"\n'}
-    manifest, stack = library_of(tmp_path, files).release.manifest, gateway.admin.stack
+    manifest, stack = provider_of(tmp_path, files).release.manifest, gateway.admin.stack
     state = State(releases=[Record(id=manifest.id, manifest_json=manifest.model_dump_json(), parts=[], published_at=0)])
     stack.client("s3").put_object(Bucket=stack.outputs["DocsBucket"], Key=STATE_KEY, Body=state.model_dump_json())
     stack.outputs["DocsAccess"] = "key"

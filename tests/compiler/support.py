@@ -1,5 +1,5 @@
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from tests.support.clients import Client
 
 
@@ -16,7 +16,7 @@ class Built:
         self.warnings = [line for line in run.err.splitlines() if line.startswith("warning: ")]
         self.folder = folder
         self.release = open_release(folder)
-        self.client = Client(docs_app(LocalLibrary(self.release)))
+        self.client = Client(docs_app(LocalProvider(self.release)))
         self.pages = {page.route: page for page in self.release.files.pages}
 
     def text(self, route):

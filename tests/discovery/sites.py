@@ -42,12 +42,12 @@ def write_docs(folder, pages=PAGES, settings=SETTINGS):
     return docs.write_files(folder, pages | {"frontdesk.toml": settings})
 
 
-def library_of(scratch, pages=PAGES, settings=SETTINGS):
-    return docs.library_of(scratch, pages | {"frontdesk.toml": settings})
+def provider_of(scratch, pages=PAGES, settings=SETTINGS):
+    return docs.provider_of(scratch, pages | {"frontdesk.toml": settings})
 
 
 def client_of(folder, pages=PAGES, settings=SETTINGS, base_url="http://localhost"):
-    return Client(docs_app(library_of(folder, pages, settings)), base_url=base_url)
+    return Client(docs_app(provider_of(folder, pages, settings)), base_url=base_url)
 
 
 def require_key(request):

@@ -7,8 +7,8 @@ import yaml
 from mangum import Mangum
 
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary
-from tests.discovery.sites import KEY, PAGES, SETTINGS, SITE, client_of, library_of, require_key, urls_in
+from frontdesk.docs.provider import LocalProvider
+from tests.discovery.sites import KEY, PAGES, SETTINGS, SITE, client_of, provider_of, require_key, urls_in
 from tests.support.clients import Client, lambda_event
 from tests.support.tools import ROOT
 
@@ -180,16 +180,16 @@ def test_the_card_moves_with_the_route_and_shadows_no_page(tmp_path):
 
 
 def test_a_new_release_replaces_the_documents(tmp_path):
-    library = library_of(tmp_path / "first")
-    client = Client(docs_app(library))
+    provider = provider_of(tmp_path / "first")
+    client = Client(docs_app(provider))
     assert "Retries" in client.get("/llms.txt").text
-    library.release = library_of(tmp_path / "second", {"index.md": PAGES["index.md"]}, "").release
+    provider.release = provider_of(tmp_path / "second", {"index.md": PAGES["index.md"]}, "").release
     assert "Retries" not in client.get("/llms.txt").text
 
 
 def test_without_a_key_private_docs_say_only_how_to_connect(tmp_path):
-    library = library_of(tmp_path, settings=f'site = "{SITE}"\n{SETTINGS}')
-    stranger = Client(docs_app(library, guard=require_key))
+    provider = provider_of(tmp_path, settings=f'site = "{SITE}"\n{SETTINGS}')
+    stranger = Client(docs_app(provider, guard=require_key))
     replies = {path: stranger.get(path) for path in PATHS}
     assert {path for path, reply in replies.items() if reply.status_code != 401} == {"/", "/connect.js", *CARDS}
     for path in ("/", "/connect.js", *CARDS):
@@ -209,6 +209,6 @@ def test_with_a_key_private_docs_describe_themselves_as_private(acme, client):
 
 
 def test_before_the_first_release_the_page_says_how_to_publish():
-    client = Client(docs_app(LocalLibrary(None)))
+    client = Client(docs_app(LocalProvider(None)))
     assert "frontdesk publish" in client.get("/").text
     assert client.get(CARDS[0]).status_code == 503

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
 from frontdesk.docs.app import docs_app
-from tests.discovery.sites import KEY, PAGES, SETTINGS, library_of, require_key
+from tests.discovery.sites import KEY, PAGES, SETTINGS, provider_of, require_key
 from tests.support.hosted import hosted
 from tests.support.tools import ROOT
 
@@ -46,16 +46,16 @@ def page(browser):
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
+def provider(tmp_path_factory):
     settings = SETTINGS.replace("Acme Docs", f"Acme {MARKUP}").replace("How to", MARKUP)
-    return library_of(
+    return provider_of(
         tmp_path_factory.mktemp("page"), PAGES | AWKWARD, settings.replace("[mcp]", '[mcp]\nname = "Acme"')
     )
 
 
 @pytest.fixture(scope="module")
-def url(library):
-    with hosted(docs_app(library)) as url:
+def url(provider):
+    with hosted(docs_app(provider)) as url:
         yield url
 
 
@@ -141,8 +141,8 @@ def test_text_has_enough_contrast(page, url, scheme):
         assert lighter / darker >= 4.5, text  # WCAG AA
 
 
-def test_private_docs_are_searched_with_a_key_that_is_not_stored(page, library):
-    with hosted(docs_app(library, guard=require_key)) as url:
+def test_private_docs_are_searched_with_a_key_that_is_not_stored(page, provider):
+    with hosted(docs_app(provider, guard=require_key)) as url:
         page.goto(url)
         expect(page.get_by_role("tabpanel")).to_contain_text("--header 'Authorization: Bearer YOUR_KEY'")
         page.get_by_role("searchbox").fill("backoff")
@@ -185,9 +185,9 @@ def test_one_tag_adds_the_menu_and_neither_side_restyles_the_other(page, url):
     expect(button).to_be_focused()
 
 
-def test_the_owner_can_place_the_menu_even_for_private_docs(page, library):
+def test_the_owner_can_place_the_menu_even_for_private_docs(page, provider):
     body = "<frontdesk-connect inline></frontdesk-connect>"
-    with hosted(docs_app(library, guard=require_key)) as url, owners_site(url, body) as site:
+    with hosted(docs_app(provider, guard=require_key)) as url, owners_site(url, body) as site:
         page.goto(site)
     expect(page.get_by_role("tabpanel")).to_contain_text("Bearer YOUR_KEY")
     expect(page.get_by_role("button", name="Connect to MCP")).to_have_count(0)

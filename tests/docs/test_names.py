@@ -9,7 +9,7 @@ import pytest
 from frontdesk.docs.app import docs_app
 from frontdesk.web.routes import GATEWAY_PREFIX
 from tests.support.clients import Client
-from tests.support.docs import client_of, library_of
+from tests.support.docs import client_of, provider_of
 
 NAMES = [
     *("index.md", "c.md", "c#.md", "why.md", "why?.md", "100%.md", "a b.md", "a%20b.md", "a+b (new).md", "[id].md"),
@@ -75,7 +75,7 @@ def test_a_route_opens_however_its_accents_are_composed(tmp_path):
 
 
 def test_urls_use_the_public_address_and_not_the_stage_that_was_called(tmp_path):
-    app = docs_app(library_of(tmp_path, {"a.md": "# A\n"}), public_url="https://agents.acme.example/")
+    app = docs_app(provider_of(tmp_path, {"a.md": "# A\n"}), public_url="https://agents.acme.example/")
     client = Client(app, base_url="https://abc123.execute-api.us-east-1.amazonaws.com")
     (page,) = client.tool("list_pages")
 

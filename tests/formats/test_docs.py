@@ -4,7 +4,7 @@ import pytest
 import zstandard
 
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from tests.formats.sample import COMPRESSED, read
 from tests.support.clients import Client
 from tests.support.published import running_cloud
@@ -31,7 +31,7 @@ def assert_serves_the_sample(client):
 
 
 def test_a_release_folder_is_served(sample):
-    assert_serves_the_sample(Client(docs_app(LocalLibrary(open_release(sample / "release")))))
+    assert_serves_the_sample(Client(docs_app(LocalProvider(open_release(sample / "release")))))
 
 
 def test_a_published_release_is_served_and_can_be_rolled_back_to(cloud, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from build_index.build import build_release
 from build_index.publish import publisher
-from frontdesk.docs.published import library
+from frontdesk.docs.published import provider
 from tests.publish.editions import write_edition
 from tests.support.published import running_cloud
 
@@ -54,7 +54,7 @@ class Clock:
 def clock(monkeypatch):
     """The time that functions and publishers see. Sleeping moves it on at once."""
     clock = Clock()
-    for module in (library, publisher):
+    for module in (provider, publisher):
         monkeypatch.setattr(module, "time", clock)
     return clock
 

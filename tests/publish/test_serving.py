@@ -7,7 +7,7 @@ import threading
 import httpx
 import pytest
 
-from frontdesk.docs.published import library, parts, rebuild
+from frontdesk.docs.published import parts, provider, rebuild
 from frontdesk.docs.release import PageFiles
 from frontdesk.search import index
 from tests.publish.editions import served
@@ -51,7 +51,7 @@ def test_a_warm_function_outlasts_a_failing_s3_and_asks_it_seldom(cloud, edition
 
 
 def test_a_warm_function_does_not_wait_for_an_s3_that_hangs(cloud, clock, warm, monkeypatch):
-    monkeypatch.setattr(library, "POLL_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(provider, "POLL_PATIENCE_SECONDS", 0.05)
     answered, waits = threading.Event(), []
     cloud.intercept = lambda *_: waits.append(answered.wait(60))
     clock.sleep(30)

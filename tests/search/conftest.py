@@ -4,17 +4,17 @@ from dataclasses import replace
 import pytest
 
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary
+from frontdesk.docs.provider import LocalProvider
 from frontdesk.docs.release import SEARCH
 from frontdesk.search.index import open_index
 from tests.search.site import SITE
 from tests.support.clients import Client
-from tests.support.docs import library_of
+from tests.support.docs import provider_of
 
 
 @pytest.fixture(scope="session")
 def built_site(tmp_path_factory):
-    return library_of(tmp_path_factory.mktemp("search"), SITE).release
+    return provider_of(tmp_path_factory.mktemp("search"), SITE).release
 
 
 @pytest.fixture(scope="module", params=["tantivy", pytest.param("opensearch", marks=pytest.mark.services)])
@@ -27,4 +27,4 @@ def site(request, built_site):
 
             engine = stack.enter_context(engine_for(files))
             release = replace(release, search=open_index(files, files.folder / SEARCH, engine))
-        yield Client(docs_app(LocalLibrary(release)))
+        yield Client(docs_app(LocalProvider(release)))

@@ -7,7 +7,7 @@ import pytest
 
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary
+from frontdesk.docs.provider import LocalProvider
 from tests.search.site import SITE
 from tests.support.clients import run_cli
 from tests.support.docs import write_files
@@ -119,7 +119,7 @@ def test_a_server_gives_the_same_report_as_its_release(evaluate, release):
 
 def test_private_docs_are_searched_with_a_key(built_site, monkeypatch):
     with open_gateway() as gateway:
-        app = docs_app(LocalLibrary(built_site), guard=docs_guard(gateway.admin.environment))
+        app = docs_app(LocalProvider(built_site), guard=docs_guard(gateway.admin.environment))
         with hosted(app) as url:
             monkeypatch.delenv("FRONTDESK_KEY", raising=False)
             assert "401" in run_cli("search", url, "tarball").err

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.content import Page, Section
-from frontdesk.docs.library import open_release
+from frontdesk.docs.provider import open_release
 from frontdesk.search.index import INDEX_VERSION, documents, open_index, write_index
 from tests.support.clients import run_cli
-from tests.support.docs import library_of, write_files
+from tests.support.docs import provider_of, write_files
 
 
 class OnePage:
@@ -49,8 +49,8 @@ def test_a_page_with_no_text_is_found_by_its_title(tmp_path):
 
 
 def test_a_site_with_nothing_searchable_finds_nothing(tmp_path):
-    library = library_of(tmp_path, {"a.md": "---\nhidden: true\n---\n# Narwhal\n"})
-    assert library.release.search.search("the narwhal", 5).hits == []
+    provider = provider_of(tmp_path, {"a.md": "---\nhidden: true\n---\n# Narwhal\n"})
+    assert provider.release.search.search("the narwhal", 5).hits == []
 
 
 def test_a_site_large_enough_for_a_second_core_is_indexed_in_full(tmp_path):
@@ -80,7 +80,7 @@ def test_a_release_that_cannot_be_written_to_is_searched_without_the_semantic_pa
     program = """
 import os, sys, encodings.ascii
 from pathlib import Path
-from frontdesk.docs.library import open_release
+from frontdesk.docs.provider import open_release
 if os.geteuid() == 0:  # Root may write anywhere.
     os.setuid(65534)
 print(len(open_release(Path(".")).search.search("tarball", 5).hits), "numpy" in sys.modules)

@@ -2,7 +2,7 @@
 
 from build_index.build import build_release
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.library import LocalLibrary, open_release
+from frontdesk.docs.provider import LocalProvider, open_release
 from tests.support.clients import Client
 
 HANDBOOK = {
@@ -53,10 +53,10 @@ def write_files(folder, files):
     return folder
 
 
-def library_of(scratch, files):
+def provider_of(scratch, files):
     build_release(write_files(scratch / "docs", files), scratch / "release")
-    return LocalLibrary(open_release(scratch / "release"))
+    return LocalProvider(open_release(scratch / "release"))
 
 
 def client_of(scratch, files, **options):
-    return Client(docs_app(library_of(scratch, files), **options))
+    return Client(docs_app(provider_of(scratch, files), **options))

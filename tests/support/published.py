@@ -1,4 +1,4 @@
-"""A stack to publish to, without a deployment: moto's CloudFormation and S3, and the docs library behind Invoke."""
+"""A stack to publish to, without a deployment: moto's CloudFormation and S3, and the docs provider behind Invoke."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from werkzeug.wrappers import Request, Response
 
 from frontdesk import aws
 from frontdesk.docs.app import docs_app
-from frontdesk.docs.published.library import S3_CONFIG, S3Library
+from frontdesk.docs.published.provider import S3_CONFIG, S3Provider
 from frontdesk_cli.sandbox.emulator import Moto, serving
 from tests.support.clients import Client, run_cli
 
@@ -44,7 +44,7 @@ class Cloud:
         if "/cloudformation/" in request.headers.get("authorization", ""):
             return self._cloudformation(environ, start_response)
         if request.path.endswith("/invocations"):
-            reply = (self.invoke or self.library().inspect)(json.loads(request.get_data()))
+            reply = (self.invoke or self.provider().inspect)(json.loads(request.get_data()))
             return (reply if isinstance(reply, Response) else Response(json.dumps(reply)))(environ, start_response)
         call = (request.method, request.path.removeprefix(f"/{self.name}").lstrip("/"))
         self.requests.append(call)
@@ -63,12 +63,12 @@ class Cloud:
         self.s3 = aws.client("s3", **S3_CONFIG, retries={"total_max_attempts": 1})  # so that faults are quick
         self.s3.create_bucket(Bucket=self.name)
 
-    def library(self):
-        return S3Library(self.s3, self.name, opensearch_url=self.opensearch_url)
+    def provider(self):
+        return S3Provider(self.s3, self.name, opensearch_url=self.opensearch_url)
 
     def function(self):
         """A client of a docs function that has only just started."""
-        return Client(docs_app(self.library()))
+        return Client(docs_app(self.provider()))
 
     def run(self, *arguments):
         return run_cli(*arguments, "--stack", self.name)

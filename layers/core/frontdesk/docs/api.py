@@ -8,14 +8,15 @@ from starlette.responses import Response
 
 from frontdesk import GENERATOR, trace
 from frontdesk.content import Page
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.paging import page_through
+from frontdesk.docs.responses import cached_response
 from frontdesk.docs.scopes import scope_of
 from frontdesk.docs.tools import searching
 from frontdesk.docs.tools.blocks import reference_fields
 from frontdesk.docs.tools.browsing import Navigation, TreeArguments, navigation_of
 from frontdesk.docs.tools.listing import ListArguments, ListedPage
 from frontdesk.docs.tools.reading import find_page
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Arguments, Model, TextOrNull
 from frontdesk.operations import Operation, Rest, operation
 from frontdesk.problems import Problem
@@ -60,30 +61,30 @@ class QueryArguments(searching.SearchArguments):
 
 
 @operation("List pages", rest=Rest("GET", "/api/docs/pages.json"))
-def list_pages(visit: Visit, arguments: IndexArguments) -> PagesIndex:
+def list_pages(context: DocsContext, arguments: IndexArguments) -> PagesIndex:
     """Every listed page in route order, up to 5,000 at a time."""
-    directory, scope = visit.release.directory, scope_of(visit, arguments)
+    directory, scope = context.release.directory, scope_of(context, arguments)
 
     def describe(page: Page) -> PageSummary:
-        return PageSummary(**summary_fields(visit, page))
+        return PageSummary(**summary_fields(context, page))
 
     pages, cursor = page_through(directory, scope, arguments.cursor, describe, budget=INDEX_BYTES, most=INDEX_PAGES)
-    total, site = len(directory.select(scope)), visit.settings.site or ""
+    total, site = len(directory.select(scope)), context.settings.site or ""
     return PagesIndex(count=len(pages), total=total, generator=GENERATOR, site=site, pages=pages, next_cursor=cursor)
 
 
 @operation("Get a page", rest=Rest("GET", "/api/docs/pages/{route:path}.json"))
-def get_page(visit: Visit, arguments: PageArguments) -> PageDocument:
+def get_page(context: DocsContext, arguments: PageArguments) -> PageDocument:
     """A page's summary and all of its Markdown."""
-    files, found = visit.release.files, find_page(visit, f"/{arguments.route.lstrip('/')}")
-    fields = summary_fields(visit, files.pages[found.number], found.route)
+    files, found = context.release.files, find_page(context, f"/{arguments.route.lstrip('/')}")
+    fields = summary_fields(context, files.pages[found.number], found.route)
     return PageDocument(**fields, markdown=files.text(found.number).decode())
 
 
 @operation("Get navigation", rest=Rest("GET", "/api/docs/navigation.json"))
-def get_navigation(visit: Visit, arguments: TreeArguments) -> Navigation:
+def get_navigation(context: DocsContext, arguments: TreeArguments) -> Navigation:
     """The whole tree of groups and pages."""
-    return navigation_of(visit, arguments)
+    return navigation_of(context, arguments)
 
 
 search_docs = replace(
@@ -94,40 +95,42 @@ search_docs = replace(
 )
 
 
-def summary_fields(visit: Visit, page: Page, route: str | None = None) -> dict[str, Any]:
+def summary_fields(context: DocsContext, page: Page, route: str | None = None) -> dict[str, Any]:
     """Programs read these, so nothing is cut short as it is for a model."""
-    return reference_fields(visit, page, route) | {
+    return reference_fields(context, page, route) | {
         "title": page.title,
         "facets": page.facets or None,
         "description": page.description or None,
         "last_modified": page.last_modified or "",
         "locale": page.locale,
         "source": page.source,
-        "markdown_url": visit.markdown_url(page, route),
-        "json_url": visit.json_url(page, route),
+        "markdown_url": context.urls.markdown(page, route),
+        "json_url": context.urls.json(page, route),
     }
 
 
-def _search(visit: Visit, request: Request) -> Response:
+def _search(context: DocsContext, request: Request) -> Response:
     if not (request.query_params.get("q") or request.query_params.get("query", "")).strip():
         raise Problem(400, "MISSING_QUERY", "The search has no query.", "Add one: /api/docs/search?q=install.")
-    return _SEARCH_ROUTE.handle(visit, request)
+    return _SEARCH_ROUTE.handle(context, request)
 
 
-def _written_once(listing: Operation[Visit, Any, Any]) -> Route[Visit]:
+def _written_once(listing: Operation[DocsContext, Any, Any]) -> Route[DocsContext]:
     route = rest_route(listing)
 
-    def handle(visit: Visit, request: Request) -> Response:
+    def handle(context: DocsContext, request: Request) -> Response:
         trace.note(operation=listing.name)
         name = f"{route.path}?{request.scope['query_string']!r}"
-        return visit.remember(name, f"{JSON}; charset=utf-8", lambda: bytes(route.handle(visit, request).body))
+        return cached_response(
+            context, name, f"{JSON}; charset=utf-8", lambda: bytes(route.handle(context, request).body)
+        )
 
     return replace(route, handle=handle)
 
 
 _SEARCH_ROUTE = rest_route(search_docs)
 
-OPERATIONS: list[Operation[Visit, Any, Any]] = [search_docs, list_pages, get_page, get_navigation]
+OPERATIONS: list[Operation[DocsContext, Any, Any]] = [search_docs, list_pages, get_page, get_navigation]
 ROUTES = [
     replace(_SEARCH_ROUTE, handle=_search),
     rest_route(get_page),

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from frontdesk import trace
-from frontdesk.docs.library import Library
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.markdown import asks_for_markdown, serve_page
+from frontdesk.docs.provider import ReleaseProvider
 from frontdesk.docs.resources import PageResources
+from frontdesk.docs.responses import deliver
 from frontdesk.docs.tools import TOOLS
-from frontdesk.docs.visit import Visit
 from frontdesk.mcp.server import Server
 from frontdesk.problems import Problem
 from frontdesk.web.app import MAX_REPLY_BYTES, App
-from frontdesk.web.caching import etag_of
 from frontdesk.web.origins import OriginPolicy, any_origin, listed_origins
 from frontdesk.web.request import BodyLimit, Request
 from frontdesk.web.routes import find_route, mcp_route
@@ -27,7 +27,7 @@ Guard = Callable[[Request], object]
 
 
 def docs_app(
-    library: Library,
+    provider: ReleaseProvider,
     *,
     guard: Guard | None = None,
     origins: OriginPolicy | None = None,
@@ -38,17 +38,17 @@ def docs_app(
     """With a `guard`, the docs are private: it raises a Problem for each request that may not read them."""
 
     def allowed_origins() -> tuple[str, ...]:
-        release = library.current()
+        release = provider.current()
         return release.manifest.settings.allowed_origins if release else ()
 
     origins = origins or (listed_origins(allowed_origins) if guard else any_origin)
-    desk = _Desk(library, guard, (public_url or "").rstrip("/"))
+    desk = _Desk(provider, guard, (public_url or "").rstrip("/"))
     return App(desk.handle, origins, BODY_LIMIT, record, reply_limit)
 
 
 @dataclass(frozen=True)
 class _Desk:
-    library: Library
+    provider: ReleaseProvider
     guard: Guard | None
     public_url: str
 
@@ -63,7 +63,7 @@ class _Desk:
                 self.guard(request)
         except Problem as refusal:
             return self._how_to_connect(request, origin, refusal)
-        release = self.library.current()
+        release = self.provider.current()
         if release is None:
             advice = "The owner can publish some with `frontdesk publish DOCS`."
             return self._how_to_connect(
@@ -71,13 +71,15 @@ class _Desk:
             )
 
         trace.note(release=release.manifest.id)
-        visit = Visit(self.library, release, origin, private=self.guard is not None)
-        if request.path == visit.mcp_route and (route := find_route([mcp_route(request.path, _server)], request)):
-            return route.handle(visit, request)
-        response = _sendable(visit, _read(visit, request))
+        context = DocsContext(release, origin, private=self.guard is not None)
+        if request.path == context.urls.mcp_route and (
+            route := find_route([mcp_route(request.path, _server)], request)
+        ):
+            return route.handle(context, request)
+        response = deliver(self.provider, context, request, _read(context, request))
         if response.status_code == 200:
             response.headers.setdefault("cache-control", "public, max-age=0, must-revalidate")
-        if visit.private:
+        if context.private:
             response.headers["cache-control"] = "private, no-store"
         return response
 
@@ -87,45 +89,35 @@ class _Desk:
 
         if request.method not in {"GET", "HEAD"}:
             raise refusal
-        response = discovery.without_key(request, origin, self.library.current(), private=self.guard is not None)
+        response = discovery.without_key(request, origin, self.provider.current(), private=self.guard is not None)
         if response is None:
             raise refusal
         return response
 
 
-def _server(visit: Visit) -> Server[Visit]:
-    settings = visit.settings
+def _server(context: DocsContext) -> Server[DocsContext]:
+    settings = context.settings
     return Server(
         settings.mcp.name or settings.title,
-        visit,
+        context,
         TOOLS,
-        resources=PageResources(visit),
+        resources=PageResources(context),
         instructions=settings.mcp.instructions,
-        public=not visit.private,
+        public=not context.private,
     )
 
 
-def _read(visit: Visit, request: Request) -> Response:
+def _read(context: DocsContext, request: Request) -> Response:
     """Every door but MCP. Their modules load on first use, since most cold starts never need them."""
     if request.path.startswith("/api/docs/"):
         from frontdesk.docs import api
 
         if route := find_route(api.ROUTES, request):
-            return route.handle(visit, request)
+            return route.handle(context, request)
 
-    if not asks_for_markdown(visit, request):
+    if not asks_for_markdown(context, request):
         from frontdesk.docs import discovery
 
-        if route := find_route(discovery.routes(visit), request):
-            return route.handle(visit, request)
-    return serve_page(visit, request)
-
-
-def _sendable(visit: Visit, response: Response) -> Response:
-    body = bytes(response.body)
-    if len(body) <= MAX_REPLY_BYTES:
-        return response
-    name = response.headers.get("etag") or etag_of(body)
-    sendable = visit.document(name, response.headers["content-type"], lambda: [body], len(body))
-    sendable.headers.update({name: value for name, value in response.headers.items() if name in {"link", "vary"}})
-    return sendable
+        if route := find_route(discovery.routes(context), request):
+            return route.handle(context, request)
+    return serve_page(context, request)

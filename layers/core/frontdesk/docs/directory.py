@@ -16,32 +16,33 @@ URL_START = re.compile(r"(?:https?:)?//([^/]*)|blume:|filesystem:", re.IGNORECAS
 EXTENSION = re.compile(r"\.(?:mdx?|json)\Z", re.IGNORECASE)
 
 
-class Found(NamedTuple):
+class PageMatch(NamedTuple):
     number: int
     route: str  # not the page's own when it stands in for a missing translation
     anchor: str
 
 
-class Directory:
+class PageDirectory:
     def __init__(self, pages: Sequence[Page], settings: DocsSettings) -> None:
         self.pages = pages
+        self.settings = settings
         self._site = _split(settings.site) if settings.site else None
         self.select = lru_cache(maxsize=32)(self._select)
 
-    def find(self, reference: str, origin: str = "") -> Found | None:
+    def find(self, reference: str, origin: str = "") -> PageMatch | None:
         """The page that a route, source path or URL names, with or without `.md`, a query or an anchor.
 
         `origin` is this server's own URL, where pages are named by route whatever their path on the site.
         """
         if reference in self._routes:
-            return Found(self._routes[reference], reference, "")
+            return PageMatch(self._routes[reference], reference, "")
         # A file's name may hold the characters that end a URL's path.
         if route := self._source_route(reference):
-            return Found(self._routes[route], route, "")
+            return PageMatch(self._routes[route], route, "")
         address, _, anchor = reference.strip().partition("#")
         for route in self._candidates(address.partition("?")[0], origin):
             if route in self._routes:
-                return Found(self._routes[route], route, unquote(anchor))
+                return PageMatch(self._routes[route], route, unquote(anchor))
         return None
 
     def is_on_site(self, page: Page) -> bool:

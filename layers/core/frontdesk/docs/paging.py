@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from frontdesk.content import Page, Scope
-from frontdesk.docs.directory import Directory
+from frontdesk.docs.directory import PageDirectory
 from frontdesk.docs.release import route_order
 from frontdesk.models import Model
 from frontdesk.problems import Problem
@@ -66,7 +66,7 @@ def json_size(model: Model) -> int:
 
 
 def page_through(
-    directory: Directory,
+    directory: PageDirectory,
     scope: Scope,
     cursor: str | None,
     describe: Callable[[Page], Entry],

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from frontdesk.content import Page
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.paging import page_through
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Model
 
 MARKDOWN = "text/markdown"
@@ -23,19 +23,19 @@ class Resource(Model):
 
 @dataclass(frozen=True, slots=True)
 class PageResources:
-    visit: Visit
+    context: DocsContext
 
     def list(self, cursor: str | None) -> dict[str, Any]:
-        resources, cursor = page_through(self.visit.release.directory, (), cursor, self._describe, budget=LIST_BYTES)
+        resources, cursor = page_through(self.context.release.directory, (), cursor, self._describe, budget=LIST_BYTES)
         listed = [resource.model_dump(exclude_none=True) for resource in resources]
         return {"resources": listed, "nextCursor": cursor} if cursor else {"resources": listed}
 
     def read(self, uri: str) -> dict[str, Any] | None:
-        found = self.visit.find(uri)
+        found = self.context.urls.find(uri)
         if found is None:
             return None
-        return {"uri": uri, "mimeType": MARKDOWN, "text": self.visit.release.files.text(found.number).decode()}
+        return {"uri": uri, "mimeType": MARKDOWN, "text": self.context.release.files.text(found.number).decode()}
 
     def _describe(self, page: Page) -> Resource:
-        url = self.visit.page_url(page)
+        url = self.context.urls.page(page)
         return Resource(uri=url, name=page.title, title=page.title, description=page.description or None)

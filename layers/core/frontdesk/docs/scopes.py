@@ -7,9 +7,9 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from pydantic_core import to_json
 
 from frontdesk.content import Scope
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.paging import fitting
 from frontdesk.docs.settings import DocsSettings
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Arguments, StringList, decode_json_string
 from frontdesk.problems import Problem, shorten
 from frontdesk.wording import listed
@@ -48,17 +48,17 @@ class Narrowing(Place):
     version: str | None = Field(None, description="An archived version's id, or `all`. Default: the current docs.")
 
 
-def scope_of(visit: Visit, narrowing: Narrowing, *, with_fallbacks: bool = False) -> Scope:
+def scope_of(context: DocsContext, narrowing: Narrowing, *, with_fallbacks: bool = False) -> Scope:
     clauses = []
     if narrowing.content_types:
         clauses.append({f"type={name}" for name in narrowing.content_types})
     for name, values in (narrowing.filters or {}).items():
-        if name not in visit.release.directory.facets:
-            raise _unknown("facet", name, visit.release.directory.facets)
+        if name not in context.release.directory.facets:
+            raise _unknown("facet", name, context.release.directory.facets)
         clauses.append({f"facet={name}={value}" for value in values})
-    if visit.settings.versions and narrowing.version != "all":
-        clauses.append({f"version={chosen_version(visit.settings, narrowing.version)}"})
-    locale, folder = chosen_locale(visit.settings, narrowing.locale), narrowing.folder
+    if context.settings.versions and narrowing.version != "all":
+        clauses.append({f"version={chosen_version(context.settings, narrowing.version)}"})
+    locale, folder = chosen_locale(context.settings, narrowing.locale), narrowing.folder
     stand_ins = {f"fallback={locale}{folder}"} if locale and with_fallbacks else set()
     if locale:
         clauses.append({f"locale={locale}"} | stand_ins)
@@ -87,9 +87,9 @@ def chosen_version(settings: DocsSettings, wanted: str | None) -> str:
     raise _unknown("version", wanted or "", ["current", *archived])
 
 
-def remarks(visit: Visit, narrowing: Narrowing) -> list[str]:
+def remarks(context: DocsContext, narrowing: Narrowing) -> list[str]:
     """A sentence for each part of the narrowing that matches nothing or had no effect."""
-    directory, settings = visit.release.directory, visit.settings
+    directory, settings = context.release.directory, context.settings
     sentences = []
     if not set(narrowing.content_types or ()) <= set(directory.content_types):
         sentences.append(f"The content types in use are {listed(directory.content_types)}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from frontdesk import VERSION
-from frontdesk.docs.discovery.site import Site, domain, short_name
+from frontdesk.docs.discovery.site import DiscoverySite, domain, short_name
 from frontdesk.docs.tools import TOOLS
 from frontdesk.mcp.messages import VERSIONS
 from frontdesk.mcp.server import describe_tool
@@ -19,7 +19,7 @@ KEY_HEADER = {
 }
 
 
-def servers(site: Site) -> dict[str, Any]:
+def servers(site: DiscoverySite) -> dict[str, Any]:
     return {"servers": [{"name": site.mcp_name, "transport": TRANSPORT, "url": site.mcp_url}]}
 
 

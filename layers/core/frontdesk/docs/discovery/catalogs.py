@@ -21,7 +21,7 @@ from frontdesk.docs.discovery.site import (
     SERVER_CARD,
     SITEMAP,
     SKILL_INDEX,
-    Site,
+    DiscoverySite,
     domain,
     short_name,
 )
@@ -32,7 +32,7 @@ from frontdesk.web.routes import JSON
 MOST_SITEMAP_URLS = 50_000  # the protocol's limit
 
 
-def api_catalog(site: Site) -> dict[str, Any]:
+def api_catalog(site: DiscoverySite) -> dict[str, Any]:
     """An RFC 9727 linkset."""
     described_by = {f"{site.server}/api/docs": OPENAPI} | ({site.mcp_url: MCP_SERVERS} if site.mcp_url else {})
     return {
@@ -47,7 +47,7 @@ def api_catalog(site: Site) -> dict[str, Any]:
     }
 
 
-def ai_catalog(site: Site) -> dict[str, Any]:
+def ai_catalog(site: DiscoverySite) -> dict[str, Any]:
     title, host = site.settings.title, domain(site.website)
 
     def entry(identifier: str, name: str, media_type: str, path: str, about: str, *queries: str) -> dict[str, Any]:
@@ -92,8 +92,8 @@ def ai_catalog(site: Site) -> dict[str, Any]:
     }
 
 
-def readability(site: Site) -> dict[str, Any]:
-    negotiation = {"contentNegotiation": "text/markdown"} if site.visit.origin == site.server else {}
+def readability(site: DiscoverySite) -> dict[str, Any]:
+    negotiation = {"contentNegotiation": "text/markdown"} if site.origin == site.server else {}
     api = {"openapi": site.url(OPENAPI), "pages": f"{site.server}{PAGES_API}", "search": f"{site.server}{SEARCH_API}"}
     artifacts = {
         "markdown": {"pattern": site.url("/{route}.md")} | negotiation,
@@ -116,21 +116,21 @@ def readability(site: Site) -> dict[str, Any]:
     }
 
 
-def robots(site: Site) -> str:
+def robots(site: DiscoverySite) -> str:
     signals = ", ".join(f"{use}={'yes' if allowed else 'no'}" for use, allowed in _content_usage(site).items())
-    rules = f"User-agent: *\nContent-Signal: {signals}\n{'Disallow' if site.visit.private else 'Allow'}: /\n"
+    rules = f"User-agent: *\nContent-Signal: {signals}\n{'Disallow' if site.private else 'Allow'}: /\n"
     return f"{rules}\nSitemap: {site.url(SITEMAP)}\n" if site.has_address else rules
 
 
-def sitemap(site: Site) -> str:
+def sitemap(site: DiscoverySite) -> str:
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">']
     for page in islice((page for page in site.advertised.values() if not page.version), MOST_SITEMAP_URLS):
         modified = f"<lastmod>{escape(page.last_modified[:10])}</lastmod>" if page.last_modified else ""
-        lines.append(f"<url><loc>{escape(site.visit.page_url(page))}</loc>{modified}</url>")
+        lines.append(f"<url><loc>{escape(site.urls.page(page))}</loc>{modified}</url>")
     return "\n".join([*lines, "</urlset>\n"])
 
 
-def home_links(site: Site) -> str:
+def home_links(site: DiscoverySite) -> str:
     """The Link header of `/` (RFC 8288). Its targets are relative, so it is ASCII whatever the host."""
     links = [
         (API_CATALOG, "api-catalog", LINKSET_TYPE),
@@ -139,12 +139,12 @@ def home_links(site: Site) -> str:
         (READABILITY, "describedby", JSON),
         (LLMS, "describedby", "text/plain"),
     ]
-    if site.visit.release.directory.find("/"):
+    if site.release.directory.find("/"):
         links.append(("/index.md", "alternate", "text/markdown"))
     return ", ".join(f'<{path}>; rel="{relation}"; type="{media_type}"' for path, relation, media_type in links)
 
 
-def _content_usage(site: Site) -> dict[str, bool]:
+def _content_usage(site: DiscoverySite) -> dict[str, bool]:
     """Private docs are for the key holder's agent to read, and for nothing else."""
-    public = not site.visit.private
+    public = not site.private
     return {"search": public, "ai-input": True, "ai-train": public}

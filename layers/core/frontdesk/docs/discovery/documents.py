@@ -20,7 +20,7 @@ from frontdesk.docs.discovery.site import (
     SERVER_CARD,
     SITEMAP,
     SKILL_INDEX,
-    Site,
+    DiscoverySite,
 )
 from frontdesk.docs.discovery.specification import openapi
 from frontdesk.docs.resources import MARKDOWN
@@ -34,13 +34,13 @@ class Document(NamedTuple):
     write: Callable[[], bytes]
 
 
-def documents(site: Site) -> dict[str, Document]:
+def documents(site: DiscoverySite) -> dict[str, Document]:
     """By path."""
 
-    def text(media_type: str, write: Callable[[Site], str]) -> Document:
+    def text(media_type: str, write: Callable[[DiscoverySite], str]) -> Document:
         return Document(media_type, lambda: write(site).encode())
 
-    def data(media_type: str, write: Callable[[Site], object]) -> Document:
+    def data(media_type: str, write: Callable[[DiscoverySite], object]) -> Document:
         return Document(media_type, lambda: to_json(write(site)))
 
     found = {
@@ -62,7 +62,7 @@ def documents(site: Site) -> dict[str, Document]:
         found[OPENAPI] = data(JSON, openapi)
     if site.mcp_url:
         found[MCP_SERVERS] = data(JSON, cards.servers)
-        both = server_cards(site.mcp_name, site.website, site.mcp_url, keyed=site.visit.private)
+        both = server_cards(site.mcp_name, site.website, site.mcp_url, keyed=site.private)
         found[SERVER_CARD] = both.well_known
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from frontdesk.docs.discovery.contents import Contents, as_paragraph, headed, heading, item
-from frontdesk.docs.discovery.site import AI_CATALOG, API_CATALOG, MCP_SERVERS, READABILITY, SKILL_INDEX, Site
+from frontdesk.docs.discovery.site import AI_CATALOG, API_CATALOG, MCP_SERVERS, READABILITY, SKILL_INDEX, DiscoverySite
 from frontdesk.docs.discovery.skill import skill_item, ways_to_read
 from frontdesk.docs.navigation import Tree
 
@@ -12,8 +12,8 @@ FRAME_BYTES = 200
 CHUNK_BYTES = 1_000_000
 
 
-def index(site: Site) -> str:
-    contents = Contents(site.advertised.values(), site.visit.page_url)
+def index(site: DiscoverySite) -> str:
+    contents = Contents(site.advertised.values(), site.urls.page)
     blocks = []
     for label, tree in _labelled_trees(site):
         blocks += headed(2, label, contents.sidebar(tree.sidebar, 3)) if label else contents.sidebar(tree.sidebar, 2)
@@ -23,14 +23,14 @@ def index(site: Site) -> str:
     return "\n\n".join([_header(site), *blocks]) + "\n"
 
 
-def full_text(site: Site) -> Iterator[bytes]:
+def full_text(site: DiscoverySite) -> Iterator[bytes]:
     """The current version in every locale."""
     chunk, rule = bytearray(f"{_header(site)}\n".encode()), b""
     for number, page in site.advertised.items():
         if page.version:
             continue
         title, _, body = site.markdown(number).partition(b"\n")
-        chunk += b"%b\n%b\nSource: %b\n\n%b\n" % (rule, title, site.visit.page_url(page).encode(), body.strip(b"\n"))
+        chunk += b"%b\n%b\nSource: %b\n\n%b\n" % (rule, title, site.urls.page(page).encode(), body.strip(b"\n"))
         rule = b"\n---\n"
         if len(chunk) > CHUNK_BYTES:
             yield bytes(chunk)
@@ -38,20 +38,20 @@ def full_text(site: Site) -> Iterator[bytes]:
     yield bytes(chunk)
 
 
-def full_text_size(site: Site) -> int:
-    sizes = site.visit.release.files.sizes
+def full_text_size(site: DiscoverySite) -> int:
+    sizes = site.release.files.sizes
     return sum(sizes[number] + FRAME_BYTES for number, page in site.advertised.items() if not page.version)
 
 
-def _header(site: Site) -> str:
+def _header(site: DiscoverySite) -> str:
     title, description = heading(1, site.settings.title), site.settings.description
     return f"{title}\n\n> {as_paragraph(description)}" if description else title
 
 
-def _labelled_trees(site: Site) -> Iterator[tuple[str, Tree]]:
+def _labelled_trees(site: DiscoverySite) -> Iterator[tuple[str, Tree]]:
     """The current docs, then each archived version; in each, the default locale first and with no label."""
     settings = site.settings
-    trees = {(tree.version, tree.locale): tree for tree in site.visit.release.files.navigation}
+    trees = {(tree.version, tree.locale): tree for tree in site.release.files.navigation}
     versions = {"": ""} | {version.id: f"{version.label} (archived)" for version in settings.versions}
     locales = {locale.id: locale.label for locale in settings.locales} | {settings.locales[0].id: ""}
     for version, version_label in versions.items():
@@ -60,7 +60,7 @@ def _labelled_trees(site: Site) -> Iterator[tuple[str, Tree]]:
                 yield ", ".join(filter(None, [locale_label, version_label])), tree
 
 
-def _directories(site: Site) -> Iterator[str]:
+def _directories(site: DiscoverySite) -> Iterator[str]:
     if site.mcp_url:
         yield item("MCP discovery", site.url(MCP_SERVERS), "The server's name and address, as JSON.")
     yield item("Agent skills", site.url(SKILL_INDEX), "The skill above, with its digest.")

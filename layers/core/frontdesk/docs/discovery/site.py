@@ -1,13 +1,14 @@
 """What the discovery documents describe, and where each of them lives."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from frontdesk.content import Page
 from frontdesk.docs.connect import slug
+from frontdesk.docs.provider import Release
 from frontdesk.docs.settings import DocsSettings
-from frontdesk.docs.visit import Visit
+from frontdesk.docs.urls import DocsUrls
 
 MCP_SERVERS = "/.well-known/mcp.json"
 SERVER_CARD = "/.well-known/mcp/server-card.json"
@@ -31,26 +32,33 @@ LONGEST_NAME = 64  # of a skill; a server card allows more
 
 
 @dataclass(frozen=True)
-class Site:
+class DiscoverySite:
     """A release as agents find it. When it is served, everything is at one address. An export has two."""
 
-    visit: Visit  # its origin holds the documents and the Markdown; empty for an export with no `site`
+    release: Release
+    origin: str  # holds the documents and the Markdown; empty for an export with no `site`
     server: str | None  # holds MCP and the JSON API; None for an export with no server behind it
+    private: bool = False
 
     @property
     def settings(self) -> DocsSettings:
-        return self.visit.settings
+        return self.release.manifest.settings
+
+    @cached_property
+    def urls(self) -> DocsUrls:
+        return DocsUrls(self.release.directory, self.origin)
 
     def url(self, path: str) -> str:
-        return self.visit.origin + path
+        return self.origin + path
 
     def markdown(self, number: int) -> bytes:
-        return self.visit.release.files.text(number)
+        return self.release.files.text(number)
 
     @cached_property
     def mcp_url(self) -> str | None:
-        route = self.server and replace(self.visit, origin=self.server).mcp_route
-        return f"{self.server}{route}" if route else None
+        if not self.server:
+            return None
+        return DocsUrls(self.release.directory, self.server).mcp
 
     @property
     def mcp_name(self) -> str:
@@ -59,12 +67,12 @@ class Site:
     @property
     def website(self) -> str:
         """Where people read the docs. Empty when no address is known."""
-        return self.settings.site or self.visit.origin or self.server or ""
+        return self.settings.site or self.origin or self.server or ""
 
     @property
     def has_address(self) -> bool:
         """Sitemaps and the AI catalog cannot do with relative URLs."""
-        return bool(self.visit.origin)
+        return bool(self.origin)
 
     @property
     def skill_path(self) -> str:
@@ -73,7 +81,7 @@ class Site:
     @cached_property
     def advertised(self) -> dict[int, Page]:
         """The pages that the documents may name, by their number in the release."""
-        pages = enumerate(self.visit.release.files.pages)
+        pages = enumerate(self.release.files.pages)
         return {number: page for number, page in pages if page.listed and page.in_llms_files}
 
 

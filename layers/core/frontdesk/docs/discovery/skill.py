@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from frontdesk.content import Page
 from frontdesk.docs.discovery.contents import Contents, headed, heading, item
-from frontdesk.docs.discovery.site import LLMS, LLMS_FULL, OPENAPI, PAGES_API, Site, short_name
+from frontdesk.docs.discovery.site import LLMS, LLMS_FULL, OPENAPI, PAGES_API, DiscoverySite, short_name
 from frontdesk.docs.tools import TOOLS
 from frontdesk.problems import shorten
 
@@ -21,16 +21,16 @@ LONGEST_DESCRIPTION = 1024
 UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\ufffe\uffff]")
 
 
-def skill_description(site: Site) -> str:
+def skill_description(site: DiscoverySite) -> str:
     title, about = site.settings.title, site.settings.description
     text = f"Look things up in {title}. Use before answering a question or writing code that it covers. {about}"
     return shorten(" ".join(text.split()), LONGEST_DESCRIPTION)
 
 
-def skill(site: Site) -> str:
+def skill(site: DiscoverySite) -> str:
     title = site.settings.title
     advice = "These docs may have changed since you were trained. Read the page that covers your task first."
-    if site.visit.private:
+    if site.private:
         advice += " Every request needs a key, sent as `Authorization: Bearer KEY`."
     ways = [*ways_to_read(site), item("llms.txt", site.url(LLMS), "A line for each page.")]
     blocks = [
@@ -43,7 +43,7 @@ def skill(site: Site) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def skill_index(site: Site) -> dict[str, Any]:
+def skill_index(site: DiscoverySite) -> dict[str, Any]:
     entry = {
         "name": short_name(site.settings.title),
         "description": skill_description(site),
@@ -54,28 +54,28 @@ def skill_index(site: Site) -> dict[str, Any]:
     return {"$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json", "skills": [entry]}
 
 
-def skill_item(site: Site) -> str:
+def skill_item(site: DiscoverySite) -> str:
     return item(short_name(site.settings.title), site.url(site.skill_path), skill_description(site))
 
 
-def ways_to_read(site: Site) -> Iterator[str]:
+def ways_to_read(site: DiscoverySite) -> Iterator[str]:
     if site.mcp_url:
         yield item("MCP server", site.mcp_url, f"The quickest way. Streamable HTTP, with {', '.join(TOOLS)}.")
     if site.server:
         yield item("JSON API", site.server + PAGES_API, "The list of pages, each with its JSON and Markdown URLs.")
         yield item("OpenAPI", site.url(OPENAPI), "Search and the rest of the JSON API.")
     if example := next(iter(site.advertised.values()), None):
-        yield item("Page Markdown", site.visit.markdown_url(example), "Any page is at its route with .md added.")
+        yield item("Page Markdown", site.urls.markdown(example), "Any page is at its route with .md added.")
     yield item("llms-full.txt", site.url(LLMS_FULL), "Every page in one file.")
 
 
-def _page_map(site: Site) -> list[str]:
+def _page_map(site: DiscoverySite) -> list[str]:
     """The current docs in the default locale. Of large docs, the pages nearest the top of every section."""
     locale = site.settings.locales[0].id
     pages = [page for page in site.advertised.values() if page.locale == locale and not page.version]
     shown = nsmallest(MOST_PAGES, _ranked(pages), key=lambda ranked: ranked[0])
-    contents = Contents([page for _, page in shown], site.visit.markdown_url)
-    trees = [tree for tree in site.visit.release.files.navigation if tree.locale == locale and not tree.version]
+    contents = Contents([page for _, page in shown], site.urls.markdown)
+    trees = [tree for tree in site.release.files.navigation if tree.locale == locale and not tree.version]
     blocks = [block for tree in trees for block in contents.sidebar(tree.sidebar, 3)]
     blocks += headed(3, "Other", [contents.rest()])
     if len(shown) < len(pages):

@@ -1,7 +1,7 @@
 """The OpenAPI document of the docs routes."""
 
 from frontdesk.docs import api
-from frontdesk.docs.discovery.site import LLMS, LLMS_FULL, READABILITY, Site
+from frontdesk.docs.discovery.site import LLMS, LLMS_FULL, READABILITY, DiscoverySite
 from frontdesk.docs.resources import MARKDOWN
 from frontdesk.mcp.messages import BATCHING_VERSION
 from frontdesk.mcp.transport import MAX_BATCH
@@ -41,14 +41,14 @@ RPC_SCHEMAS: Json = {
 }
 
 
-def openapi(site: Site) -> Json:
+def openapi(site: DiscoverySite) -> Json:
     title = site.settings.title
     document = openapi_document(
         f"{title} API",
         "Search and read the docs. A failure is an RFC 9457 problem that says what to try next.",
         site.server or "",
         api.OPERATIONS,
-        keyed=site.visit.private,
+        keyed=site.private,
         paths=_text_paths() | ({site.settings.mcp.route: {"post": _mcp()}} if site.mcp_url else {}),
     )
     document["components"]["schemas"] |= RPC_SCHEMAS if site.mcp_url else {}

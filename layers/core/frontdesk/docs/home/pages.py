@@ -12,8 +12,8 @@ from string import Template
 from starlette.responses import Response
 
 from frontdesk.docs.connect import KEY_PLACEHOLDER, server_name, setups
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.home import sections
-from frontdesk.docs.visit import Visit
 from frontdesk.web.request import Request
 from frontdesk.wording import counted
 
@@ -21,14 +21,14 @@ SCRIPT = "/connect.js"
 PITCH = "Connect your agent, and it will look things up here before it answers."
 
 
-def page(visit: Visit, mcp_url: str | None, headers: Mapping[str, str]) -> Response:
-    settings, count = visit.settings, len(visit.release.directory.select(()))
+def page(context: DocsContext, mcp_url: str | None, headers: Mapping[str, str]) -> Response:
+    settings, count = context.settings, len(context.release.directory.select(()))
     invitation = f"{counted(count, 'page')}. Each result shows the passage that an agent gets."
     name = server_name(settings.mcp.name or settings.title)
-    body, code = _tools(visit.origin, name, mcp_url, invitation, keyed=visit.private)
+    body, code = _tools(context.origin, name, mcp_url, invitation, keyed=context.private)
     body += sections.doors(settings.site)
     if mcp_url:
-        body += sections.embedding(f"{visit.origin}{SCRIPT}?name={name}")
+        body += sections.embedding(f"{context.origin}{SCRIPT}?name={name}")
     response = _html(settings.title, settings.description or PITCH, body, code)
     response.headers.update(headers)
     return response

@@ -1,1 +1,1 @@
-"""Releases in S3, and the library that the docs function serves them from."""
+"""Releases in S3, and the provider that the docs function serves them from."""

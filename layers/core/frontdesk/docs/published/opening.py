@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from frontdesk.docs.library import Release
+from frontdesk.docs.provider import Release
 from frontdesk.docs.published.bucket import Bucket
 from frontdesk.docs.published.layout import PAGE_KEYS, Record
 from frontdesk.docs.published.parts import download

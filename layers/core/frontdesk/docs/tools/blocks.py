@@ -6,9 +6,9 @@ from typing import Any
 from pydantic_core import to_json
 
 from frontdesk.content import Page
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.navigation import LONGEST_TITLE
 from frontdesk.docs.paging import fitting
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Model
 from frontdesk.problems import shorten
 
@@ -27,13 +27,13 @@ class PageReference(Model):
     locale: str | None = None
 
 
-def reference_fields(visit: Visit, page: Page, route: str | None = None) -> dict[str, Any]:
+def reference_fields(context: DocsContext, page: Page, route: str | None = None) -> dict[str, Any]:
     """A site with one version, or one locale, does not repeat it on every page."""
-    settings = visit.settings
+    settings = context.settings
     return {
         "route": route or page.route,
         "title": shorten(page.title, LONGEST_TITLE),
-        "url": visit.page_url(page, route),
+        "url": context.urls.page(page, route),
         "content_type": page.content_type,
         "facets": some_facets(page.facets) or None,
         "version": page.version if settings.versions else None,

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from frontdesk.content import is_under
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.navigation import NavNode, NavTab, Tree
 from frontdesk.docs.paging import PAYLOAD_BYTES, fitting, json_size, make_cursor, read_offset
 from frontdesk.docs.scopes import Place, chosen_locale, chosen_version
 from frontdesk.docs.tools.blocks import CONTINUE, text_blocks
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Model, TextOrNull
 from frontdesk.operations import operation
 from frontdesk.problems import Problem, shorten
@@ -50,10 +50,10 @@ class Leaf(NamedTuple):
 @operation(
     "Get navigation", present=lambda part: text_blocks(part.navigation, nextCursor=part.next_cursor, hint=part.hint)
 )
-def get_navigation(visit: Visit, arguments: BrowseArguments) -> NavigationPart:
+def get_navigation(context: DocsContext, arguments: BrowseArguments) -> NavigationPart:
     """Show how the docs are organised, as a tree of groups and pages. On a large site, groups come closed,
     with the number of pages `omitted`: pass a group's path as prefix to open it."""
-    navigation = navigation_of(visit, arguments)
+    navigation = navigation_of(context, arguments)
     hints = []
     if arguments.depth is None and (depth := _depth_that_fits(navigation.sidebar)):
         navigation.sidebar = _cut(navigation.sidebar, depth)
@@ -61,7 +61,7 @@ def get_navigation(visit: Visit, arguments: BrowseArguments) -> NavigationPart:
             hints.append(f"Cut at depth {depth}. Pass a group's path as prefix, or a greater depth, to see more.")
 
     leaves = list(_leaves(navigation.sidebar))
-    subject = f"{visit.release.manifest.id} {arguments.model_dump_json(exclude={'cursor'})}"
+    subject = f"{context.release.manifest.id} {arguments.model_dump_json(exclude={'cursor'})}"
     start = read_offset(subject, arguments.cursor, range(len(leaves))) if arguments.cursor else 0
     end = start + _how_many_fit(leaves[start:])
     navigation.sidebar = _regrow(leaves[start:end])
@@ -72,8 +72,8 @@ def get_navigation(visit: Visit, arguments: BrowseArguments) -> NavigationPart:
     )
 
 
-def navigation_of(visit: Visit, arguments: TreeArguments) -> Navigation:
-    tree, every_tree = _chosen_tree(visit, arguments), visit.release.files.navigation
+def navigation_of(context: DocsContext, arguments: TreeArguments) -> Navigation:
+    tree, every_tree = _chosen_tree(context, arguments), context.release.files.navigation
     if tree is None:
         return Navigation(root="/", brand_href="/", sidebar=[], tabs=[])
     sidebar = _under(tree.sidebar, arguments.folder) if arguments.folder else tree.sidebar
@@ -82,13 +82,13 @@ def navigation_of(visit: Visit, arguments: TreeArguments) -> Navigation:
     return Navigation(root=tree.root, brand_href=home, sidebar=sidebar, tabs=tree.tabs)
 
 
-def _chosen_tree(visit: Visit, place: Place) -> Tree | None:
+def _chosen_tree(context: DocsContext, place: Place) -> Tree | None:
     """A prefix such as /fr/guides says which tree is meant as well as `locale` does."""
-    settings = visit.settings
+    settings = context.settings
     locale, version = chosen_locale(settings, place.locale), chosen_version(settings, place.version)
     trees = [
         tree
-        for tree in visit.release.files.navigation
+        for tree in context.release.files.navigation
         if locale in {None, tree.locale} and (tree.version == version or not place.version)
     ]
     rooted = [tree for tree in trees if is_under(place.folder, tree.root) and tree.sidebar]

@@ -1,11 +1,11 @@
 from pydantic import Field
 
 from frontdesk.content import Page
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.navigation import LONGEST_DESCRIPTION
 from frontdesk.docs.paging import page_through
 from frontdesk.docs.scopes import Narrowing, remarks, scope_of
 from frontdesk.docs.tools.blocks import CONTINUE, PageReference, reference_fields, some_facets, some_values, text_blocks
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Model, TextOrNull
 from frontdesk.operations import operation
 from frontdesk.problems import shorten
@@ -36,21 +36,21 @@ def _present(listed: PageList) -> list[str]:
 
 
 @operation("List pages", present=_present)
-def list_pages(visit: Visit, arguments: ListArguments) -> PageList:
+def list_pages(context: DocsContext, arguments: ListArguments) -> PageList:
     """List pages in route order. A second block gives the total, the content types and facet values
     that you can filter by, and nextCursor when there are more pages."""
-    directory, scope = visit.release.directory, scope_of(visit, arguments)
+    directory, scope = context.release.directory, scope_of(context, arguments)
 
     def describe(page: Page) -> ListedPage:
-        fields = reference_fields(visit, page)
+        fields = reference_fields(context, page)
         description = shorten(page.description, LONGEST_DESCRIPTION) or None
         return ListedPage(**fields, description=description, last_modified=page.last_modified or "")
 
     pages, cursor = page_through(directory, scope, arguments.cursor, describe)
     facets = some_facets(directory.facets)
-    hints = remarks(visit, arguments)
+    hints = remarks(context, arguments)
     if not pages and not hints:
-        hints.append(_why_none(visit, arguments))
+        hints.append(_why_none(context, arguments))
     if facets != directory.facets:
         hints.append("Only the first facet values are shown here; each page lists its own.")
     return PageList(
@@ -63,7 +63,7 @@ def list_pages(visit: Visit, arguments: ListArguments) -> PageList:
     )
 
 
-def _why_none(visit: Visit, arguments: ListArguments) -> str:
-    if visit.release.directory.select(scope_of(visit, arguments.model_copy(update={"version": "all"}))):
+def _why_none(context: DocsContext, arguments: ListArguments) -> str:
+    if context.release.directory.select(scope_of(context, arguments.model_copy(update={"version": "all"}))):
         return "Only other versions have such pages. Set version to `all` to list them."
     return "No page matches all of these arguments. Leave one out."

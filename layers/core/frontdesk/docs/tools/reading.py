@@ -4,10 +4,10 @@ from contextlib import suppress
 from pydantic import Field
 
 from frontdesk.content import Page, Section
-from frontdesk.docs.directory import URL_START, Found
+from frontdesk.docs.context import DocsContext
+from frontdesk.docs.directory import URL_START, PageMatch
 from frontdesk.docs.paging import PAYLOAD_BYTES, fitting, json_size, make_cursor, read_offset
 from frontdesk.docs.tools.blocks import CONTINUE, some_facets, text_blocks, usable_anchor
-from frontdesk.docs.visit import Visit
 from frontdesk.docs.windows import window_end
 from frontdesk.models import Arguments, Model
 from frontdesk.operations import operation
@@ -54,10 +54,10 @@ def _present(window: Window) -> list[str]:
 
 
 @operation("Get page Markdown", present=_present)
-def get_page(visit: Visit, arguments: ReadArguments) -> Window:
+def get_page(context: DocsContext, arguments: ReadArguments) -> Window:
     """Read a page, or one section of it, as Markdown. A long page comes in windows: a second block
     then gives its outline and nextCursor."""
-    files, found = visit.release.files, find_page(visit, arguments.route)
+    files, found = context.release.files, find_page(context, arguments.route)
     page, outline = files.pages[found.number], files.outline(found.number)
     text = files.text(found.number)
     markdown = text.decode()
@@ -90,19 +90,19 @@ def get_page(visit: Visit, arguments: ReadArguments) -> Window:
     )
 
 
-def find_page(visit: Visit, reference: str) -> Found:
-    if found := visit.find(reference):
+def find_page(context: DocsContext, reference: str) -> PageMatch:
+    if found := context.urls.find(reference):
         return found
-    raise page_not_found(visit, reference)
+    raise page_not_found(context, reference)
 
 
-def page_not_found(visit: Visit, reference: str) -> Problem:
+def page_not_found(context: DocsContext, reference: str) -> Problem:
     resolution = "Find pages with search_docs or list_pages, or at /api/docs/pages.json."
     words = " ".join(re.findall(r"[^\W_]+", URL_START.sub("", reference[-200:]).removesuffix(".md")))
     with suppress(Problem):  # Search may be down while pages are not.
-        if words and (hits := visit.release.search.search(words, 5).hits):
+        if words and (hits := context.release.search.search(words, 5).hits):
             resolution = (
-                f"Nearest: {', '.join(visit.release.files.pages[hit.page].route for hit in hits)}. {resolution}"
+                f"Nearest: {', '.join(context.release.files.pages[hit.page].route for hit in hits)}. {resolution}"
             )
     return Problem(404, "PAGE_NOT_FOUND", f"No page is at {shorten(reference)!r}.", resolution)
 

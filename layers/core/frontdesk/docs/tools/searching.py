@@ -4,10 +4,10 @@ from pydantic import AfterValidator, Field
 
 from frontdesk import trace
 from frontdesk.content import Scope
+from frontdesk.docs.context import DocsContext
 from frontdesk.docs.paging import fitting, json_size
 from frontdesk.docs.scopes import Narrowing, chosen_locale, remarks, scope_of
 from frontdesk.docs.tools.blocks import PageReference, reference_fields, text_blocks, usable_anchor
-from frontdesk.docs.visit import Visit
 from frontdesk.models import Model
 from frontdesk.operations import operation
 from frontdesk.problems import shorten
@@ -43,39 +43,39 @@ class SearchResponse(Model):
 
 
 @operation("Search documentation", present=lambda found: text_blocks(found.results, hint=found.hint))
-def search_docs(visit: Visit, arguments: SearchArguments) -> SearchResponse:
+def search_docs(context: DocsContext, arguments: SearchArguments) -> SearchResponse:
     """Search the docs. Returns the best pages first, each with the passage that matched and its section.
     To read on, pass a hit's route, or route#anchor for just that section, to get_page."""
     query, limit = arguments.query.strip(), int(arguments.limit)
-    scope = scope_of(visit, arguments, with_fallbacks=True)
-    found = visit.release.search.search(query, limit, scope) if query else _first_pages(visit, limit, scope)
+    scope = scope_of(context, arguments, with_fallbacks=True)
+    found = context.release.search.search(query, limit, scope) if query else _first_pages(context, limit, scope)
     trace.note(hits=len(found.hits), query=query)
 
-    locale = chosen_locale(visit.settings, arguments.locale)
-    hits = fitting((_describe(visit, hit, locale) for hit in found.hits), json_size)
-    hints = remarks(visit, arguments)
+    locale = chosen_locale(context.settings, arguments.locale)
+    hits = fitting((_describe(context, hit, locale) for hit in found.hits), json_size)
+    hints = remarks(context, arguments)
     if found.corrected_query:
         hints.append(f"Searched for {shorten(found.corrected_query)!r}.")
     if found.caveat:
         hints.append(found.caveat)
     if not hits:
-        hints.append(_what_would_match(visit, query, scope))
+        hints.append(_what_would_match(context, query, scope))
     return SearchResponse(count=len(hits), query=query, results=hits, hint=" ".join(hints) or None)
 
 
-def _first_pages(visit: Visit, limit: int, scope: Scope) -> Results:
+def _first_pages(context: DocsContext, limit: int, scope: Scope) -> Results:
     """An empty query matches every page."""
-    pages = visit.release.files.pages
-    numbers = [number for number in visit.release.directory.select(scope) if pages[number].searchable][:limit]
+    pages = context.release.files.pages
+    numbers = [number for number in context.release.directory.select(scope) if pages[number].searchable][:limit]
     return Results([Hit(number, "", "", shorten(pages[number].description)) for number in numbers])
 
 
-def _describe(visit: Visit, hit: Hit, locale: str | None) -> SearchHit:
-    page = visit.release.files.pages[hit.page]
+def _describe(context: DocsContext, hit: Hit, locale: str | None) -> SearchHit:
+    page = context.release.files.pages[hit.page]
     fallback_route = page.fallback_routes.get(locale or "")
     below_title = hit.heading and hit.heading != page.title
     return SearchHit(
-        **reference_fields(visit, page, fallback_route),
+        **reference_fields(context, page, fallback_route),
         section=shorten(hit.heading) if below_title else None,
         anchor=usable_anchor(hit.anchor) if below_title else None,
         excerpt=hit.excerpt,
@@ -83,8 +83,8 @@ def _describe(visit: Visit, hit: Hit, locale: str | None) -> SearchHit:
     )
 
 
-def _what_would_match(visit: Visit, query: str, scope: Scope) -> str:
-    if query and scope and (elsewhere := visit.release.search.search(query, 3).hits):
-        routes = ", ".join(visit.release.files.pages[hit.page].route for hit in elsewhere)
+def _what_would_match(context: DocsContext, query: str, scope: Scope) -> str:
+    if query and scope and (elsewhere := context.release.search.search(query, 3).hits):
+        routes = ", ".join(context.release.files.pages[hit.page].route for hit in elsewhere)
         return f"Nothing matches within these filters and this version. Outside them: {routes}."
     return "Nothing matches. Try other words, or see what the docs cover with get_navigation or list_pages."

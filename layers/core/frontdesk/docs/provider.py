@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
-from frontdesk.docs.directory import Directory
+from frontdesk.docs.directory import PageDirectory
 from frontdesk.docs.release import (
     MANIFEST,
     SEARCH,
@@ -27,11 +27,11 @@ class Release:
     manifest: Manifest
     files: PageFiles
     search: Search
-    remembered: dict[object, tuple[bytes, str]] = field(default_factory=dict, init=False)  # bodies with their ETags
+    response_cache: dict[object, tuple[bytes, str]] = field(default_factory=dict, init=False)  # bodies with their ETags
 
     @cached_property
-    def directory(self) -> Directory:
-        return Directory(self.files.pages, self.manifest.settings)
+    def directory(self) -> PageDirectory:
+        return PageDirectory(self.files.pages, self.manifest.settings)
 
 
 def open_release(folder: Path) -> Release:
@@ -48,11 +48,13 @@ def open_release(folder: Path) -> Release:
         return Release(manifest, files, open_index(files, Path(scratch)))
 
 
-class Library(Protocol):
+class ReleaseProvider(Protocol):
     def current(self) -> Release | None:
         """The live release, or None until one is published."""
 
-    def park(self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]) -> str | None:
+    def store_large_reply(
+        self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]
+    ) -> str | None:
         """A short-lived URL for a document too large to send, or None where any size can be sent.
 
         Within a release, the same `name` always stands for the same content.
@@ -60,11 +62,13 @@ class Library(Protocol):
 
 
 @dataclass
-class LocalLibrary:
+class LocalProvider:
     release: Release
 
     def current(self) -> Release:
         return self.release
 
-    def park(self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]) -> None:
+    def store_large_reply(
+        self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]
+    ) -> None:
         return None

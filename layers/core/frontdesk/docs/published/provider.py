@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from frontdesk import VERSION, trace
-from frontdesk.docs.library import Release
+from frontdesk.docs.provider import Release
 from frontdesk.docs.published.bucket import Bucket, Missing
 from frontdesk.docs.published.failures import storage_faults
 from frontdesk.docs.published.layout import DERIVED, POLL_SECONDS, STATE_KEY, Record, State, parse_state
@@ -27,7 +27,7 @@ LINK_SECONDS = 300
 logger = logging.getLogger(__name__)
 
 
-class S3Library:
+class S3Provider:
     """Looks at the pointer as requests come in, since Lambda runs nothing between them."""
 
     def __init__(self, client: Any, bucket: str, *, opensearch_url: str | None = None) -> None:
@@ -48,7 +48,9 @@ class S3Library:
                 self._refresh(now)
         return self._release
 
-    def park(self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]) -> str:
+    def store_large_reply(
+        self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]
+    ) -> str:
         digest = hashlib.sha256(f"{VERSION} {name}".encode()).hexdigest()
         key = f"{DERIVED}/{release.manifest.id}/{digest}"
         with storage_faults():
