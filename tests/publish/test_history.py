@@ -97,8 +97,8 @@ def test_purge_leaves_no_trace(cloud, edition, publish, clock, versioned):
     if versioned:
         cloud.s3.put_bucket_versioning(Bucket=cloud.name, VersioningConfiguration={"Status": "Enabled"})
     publish("apple", "secret")
-    library, mistake = cloud.library(), id_of(edition("secret"))
-    library.park(library.current(), "everything", "text/plain", lambda: [b"secret"])
+    provider, mistake = cloud.provider(), id_of(edition("secret"))
+    provider.park(provider.current(), "everything", "text/plain", lambda: [b"secret"])
     assert "is live" in cloud.run("releases", "--purge", mistake).err
     cloud.succeed("rollback")
 

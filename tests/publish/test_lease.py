@@ -129,7 +129,7 @@ def test_a_slow_publish_renews_its_lease(cloud, edition, monkeypatch):
     monkeypatch.setattr(lease, "LEASE_SECONDS", 0.2)
     cloud.invoke = lambda event: (
         wait_until(lambda: event["frontdesk"] != "try" or cloud.state()["serial"] > 3)
-        and cloud.library().inspect(event)
+        and cloud.provider().inspect(event)
     )
     cloud.succeed("publish", edition("apple"))
     assert served(cloud.function()) == "apple"

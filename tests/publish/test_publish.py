@@ -120,19 +120,19 @@ class TestRefusal:
         ],
     )
     def test_of_what_the_function_cannot_read_or_hold_comes_before_any_upload(self, cloud, edition, deployed, remedy):
-        cloud.invoke = lambda event: cloud.library().inspect(event) | deployed
+        cloud.invoke = lambda event: cloud.provider().inspect(event) | deployed
         cloud.requests.clear()
         assert remedy in self.refusal(cloud, edition("pear"))
         assert cloud.requests == []
 
     def test_of_semantic_search_on_a_stack_without_it(self, cloud, edition, tmp_path):
-        cloud.invoke = lambda event: cloud.library().inspect(event) | {"semantic": False}
+        cloud.invoke = lambda event: cloud.provider().inspect(event) | {"semantic": False}
         release = altered(edition("pear"), tmp_path / "release", settings={"semantic_model": "some/model"})
         assert "SemanticSearch=on" in self.refusal(cloud, release)
 
     def test_of_a_release_that_crashes_the_function(self, cloud, edition):
         crash = Response('{"errorType": "Runtime.OutOfMemory"}', headers={"X-Amz-Function-Error": "Unhandled"})
-        cloud.invoke = lambda event: crash if event["frontdesk"] == "try" else cloud.library().inspect(event)
+        cloud.invoke = lambda event: crash if event["frontdesk"] == "try" else cloud.provider().inspect(event)
         assert "Runtime.OutOfMemory" in self.refusal(cloud, edition("pear"))
 
     def test_by_s3_of_an_upload(self, cloud, edition):

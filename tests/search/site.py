@@ -17,8 +17,8 @@ SITE = {
     "You see `connection reset by peer` when a proxy gives up.\n",
     "guides/peers.md": "# Depots\n\nA peer may reset its clock. Each connection is logged by the depot.\n",
     "guides/long.md": f"# Long\n\n## Shelves\n\n{FILLER * 6}A narwhal guards the last shelf.\n\n{FILLER * 3}",
-    "guides/cpp.md": "# Bindings for C++\n\nLink the provider.\n",
-    "guides/csharp.md": "# Bindings for C#\n\nLink the provider.\n",
+    "guides/cpp.md": "# Bindings for C++\n\nLink the library.\n",
+    "guides/csharp.md": "# Bindings for C#\n\nLink the library.\n",
     "guides/syntax.md": "# Syntax\n\n## with\n\nOpens a scope.\n",
     "guides/billing.md": "---\ndescription: Understand your statement.\nsearch:\n  keywords: [invoice]\n---\n"
     "# Billing\n\nWe charge monthly.\n",
@@ -29,7 +29,7 @@ SITE = {
     "cors.md": "# CORS in brief\n\nBrowsers guard origins.\n\n## CORS preflight\n\nCORS asks first. CORS waits.\n",
     "lifecycle.md": "# Life of a crate\n\n## Phases\n\n### Packing\n\nIt is *filled* with straw.\n\n---\n\n"
     "## Afterword\n\n## Index\n\nNone.\n",
-    "go.md": "---\ndescription: The gopher's provider.\n---\n# Gopher\n",
+    "go.md": "---\ndescription: The gopher's library.\n---\n# Gopher\n",
     "env/reference.md": f"# Reference\n\n{FILLER}## DEPOT_URL\n\nWhere to call.\n\n{FILLER}",
     "env/sample.md": "# Sample\n\nSet DEPOT_URL, then print DEPOT_URL.\n",
     "locks/message.md": f"# Messages\n\n{FILLER}It says `the vault is not open for you`.\n",

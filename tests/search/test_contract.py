@@ -130,7 +130,7 @@ def test_an_excerpt_finds_its_sentence_deep_in_a_long_section(site):
         ("cors", None, "Browsers guard origins."),
         ("phases", "Phases", "It is filled with straw."),
         ("afterword", "Afterword", "Afterword"),
-        ("gopher", None, "The gopher's provider."),
+        ("gopher", None, "The gopher's library."),
         ("ocelot", None, "Our guard is a tame ocelot, as staff know."),
         ("topBunk", None, "Set top_bunk to one."),
         ("Straße", None, "Eine Straße."),
