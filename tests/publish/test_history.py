@@ -98,7 +98,7 @@ def test_purge_leaves_no_trace(cloud, edition, publish, clock, versioned):
         cloud.s3.put_bucket_versioning(Bucket=cloud.name, VersioningConfiguration={"Status": "Enabled"})
     publish("apple", "secret")
     provider, mistake = cloud.provider(), id_of(edition("secret"))
-    provider.park(provider.current(), "everything", "text/plain", lambda: [b"secret"])
+    provider.store_large_reply(provider.current(), "everything", "text/plain", lambda: [b"secret"])
     assert "is live" in cloud.run("releases", "--purge", mistake).err
     cloud.succeed("rollback")
 
