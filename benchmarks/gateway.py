@@ -27,9 +27,9 @@ from frontdesk.gateway.app import MCP_PATH, gateway_app
 from frontdesk.gateway.services import Services
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk_cli.admin import Administration
-from frontdesk_cli.sandbox.link import open_sandbox_stack
 from frontdesk_cli.sandbox.serving import DEMO_APP
 from frontdesk_cli.server import claim_port, run_app, url_of
+from frontdesk_cli.stack import open_sandbox_stack
 from tests.support.clients import lambda_event, rpc_message
 from tests.support.processes import serving
 from tests.support.tools import ROOT
@@ -37,6 +37,7 @@ from tests.support.tools import ROOT
 TEXTS = {"before": "one\ntwo\n", "after": "one\nthree\n"}
 COLD_START = """
 import json, sys, time
+sys.modules["awscrt"] = None  # Only the command has it, and botocore would import it.
 started = time.perf_counter()
 from functions.gateway.gateway_function import handler
 imported = time.perf_counter()

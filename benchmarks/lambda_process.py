@@ -23,6 +23,7 @@ BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(CACHE / "f
 # As little as can be around the handler, since its time counts as the handler's.
 RUNTIME = """
 import importlib, json, os, sys
+sys.modules["awscrt"] = None  # Only the command has it, and botocore would import it.
 replies = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
 handler = importlib.import_module(sys.argv[1]).handler

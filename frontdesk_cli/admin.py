@@ -1,4 +1,4 @@
-"""What the admin commands work with: a stack or a sandbox, and who is at the keyboard."""
+"""What the admin commands work with: a stack or a sandbox, and the identity of the person who runs them."""
 
 import getpass
 from argparse import Namespace
@@ -36,16 +36,19 @@ class Administration:
     @cached_property
     def environment(self) -> dict[str, str]:
         outputs = self.stack.outputs
-        return {variable: outputs[output] for variable, output in VARIABLES.items() if output in outputs}
+        variables = {variable: outputs[output] for variable, output in VARIABLES.items() if output in outputs}
+        return variables | {"STACK_NAME": self.stack.name}
 
     @cached_property
     def services(self) -> Services:
-        return Services(Settings.from_environment(self.environment), self._patient_client)
+        return Services(Settings.from_environment(self.environment), self._client)
 
     @cached_property
     def name(self) -> str:
-        """For the audit records."""
-        return getpass.getuser() if self.sandbox else str(self.stack.client("sts").get_caller_identity()["Arn"])
+        """The administrator, as audit records name them."""
+        if self.sandbox:
+            return getpass.getuser()
+        return str(self.stack.client("sts").get_caller_identity()["Arn"])
 
     @cached_property
     def directory(self) -> HolderDirectory:
@@ -55,10 +58,11 @@ class Administration:
     def keyring(self) -> Keyring:
         return Keyring(self.directory, self.services.settings.namespace)
 
-    def _patient_client(self, service: str, **config: Any) -> Any:
-        """The functions' short timeouts are for calls inside AWS. Only a backend's own must hold here too."""
-        kept = {name: value for name, value in config.items() if service == "lambda" or not name.endswith("_timeout")}
-        return self.stack.client(service, **kept)
+    def _client(self, service: str, **config: Any) -> Any:
+        """Drop the functions' short timeouts, which suit calls inside AWS. A backend's timeout still applies."""
+        if service != "lambda":
+            config = {name: value for name, value in config.items() if not name.endswith("_timeout")}
+        return self.stack.client(service, **config)
 
 
 def open_admin(arguments: Namespace) -> Administration:

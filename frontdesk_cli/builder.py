@@ -9,14 +9,17 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from build_index.build import build_release
-from frontdesk.problems import UserError
+from frontdesk_cli.errors import explain
 
 
 def build(docs: Path, out: Path, config: Path | None = None) -> dict[str, object]:
     try:
         report = build_release(docs, out, config)
-    except (UserError, OSError) as error:
-        return {"fault": str(error)}
+    except Exception as error:
+        message = explain(error)
+        if message is None:
+            raise
+        return {"fault": message}
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     return {"watched": [str(path) for path in report.watched]}

@@ -3,12 +3,15 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from frontdesk import VERSION
-from frontdesk.problems import Problem, UserError
+from frontdesk_cli.errors import explain
+from frontdesk_cli.suggestions import repeat_stack_options
 
 COMMANDS = {
     "serve": "Serve docs to agents on this machine",
@@ -35,6 +38,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         argv = sys.argv[1:]
+        signal.signal(signal.SIGTERM, _exit_on_signal)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="frontdesk", description="Open your docs and capabilities to AI agents.")
@@ -48,17 +52,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments) or 0)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python fails again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Otherwise Python fails again as it exits.
         return 1
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        if not _is_expected(error):
+        message = explain(error)
+        if message is None:
             raise
-        print(f"frontdesk: {error}", file=sys.stderr)
+        print(f"frontdesk: {repeat_stack_options(message, arguments)}", file=sys.stderr)
         return 1
 
 
-def _is_expected(error: Exception) -> bool:
-    # botocore is recognised by name, since importing it would slow every command.
-    return isinstance(error, UserError | Problem | OSError) or type(error).__module__.startswith("botocore")
+def _exit_on_signal(number: int, frame: object) -> NoReturn:
+    """Unwind as on Ctrl-C, so that workers end, temporary folders are removed and a publish gives up its lease."""
+    os.write(2, b"frontdesk: Stopped by SIGTERM.\n")  # `print` would fail if the signal interrupted another print.
+    sys.exit(128 + number)

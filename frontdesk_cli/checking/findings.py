@@ -1,4 +1,4 @@
-"""A check returns what it saw, or raises one of these."""
+"""Running checks. One that passes returns a sentence about what it saw, and any other raises a CheckOutcome."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
@@ -7,28 +7,31 @@ Subject = TypeVar("Subject")
 Finding = dict[str, str]
 
 
-class Verdict(Exception):
+class CheckOutcome(Exception):
     status: str
 
 
-class Failed(Verdict):
+class Failed(CheckOutcome):
     status = "FAIL"
 
 
-class Doubtful(Verdict):
+class CheckWarning(CheckOutcome):
     status = "warn"
 
 
-class Skipped(Verdict):
+class Skipped(CheckOutcome):
     status = "skip"
 
 
 def run_checks(checks: Mapping[str, Callable[[Subject], str]], subject: Subject) -> Iterator[Finding]:
     for name, check in checks.items():
         try:
-            status, detail = "ok", check(subject)
-        except Verdict as verdict:
-            status, detail = verdict.status, str(verdict)
+            detail = check(subject)
+            status = "ok"
+        except CheckOutcome as outcome:
+            detail = str(outcome)
+            status = outcome.status
         except (ValueError, LookupError, TypeError) as error:
-            status, detail = Failed.status, f"The answer is not shaped as Frontdesk's is ({error!r})."
+            detail = f"The answer is not shaped as Frontdesk's is ({error!r})."
+            status = Failed.status
         yield {"status": status, "check": name, "detail": detail}

@@ -1,4 +1,4 @@
-"""What any client would meet."""
+"""The checks that call a deployment over HTTP, as a client does."""
 
 import json
 from collections.abc import Callable
@@ -8,11 +8,11 @@ from frontdesk.access.keys import new_secret
 from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import HANDSHAKE_VERSIONS, STATELESS_VERSION
 from frontdesk.web.paths import GATEWAY_API
-from frontdesk_cli.checking.findings import Doubtful, Failed, Skipped
+from frontdesk_cli.checking.findings import CheckWarning, Failed, Skipped
 from frontdesk_cli.checking.target import Target, fetch
 
 GATEWAY_MCP = f"{GATEWAY_API}/mcp"
-AWKWARD_PATH = quote("/frontdesk check/文档/%41")
+ESCAPED_PATH = quote("/frontdesk check/文档/%41")
 
 
 def reachable(target: Target) -> str:
@@ -24,18 +24,19 @@ def _published(target: Target) -> str:
     if target.key or not target.private:
         target.expect(200, "GET", OPENAPI, key=target.key)
     elif target.send("GET", SERVER_CARD).status != 200:
-        raise Doubtful("Nothing is published, or MCP is switched off. Set FRONTDESK_KEY to see which.")
+        raise CheckWarning("Nothing is published, or MCP is switched off. Set FRONTDESK_KEY to see which.")
     return "They need a key." if target.private else "Anyone may read them."
 
 
 def _addresses(target: Target) -> str:
     if not target.mcp_url.startswith(f"{target.origin}/"):
-        raise Doubtful(f"Clients are sent to {target.mcp_url}. Check that address too, or correct DomainName.")
+        raise CheckWarning(f"Clients are sent to {target.mcp_url}. Check that address too, or correct DomainName.")
     return f"MCP is at {target.mcp_url}."
 
 
 def _protocol(target: Target) -> str:
-    path, key = target.mcp_path, target.key
+    path = target.mcp_path
+    key = target.key
     target.rpc(f"{path}/", "initialize", {"protocolVersion": HANDSHAKE_VERSIONS[0]})
     target.expect(202, "POST", path, key=key, json={"jsonrpc": "2.0", "method": "notifications/initialized"})
     target.expect(405, "GET", path, key=key, headers={"Accept": "text/event-stream"})
@@ -53,31 +54,37 @@ def _search(target: Target) -> str:
 
     pages = json.loads(call("list_pages"))
     if not pages:
-        raise Doubtful("Every page is hidden, so there is nothing to search.")
+        raise CheckWarning("Every page is hidden, so there is nothing to search.")
     title = pages[0]["title"]
-    if not (hits := json.loads(call("search_docs", query=title))):
-        raise Doubtful(f"A search for the title {title!r} finds nothing. Publish again, unless that page is kept out.")
+    hits = json.loads(call("search_docs", query=title))
+    if not hits:
+        raise CheckWarning(
+            f"A search for the title {title!r} finds nothing. Publish again, unless that page is kept out."
+        )
     call("get_page", route=hits[0]["route"])
     return f"A search for {title!r} finds {hits[0]['route']}, which opens."
 
 
 def _paths(target: Target) -> str:
-    reply = target.send("GET", AWKWARD_PATH)
-    if (arrived := reply.json()["instance"]) != AWKWARD_PATH:
-        raise Doubtful(f"{AWKWARD_PATH} arrived as {arrived}. Pages with such characters open only through get_page.")
+    reply = target.send("GET", ESCAPED_PATH)
+    arrived = reply.json()["instance"]
+    if arrived != ESCAPED_PATH:
+        raise CheckWarning(
+            f"{ESCAPED_PATH} arrived as {arrived}. Pages with such characters open only through get_page."
+        )
     return "Spaces, percent signs and other scripts arrive intact."
 
 
 def _browsers(target: Target) -> str:
     if target.private:
         raise Skipped("Private docs allow only the origins in allowed_origins.")
-    asking = {"Origin": "https://example.com", "Access-Control-Request-Method": "POST"}
+    preflight = {"Origin": "https://example.com", "Access-Control-Request-Method": "POST"}
     advice = "Remove any CORS settings from the API, since they replace Frontdesk's own headers."
-    reply = fetch("OPTIONS", f"{target.origin}/", headers=asking)
+    reply = fetch("OPTIONS", f"{target.origin}/", headers=preflight)
     if b"ORIGIN_NOT_ALLOWED" in reply.data:
         raise Skipped("A local server answers only its own pages.")
     if reply.status >= 300 or reply.headers.get("access-control-allow-origin") != "*":
-        raise Doubtful(f"Web pages on other origins cannot call the docs. {advice}")
+        raise CheckWarning(f"Web pages on other origins cannot call the docs. {advice}")
     return "Web pages on any origin may call the docs."
 
 
@@ -91,17 +98,20 @@ def _compression(target: Target) -> str:
 def _challenge(target: Target) -> str:
     reply = target.expect(401, "POST", GATEWAY_MCP)
     if "www-authenticate" not in reply.headers:
-        fate = "renames" if "x-amzn-remapped-www-authenticate" in reply.headers else "drops"
-        raise Doubtful(
-            f"API Gateway {fate} WWW-Authenticate. Keys still work, and the 401's body says how to send one."
+        verb = "renames" if "x-amzn-remapped-www-authenticate" in reply.headers else "drops"
+        raise CheckWarning(
+            f"API Gateway {verb} WWW-Authenticate. Keys still work, and the 401's body says how to send one."
         )
     return "A call without a key gets 401 and WWW-Authenticate."
 
 
 def _key_store(target: Target) -> str:
-    """Only a key that is well formed makes a function read the table."""
-    for path in [GATEWAY_MCP, *([OPENAPI] if target.private else [])]:
-        reply = target.expect(401, "POST", path, key=new_secret("check"))
+    """Send a made-up key that is well formed, since only such a key makes a function read the table."""
+    paths = [f"{GATEWAY_API}/capabilities"]
+    if target.private:
+        paths.append(OPENAPI)
+    for path in paths:
+        reply = target.expect(401, "GET", path, key=new_secret("check"))
         if reply.json()["code"] == "KEY_MISSING":
             raise Failed(
                 "The Authorization header does not reach Frontdesk. Let whatever is in front of it pass it on."
@@ -122,7 +132,9 @@ def _downloads(target: Target) -> str:
     if not target.key or target.send("GET", path, key=target.key).status in {401, 403}:
         raise Skipped("Needs a key that is granted application-asset-service.")
     for asset in target.expect(200, "GET", path, key=target.key).json()["assets"]:
-        if url := target.expect(200, "GET", f"{path}/{asset['assetId']}", key=target.key).json().get("downloadUrl"):
+        details = target.expect(200, "GET", f"{path}/{asset['assetId']}", key=target.key).json()
+        url = details.get("downloadUrl")
+        if url:
             reply = fetch("GET", url, headers={"Range": "bytes=0-0"})
             if reply.status not in {200, 206, 416}:  # An empty file has no first byte.
                 raise Failed(

@@ -15,10 +15,10 @@ from frontdesk.problems import UserError
 from frontdesk_cli.checking.findings import Failed, Skipped
 from frontdesk_cli.network import connections
 
-TIMEOUT_SECONDS = 35  # past API Gateway's own
+TIMEOUT_SECONDS = 35  # longer than API Gateway's own 30 s
 
 # What API Gateway means when it answers in a function's place.
-GATEWAY_ANSWERS = {
+API_GATEWAY_CAUSES = {
     403: "The domain has no mapping to this API, or something in front of it refuses the request.",
     404: "No route is deployed here. Use the stack's Url, with the $default stage and a domain mapped at its root.",
     429: "The API is throttling. Raise RequestsPerSecond.",
@@ -35,7 +35,7 @@ class Target:
 
     @classmethod
     def at(cls, url: str, key: str | None) -> "Target":
-        """Any URL on the deployment will do, such as the one that an MCP client is given."""
+        """Accept any URL on the deployment, such as the one that an MCP client is given."""
         found = re.match(r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?(?=$|[/?#])", url.strip(), re.IGNORECASE)
         if not found:
             raise UserError("The URL must look like https://abc123.execute-api.us-east-1.amazonaws.com.")
@@ -47,11 +47,13 @@ class Target:
     def send(
         self, method: str, path: str, *, key: str | None = None, headers: dict[str, str] | None = None, **options: Any
     ) -> BaseHTTPResponse:
-        """An answer from Frontdesk itself, whatever its status."""
-        headers = (headers or {}) | ({"Authorization": f"Bearer {key}"} if key else {})
+        """Return the reply, whatever its status, unless something other than Frontdesk sent it."""
+        headers = dict(headers or {})
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
         reply = fetch(method, self.origin + path, headers=headers, **options)
         if "x-request-id" not in reply.headers:
-            cause = GATEWAY_ANSWERS.get(reply.status, "Check the URL, and whatever stands in front of the API.")
+            cause = API_GATEWAY_CAUSES.get(reply.status, "Check the URL, and whatever stands in front of the API.")
             raise Failed(f"{method} {path} answered {reply.status}, and not from Frontdesk. {cause}")
         return reply
 
@@ -59,18 +61,22 @@ class Target:
         reply = self.send(method, path, **options)
         if reply.status == status:
             return reply
-        said = ""
-        if reply.headers.get("content-type", "").startswith("application/problem+json"):
-            said = f" {reply.json()['detail']} {reply.json()['resolution']}"
+        message = f"{method} {path} answered {reply.status}, not {status}."
+        media_type = reply.headers.get("content-type", "")
+        if media_type.startswith("application/problem+json"):
+            message += f" {reply.json()['detail']} {reply.json()['resolution']}"
+        elif media_type.startswith("application/json") and "error" in reply.json():  # a refusal on an MCP route
+            message += f" {reply.json()['error']['message']}"
         if reply.status >= 500:
-            said += f" In the logs this is request {reply.headers['x-request-id']}."
-        raise Failed(f"{method} {path} answered {reply.status}, not {status}.{said}")
+            message += f" In the logs this is request {reply.headers['x-request-id']}."
+        raise Failed(message)
 
     def rpc(self, path: str, method: str, params: dict[str, Any], *, stateless: bool = False) -> Any:
         headers = {}
         if stateless:
             meta = {f"{META_PREFIX}protocolVersion": STATELESS_VERSION, f"{META_PREFIX}clientCapabilities": {}}
-            params, headers = params | {"_meta": meta}, {VERSION_HEADER: STATELESS_VERSION, "Mcp-Method": method}
+            params = params | {"_meta": meta}
+            headers = {VERSION_HEADER: STATELESS_VERSION, "Mcp-Method": method}
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         answer = self.expect(200, "POST", path, key=self.key, headers=headers, json=message).json()
         if "error" in answer:
@@ -92,7 +98,7 @@ class Target:
 
     @property
     def mcp_path(self) -> str:
-        """Only the path, so that the key goes to no host but the one that was named."""
+        """The advertised URL's path alone, so that the key goes to no host but the one that the user named."""
         path = urlsplit(self.mcp_url).path
         if self.private and not self.key:
             raise Skipped("The docs need a key. Set FRONTDESK_KEY.")

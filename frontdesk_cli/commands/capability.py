@@ -14,6 +14,7 @@ from frontdesk_cli.admin import open_admin
 from frontdesk_cli.capabilities.file import read_capabilities
 from frontdesk_cli.capabilities.sync import sync_file
 from frontdesk_cli.output import add_json_flag, print_json, print_rows
+from frontdesk_cli.suggestions import repeat_stack_options
 
 NOTES = {"kept": "kept, though not in this file (--prune removes it)"}
 
@@ -50,7 +51,8 @@ def _sync(arguments: Namespace) -> None:
     if arguments.dry_run:
         print("This was a dry run. Nothing changed.")
     elif "added" in changes.values():
-        print("No key can use a new capability until it is granted: `frontdesk grant add CAPABILITY`.")
+        advice = "No key can use a new capability until it is granted: `frontdesk grant add CAPABILITY`."
+        print(repeat_stack_options(advice, arguments))
 
 
 def _list(arguments: Namespace) -> None:

@@ -1,3 +1,5 @@
+"""`frontdesk check`."""
+
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -6,6 +8,7 @@ from frontdesk_cli.checking.findings import Failed, run_checks
 from frontdesk_cli.checking.target import Target
 from frontdesk_cli.output import add_json_flag, print_rows
 from frontdesk_cli.stack import add_stack_arguments, open_stack
+from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,8 +20,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    stack = open_stack(arguments) if arguments.url is None or arguments.stack else None
-    url = stack.outputs["Url"] if stack and arguments.url is None else arguments.url
+    url = arguments.url
+    stack = None
+    if url is None or arguments.stack or arguments.config_env:
+        stack = open_stack(arguments)
+        url = url or stack.outputs["Url"]
     target = Target.at(url, arguments.key or os.environ.get("FRONTDESK_KEY"))
     findings = list(run_checks({"reachable": outside.reachable}, target))
     if findings[0]["status"] != Failed.status:
@@ -27,5 +33,7 @@ def run(arguments: Namespace) -> int:
         from frontdesk_cli.checking import account  # It loads botocore, which a URL alone does not need.
 
         findings += run_checks(account.CHECKS, stack)
+    for finding in findings:
+        finding["detail"] = repeat_stack_options(finding["detail"], arguments)
     print_rows(findings, arguments.json)
     return int(any(finding["status"] == Failed.status for finding in findings))

@@ -12,6 +12,7 @@ from frontdesk_cli.arguments import positive
 from frontdesk_cli.commands.build import built
 from frontdesk_cli.publishing import TAKE_UP, open_publisher
 from frontdesk_cli.stack import Stack, add_stack_arguments, open_stack
+from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(
             f"Uploaded {counted(sent.pages, 'page')} and {counted(sent.parts, 'index part')}: {sent.size / 1e6:.1f} MB."
         )
-    print(f"\n{_how_to_connect(stack, source)}")
+    print(f"\n{repeat_stack_options(_how_to_connect(stack, source), arguments)}")
 
 
 def _how_to_connect(stack: Stack, source: Source) -> str:

@@ -8,6 +8,7 @@ from frontdesk.wording import timestamp
 from frontdesk_cli.output import add_json_flag, print_json, print_rows
 from frontdesk_cli.publishing import open_publisher
 from frontdesk_cli.stack import add_stack_arguments, open_stack
+from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     publisher = open_publisher(open_stack(arguments))
     if arguments.purge is None:
-        print_rows(map(_row, publisher.releases()), arguments.json, empty="None yet. Try `frontdesk publish DOCS`.")
+        empty = repeat_stack_options("None yet. Try `frontdesk publish DOCS`.", arguments)
+        print_rows(map(_row, publisher.releases()), arguments.json, empty=empty)
         return
     purged = publisher.purge(arguments.purge).id
     if arguments.json:
@@ -30,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _row(record: Record) -> dict[str, object]:
-    manifest = json.loads(record.manifest_json)  # Loosely, so that one of a newer format is listed too.
+    manifest = json.loads(record.manifest_json)  # It is not validated, so that a newer format is listed too.
     return {
         "id": record.id,
         "live": record.retired_at is None,

@@ -1,4 +1,4 @@
-"""moto on a loopback port, for the services that Frontdesk uses and no others."""
+"""moto on a local port, for the services that Frontdesk uses and no others."""
 
 import io
 import re
@@ -17,7 +17,7 @@ from frontdesk_cli.sandbox.transactions import keep_transactions_quick
 from frontdesk_cli.server import url_of
 
 SERVICES = ("dynamodb", "s3", "sqs", "secretsmanager")
-SIGNED_FOR = re.compile(r"/([a-z0-9-]+)/aws4_request")
+SERVICE_IN_SIGNATURE = re.compile(r"/([a-z0-9-]+)/aws4_request")
 DOCKER_HOST = "host.docker.internal"  # how a container of `sam local` names this machine
 
 
@@ -30,11 +30,11 @@ class Moto:
         self._apps: dict[str, WSGIApplication] = {}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        signed = SIGNED_FOR.search(environ.get("HTTP_AUTHORIZATION", ""))
-        service: Any = signed[1] if signed else "s3"  # A presigned URL has no such header.
+        signature = SERVICE_IN_SIGNATURE.search(environ.get("HTTP_AUTHORIZATION", ""))
+        service: Any = signature[1] if signature else "s3"  # A presigned URL has no such header.
         if service not in SERVICES:
             return Response(f"The sandbox has no {service}.", 400)(environ, start_response)
-        body = Request(environ).get_data()  # Before the lock, so that a slow upload holds nobody up.
+        body = Request(environ).get_data()  # It is read outside the lock, so that a slow upload blocks nobody.
         environ |= {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))}
         with self._locks[service]:
             if service not in self._apps:
@@ -42,17 +42,17 @@ class Moto:
             return Response.from_app(self._apps[service], environ, buffered=True)(environ, start_response)
 
 
-def closed_to_web_pages(app: WSGIApplication, host: str) -> WSGIApplication:
-    """moto checks no signature and allows every origin, so any page in a browser could read its keys and files."""
+def refuse_browsers(app: WSGIApplication, host: str) -> WSGIApplication:
+    """Refuse browsers, and remove the CORS headers with which moto would let any page read its answers."""
     hosts = LOOPBACK_NAMES | {DOCKER_HOST, host}
 
     def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if "HTTP_ORIGIN" in environ or hostname(environ.get("HTTP_HOST", "")) not in hosts:
             return Response("The sandbox answers programs on this machine only.", 403)(environ, start_response)
 
-        def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Callable[[bytes], object]:
+        def start(status: str, headers: list[tuple[str, str]], *exc_info: Any) -> Callable[[bytes], object]:
             kept = [header for header in headers if not header[0].lower().startswith("access-control-")]
-            return start_response(status, [*kept, ("Cross-Origin-Resource-Policy", "same-origin")], *failure)
+            return start_response(status, [*kept, ("Cross-Origin-Resource-Policy", "same-origin")], *exc_info)
 
         return app(environ, start)
 
@@ -63,13 +63,13 @@ class _QuietHandler(MotoRequestHandler):
     disable_nagle_algorithm = True
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """A line for each call would bury the server's own, and would print presigned URLs."""
+        """Log nothing, since a line for each call would bury the server's own output and print presigned URLs."""
 
 
 @contextmanager
 def serving(app: WSGIApplication, host: str = "127.0.0.1") -> Iterator[str]:
-    """Yields the endpoint's URL."""
-    server = make_server(host, 0, closed_to_web_pages(app, host), threaded=True, request_handler=_QuietHandler)
+    """Serve the app in a thread until the context ends, and yield its URL."""
+    server = make_server(host, 0, refuse_browsers(app, host), threaded=True, request_handler=_QuietHandler)
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     try:
         yield url_of(server.socket)

@@ -21,16 +21,20 @@ logger = logging.getLogger(__name__)
 
 
 def with_functions(others: WSGIApplication, handlers: Mapping[str, Handler]) -> WSGIApplication:
+    """Answer invocations with `handlers`, by function name, and pass every other request on."""
+
     def app(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        invoked = INVOKE.fullmatch(environ["PATH_INFO"])
-        answer = _invoke(handlers, invoked[1], Request(environ)) if invoked else others
-        return answer(environ, start_response)
+        invocation = INVOKE.fullmatch(environ["PATH_INFO"])
+        if invocation is None:
+            return others(environ, start_response)
+        response = _invoke(handlers, invocation[1], Request(environ))
+        return response(environ, start_response)
 
     return app
 
 
 def handlers_in(folder: Path) -> dict[str, Handler]:
-    """`count_primes/app.py` is the function `frontdesk-backend-count-primes`."""
+    """Load each handler under a folder. `count_primes/app.py` becomes `frontdesk-backend-count-primes`."""
     return {BACKEND_PREFIX + path.parent.name.replace("_", "-"): _load(path) for path in folder.glob("*/app.py")}
 
 

@@ -24,15 +24,15 @@ _TemplateLoader.add_multi_constructor("!", lambda loader, tag, node: node.value)
 def create_outputs(client: Callable[[str], Any], stack: str, namespace: str, url: str) -> dict[str, str]:
     """Make the resources, and return what the stack's outputs would say."""
     outputs = {"Url": url, "Namespace": namespace, "DocsAccess": "public", "BackendPrefix": BACKEND_PREFIX}
-    dynamodb, s3 = client("dynamodb"), client("s3")
+    dynamodb = client("dynamodb")
+    s3 = client("s3")
     for logical_id, properties in _resources("AWS::DynamoDB::Table").items():
-        outputs[logical_id] = name = f"{stack}-{logical_id}"
-        dynamodb.create_table(
-            TableName=name, **{key: value for key, value in properties.items() if key in TABLE_PROPERTIES}
-        )
+        outputs[logical_id] = f"{stack}-{logical_id}"
+        definition = {key: value for key, value in properties.items() if key in TABLE_PROPERTIES}
+        dynamodb.create_table(TableName=outputs[logical_id], **definition)
     for logical_id in _resources("AWS::S3::Bucket"):
-        outputs[logical_id] = name = f"{stack}-{logical_id}".lower()
-        s3.create_bucket(Bucket=name)
+        outputs[logical_id] = f"{stack}-{logical_id}".lower()
+        s3.create_bucket(Bucket=outputs[logical_id])
     return outputs | _create_queues(client("sqs"), stack)
 
 
@@ -40,7 +40,8 @@ def _create_queues(sqs: Any, stack: str) -> dict[str, str]:
     queues = _resources("AWS::SQS::Queue")
     urls = {logical_id: sqs.create_queue(QueueName=f"{stack}-{logical_id}")["QueueUrl"] for logical_id in queues}
     for logical_id, properties in queues.items():
-        if redrive := properties.get("RedrivePolicy"):
+        redrive = properties.get("RedrivePolicy")
+        if redrive:
             target = urls[redrive["deadLetterTargetArn"].removesuffix(".Arn")]
             arn = sqs.get_queue_attributes(QueueUrl=target, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
             attributes = {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -20,10 +21,11 @@ from frontdesk.web.paths import GATEWAY_API
 from frontdesk_cli import bundled
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.capabilities.sync import sync_file
+from frontdesk_cli.running_sandbox import advertised, confine_to, write_private_file
 from frontdesk_cli.sandbox import emulator
 from frontdesk_cli.sandbox.functions import Handler, handlers_in, with_functions
-from frontdesk_cli.sandbox.link import advertised, confine_to
 from frontdesk_cli.sandbox.resources import create_outputs
+from frontdesk_cli.sandbox.signatures import require_signature
 from frontdesk_cli.sandbox.triggers import triggers
 from frontdesk_cli.stack import Stack
 
@@ -37,24 +39,28 @@ def serve_sandbox(namespace: str, url: str, origins: OriginPolicy) -> Iterator[t
     """Yields the gateway, and what to tell the user about it."""
     check_namespace(namespace)
     address = urlsplit(url)
-    name, host = f"sandbox-{address.port}", address.hostname or "127.0.0.1"
+    name = f"sandbox-{address.port}"
+    host = address.hostname or "127.0.0.1"
+    aws_secret = secrets.token_hex(20)
     with ExitStack() as running:
         functions: dict[str, Handler] = {}
-        endpoint = running.enter_context(emulator.serving(with_functions(emulator.Moto(), functions), host))
-        confine_to(endpoint)
-        functions |= handlers_in(EXAMPLES)
+        emulated_aws = require_signature(with_functions(emulator.Moto(), functions), aws_secret)
+        endpoint = running.enter_context(emulator.serving(emulated_aws, host))
+        confine_to(endpoint, aws_secret)
+        functions |= handlers_in(EXAMPLES)  # Backends are loaded only now, so that their clients call the emulator.
+
         stack = Stack(name, {}, aws.new_session())
         stack.outputs.update(create_outputs(stack.client, name, namespace, url))
         admin = Administration(stack, sandbox=True)
-        secret = _key_for_everything(admin)
+        key = _key_for_everything(admin)
+
         running.enter_context(triggers(admin.services))
-        running.enter_context(advertised(name, endpoint, stack.outputs))
+        running.enter_context(advertised(name, endpoint, stack.outputs, aws_secret))
         if Path("template.yaml").is_file() and os.access(".", os.W_OK):
-            running.enter_context(_sam_variables(admin, endpoint))
-        # In threads, since a backend that runs in this process may call back while a request waits for it.
+            running.enter_context(_sam_variables(admin, endpoint, aws_secret))
+        # Requests run in threads, since a backend in this process may call back while a request waits for it.
         app = replace(gateway_app(admin.services, origins=origins), blocking=True)
-        exposed = f"\nwarning: whoever can reach {endpoint} can read and change all of the sandbox's data.\n"
-        yield app, _welcome(namespace, url, secret) + ("" if host in LOOPBACK_NAMES else exposed)
+        yield app, _welcome(namespace, url, key)
 
 
 def _key_for_everything(admin: Administration) -> str:
@@ -67,35 +73,37 @@ def _key_for_everything(admin: Administration) -> str:
 
 
 @contextmanager
-def _sam_variables(admin: Administration, endpoint: str) -> Iterator[None]:
-    """The file for `sam local start-api --env-vars`. Its functions run in containers, which have their own loopback."""
+def _sam_variables(admin: Administration, endpoint: str, aws_secret: str) -> Iterator[None]:
+    """Keep the file for `sam local start-api --env-vars` in place until the context ends."""
     address = urlsplit(endpoint)
-    reachable = f"http://{emulator.DOCKER_HOST}:{address.port}" if address.hostname in LOOPBACK_NAMES else endpoint
+    if address.hostname in LOOPBACK_NAMES:  # A container's loopback address is not this machine's.
+        endpoint = f"http://{emulator.DOCKER_HOST}:{address.port}"
     variables = {name: value for name, value in admin.environment.items() if name != "PUBLIC_URL"}
-    SAM_VARIABLES.parent.mkdir(exist_ok=True)
-    text = json.dumps({"Parameters": variables | {"SANDBOX_URL": reachable}}, indent=2)
-    SAM_VARIABLES.write_text(text, encoding="utf-8")
+    variables |= {"SANDBOX_URL": endpoint, "SANDBOX_SECRET": aws_secret}
+    text = json.dumps({"Parameters": variables}, indent=2)
+    write_private_file(SAM_VARIABLES, text)
     try:
         yield
     finally:
-        if SAM_VARIABLES.exists() and SAM_VARIABLES.read_text(encoding="utf-8") == text:  # Or a later sandbox's.
+        # A sandbox that started later may have replaced the file with its own.
+        if SAM_VARIABLES.exists() and SAM_VARIABLES.read_text(encoding="utf-8") == text:
             SAM_VARIABLES.unlink()
 
 
-def _welcome(namespace: str, url: str, secret: str) -> str:
+def _welcome(namespace: str, url: str, key: str) -> str:
     return f"""\
 Sandbox gateway at {url}{MCP_PATH}
 It runs on an emulator, never on AWS. Its data ends with this run.
 
 A key that is granted everything:
-  {secret}
+  {key}
 
 Connect Claude Code to the gateway:
-  {connect.claude_code(namespace, url + MCP_PATH, secret)}
+  {connect.claude_code(namespace, url + MCP_PATH, key)}
 
 Or call a capability yourself:
   curl {url}{GATEWAY_API}/capabilities/compare-texts/execute \\
-    -H 'Authorization: Bearer {secret}' \\
+    -H 'Authorization: Bearer {key}' \\
     -d '{{"input": {{"before": "Hello", "after": "Hello, agents"}}}}'
 
 Admin commands work here too, with --sandbox: try `frontdesk audit --sandbox`.

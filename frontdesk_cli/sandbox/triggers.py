@@ -18,7 +18,8 @@ logger = logging.getLogger(__name__)
 
 def deliver_one(services: Services) -> bool:
     """Hand the worker a message, if there is one. A long poll would hold the emulator's lock."""
-    sqs, queue = services.client("sqs"), services.settings.task_queue_url
+    sqs = services.client("sqs")
+    queue = services.settings.task_queue_url
     messages = sqs.receive_message(QueueUrl=queue).get("Messages", [])
     for message in messages:
         event = {"Records": [{"messageId": message["MessageId"], "body": message["Body"]}]}
@@ -29,10 +30,12 @@ def deliver_one(services: Services) -> bool:
 
 @contextmanager
 def triggers(services: Services) -> Iterator[None]:
-    stopped, turn = threading.Event(), threading.Lock()
+    """Run the workers and the sweep in threads until the context ends."""
+    stopped = threading.Event()
+    pause_lock = threading.Lock()
 
     def poll() -> None:
-        with turn:  # Idle workers take turns, so the queue is asked at an even pace.
+        with pause_lock:  # Idle workers pause one after another, so the queue is polled at an even pace.
             stopped.wait(POLL_EVERY_SECONDS)
         while not stopped.is_set() and deliver_one(services):
             pass
@@ -49,7 +52,8 @@ def triggers(services: Services) -> Iterator[None]:
                 if not stopped.is_set():
                     logger.exception("The sandbox's background work failed")
 
-    for step in (*[poll] * WORKERS, schedule):
+    steps = [poll] * WORKERS + [schedule]
+    for step in steps:
         threading.Thread(target=repeat, args=(step,), daemon=True).start()
     try:
         yield

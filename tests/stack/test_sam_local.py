@@ -18,7 +18,7 @@ from tests.support.sam import sam_local
 
 pytestmark = pytest.mark.services
 
-_, (BUILD, BUILD_DOCS, START), (SANDBOX, START_WITH_SANDBOX) = recipes("deploying.md")
+*_, (BUILD, BUILD_DOCS, START), (SANDBOX, START_WITH_SANDBOX) = recipes("deploying.md")
 
 
 @pytest.fixture(scope="module")

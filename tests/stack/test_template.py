@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 
+import botocore.compat
 import pytest
 import yaml
 from packaging.requirements import Requirement
@@ -120,6 +121,11 @@ def requirements():
 
 def test_the_layers_hold_versions_that_the_package_accepts(pins, requirements):
     assert [name for name in pins.keys() & requirements.keys() if pins[name] not in requirements[name]] == []
+
+
+def test_the_command_can_read_the_profiles_of_aws_login_and_the_layers_do_not_pay_for_it(pins):
+    assert botocore.compat.EC is not None  # botocore signs a login's refresh with this part of awscrt.
+    assert "awscrt" not in pins
 
 
 def test_the_layers_open_an_index_with_the_engine_that_wrote_it(pins, requirements):

@@ -19,9 +19,9 @@ from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.gateway.app import MCP_PATH, gateway_app
 from frontdesk.gateway.background import sweep
 from frontdesk_cli.admin import Administration
+from frontdesk_cli.running_sandbox import advertised, confine_to
 from frontdesk_cli.sandbox import emulator
 from frontdesk_cli.sandbox.functions import with_functions
-from frontdesk_cli.sandbox.link import advertised, confine_to
 from frontdesk_cli.sandbox.resources import create_outputs
 from frontdesk_cli.sandbox.triggers import deliver_one
 from frontdesk_cli.stack import Stack

@@ -55,11 +55,12 @@ class Cloud:
         response = (self.intercept and self.intercept(*call, pass_on)) or pass_on()
         return response(environ, start_response)
 
-    def create(self, docs_access="public"):
+    def create(self, docs_access="public", stack_name=None):
         outputs = {"Url": URL, "DocsAccess": docs_access, "Namespace": "acme"}
         outputs |= {"DocsBucket": self.name, "DocsFunction": "docs"}
         template = {"Resources": {}, "Outputs": {name: {"Value": value} for name, value in outputs.items()}}
-        aws.client("cloudformation").create_stack(StackName=self.name, TemplateBody=json.dumps(template))
+        self.cloudformation = aws.client("cloudformation")
+        self.cloudformation.create_stack(StackName=stack_name or self.name, TemplateBody=json.dumps(template))
         self.s3 = aws.client("s3", **S3_CONFIG, retries={"total_max_attempts": 1})  # so that faults are quick
         self.s3.create_bucket(Bucket=self.name)
 

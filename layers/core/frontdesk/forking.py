@@ -6,7 +6,9 @@ import os
 import signal
 import sys
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +16,73 @@ _inherited: Any = None
 
 
 def usable_cores() -> int:
-    """Only Linux forks safely, and only with no other thread running. Lambda lacks what a pool's locks need."""
-    is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and is_alone and Path("/dev/shm").is_dir() else 1
+    """Return how many workers may be forked, or 1 where the work must stay in this process."""
+    # Forking is safe only on Linux and with no other thread running. A daemon process may have no children.
+    if sys.platform != "linux" or threading.active_count() > 1 or multiprocessing.current_process().daemon:
+        return 1
+    # A pool's locks need shared memory, which Lambda lacks.
+    if not Path("/dev/shm").is_dir():
+        return 1
+    return len(os.sched_getaffinity(0))
 
 
 def forked_pool(workers: int, state: object) -> ProcessPoolExecutor:
-    """In its workers, `inherited()` gives `state`."""
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (state,))
+    """Return a pool in whose workers `inherited()` gives `state`. The workers end when this process does."""
+    return _ForkedPool(workers, multiprocessing.get_context("fork"), _start_worker, (state,))
 
 
 def inherited() -> Any:
     return _inherited
 
 
+class _ForkedPool(ProcessPoolExecutor):
+    """The standard pool waits for ever for the rest of a result whose worker was killed while sending it.
+
+    This one closes every writing end of the result pipe once a worker has died, so that it raises BrokenProcessPool.
+    """
+
+    _watcher: threading.Thread | None = None
+    _workers: Sequence[multiprocessing.Process] = ()
+
+    def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
+        future = super().submit(*arguments, **keywords)
+        # Python 3.11 prints a traceback if a pool breaks while it holds a cancelled future.
+        future.cancel = lambda: False  # type: ignore[method-assign]
+        if self._watcher is None:  # The first submission forks all the workers.
+            self._result_queue._writer.close()  # type: ignore[attr-defined]
+            self._workers = list(self._processes.values())
+            self._watcher = threading.Thread(target=self._kill_all_when_one_ends, daemon=True)
+            self._watcher.start()
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if cancel_futures or sys.exception() is not None:  # The caller will read no more results.
+            self._kill_all()
+        super().shutdown(wait)
+        if wait and self._watcher:
+            self._watcher.join()  # A thread that lingered would keep the next pool from forking.
+
+    def _kill_all_when_one_ends(self) -> None:
+        wait([worker.sentinel for worker in self._workers])
+        self._kill_all()
+
+    def _kill_all(self) -> None:
+        for worker in self._workers:
+            worker.kill()
+
+
 def _start_worker(state: object) -> None:
     global _inherited
     _inherited = state
-    gc.freeze()  # Or each collection would touch, and so copy, all that the worker inherited.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it with no traceback.
+    gc.freeze()  # Otherwise each collection would touch, and so copy, all that the worker inherited.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)  # The parent's handlers would print a traceback here.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A parent that is killed cannot end its workers, which would then hold its output open for ever."""
+    parent = multiprocessing.parent_process()
+    if parent is not None:
+        parent.join()
+        os._exit(1)

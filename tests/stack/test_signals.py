@@ -1,0 +1,82 @@
+"""A build that is stopped, or loses a worker, leaves no process and no traceback."""
+
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support.docs import write_files
+from tests.support.processes import running, wait_until
+
+# The real command, on a machine with two cores and with workers that take a minute to start on their first batch.
+SLOW_BUILD = """
+import os, sys, time
+from frontdesk import forking
+from frontdesk_cli.main import main
+os.sched_getaffinity = lambda pid: {0, 1}
+start = forking._start_worker
+def slow_start(state):
+    start(state)
+    print("working", flush=True)
+    time.sleep(60)
+forking._start_worker = slow_start
+sys.exit(main())
+"""
+# The parent is busy with the first result, so the worker is still sending the second when the alarm kills it.
+KILLED_WHILE_SENDING = """
+import signal, time
+from frontdesk.forking import forked_pool
+class SlowToRead:
+    def __reduce__(self):
+        return time.sleep, (2,)
+def work(step):
+    if step == "first":
+        time.sleep(0.1)
+        return SlowToRead()
+    time.sleep(0.3)
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    return bytes(2**20)
+with forked_pool(2, None) as pool:
+    list(pool.map(work, ["first", "second"]))
+"""
+
+
+@pytest.fixture
+def build(tmp_path):
+    """A build whose workers have started, and those workers."""
+    pages = {f"p{number}.md": f"# Page {number}\n\n{'Some words. ' * 400}\n" for number in range(600)}
+    command = [sys.executable, "-c", SLOW_BUILD, "build", write_files(tmp_path / "docs", pages), "--out", "release"]
+    with running(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline().startswith("working")
+        yield process, psutil.Process(process.pid).children()
+
+
+def have_ended(workers):
+    return all(not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE for worker in workers)
+
+
+@pytest.mark.parametrize(("number", "message"), [(signal.SIGTERM, "Stopped by SIGTERM"), (signal.SIGKILL, "")])
+def test_workers_end_with_the_command(build, tmp_path, number, message):
+    process, workers = build
+    process.send_signal(number)
+    _, errors = process.communicate(timeout=50)  # It returns only once nobody holds the pipes.
+    wait_until(lambda: have_ended(workers))
+    assert message in errors
+    assert "Traceback" not in errors
+    assert [path.name for path in tmp_path.iterdir()] == ["docs"]
+
+
+def test_a_killed_worker_is_a_message(build):
+    process, workers = build
+    workers[0].kill()
+    _, errors = process.communicate(timeout=50)
+    assert process.returncode == 1
+    assert "A worker process was killed" in errors
+    assert "Traceback" not in errors
+
+
+def test_a_worker_killed_halfway_through_a_result_does_not_hang_the_pool():
+    with running([sys.executable, "-c", KILLED_WHILE_SENDING], stderr=subprocess.PIPE, text=True) as process:
+        assert "BrokenProcessPool" in process.communicate(timeout=50)[1]
