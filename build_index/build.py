@@ -8,7 +8,7 @@ from pathlib import Path
 
 from build_index.compiler import Progress, compile_site
 from build_index.config import find_config, read_config
-from build_index.faults import Fault, Findings
+from build_index.diagnostics import Diagnostics, SourceError
 from build_index.release import write_release
 from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError
@@ -26,18 +26,18 @@ class BuildReport:
 def build_release(
     docs: Path, out: Path, config: Path | None = None, progress: Progress = lambda stage, done, total: None
 ) -> BuildReport:
-    """Raises a UserError that lists every fault. `out` is replaced only by a whole release."""
+    """Raises a UserError that lists every error. `out` is replaced only by a whole release."""
     if not docs.is_dir():
         raise UserError(f"The docs folder '{docs}' {'is not a folder' if docs.exists() else 'does not exist'}.")
     out = out.resolve()
     _check_replaceable(out, docs.resolve())
-    findings = Findings()
+    diagnostics = Diagnostics()
     config = find_config(docs, config)
     try:
-        site = compile_site(docs, read_config(config, findings), findings, progress)
-    except Fault as fault:  # In the site's own settings, without which no page can be placed.
-        findings.faults.append(fault)
-        raise findings.error() from fault
+        site = compile_site(docs, read_config(config, diagnostics), diagnostics, progress)
+    except SourceError as error:  # In the settings of a folder's sidebar, which are read last.
+        diagnostics.errors.append(error)
+        raise diagnostics.as_user_error() from error
 
     progress("Indexing", 0, 0)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -46,9 +46,9 @@ def build_release(
         fresh.mkdir()
         manifest = write_release(fresh, site.pages, site.navigation, site.settings)
         _swap(fresh, out, Path(scratch, "old"))
-    outside = [path for path in site.files_read if not path.is_relative_to(docs.resolve())]
+    outside = [path for path in map(Path, sorted(diagnostics.files_read)) if not path.is_relative_to(docs.resolve())]
     watched = [docs.resolve(), *outside, *([config.resolve()] if config else [])]
-    return BuildReport(manifest, findings.warnings, watched, site.generator, site.unpublished)
+    return BuildReport(manifest, diagnostics.all_warnings(), watched, site.generator, site.unpublished)
 
 
 @contextmanager

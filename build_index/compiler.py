@@ -1,25 +1,26 @@
 """From a docs folder to pages, navigation and settings."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from build_index.config import Config
-from build_index.faults import Findings
+from build_index.diagnostics import Diagnostics
+from build_index.files import is_within
+from build_index.generators.detection import read_site_settings
 from build_index.locales import language_name
-from build_index.navigation import build_navigation
 from build_index.pages import compile_pages
 from build_index.release import CompiledPage
-from build_index.site import Site
+from build_index.site.discovery import find_files
+from build_index.site.model import Site, load_site
+from build_index.site.navigation import build_navigation
+from build_index.site.publishing import Status
 from frontdesk.docs.navigation import Tree
 from frontdesk.docs.settings import Choice, DocsSettings, McpSettings
-from frontdesk.problems import UserError, shorten
+from frontdesk.problems import UserError
 from frontdesk.wording import counted
 
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and how much there is
-
-NAMES_IN_A_WARNING = 8
 
 
 class CompiledSite(NamedTuple):
@@ -28,67 +29,57 @@ class CompiledSite(NamedTuple):
     settings: DocsSettings
     generator: str
     unpublished: int
-    files_read: list[Path]  # includes and the site's own settings
 
 
-def compile_site(docs: Path, config: Config, findings: Findings, progress: Progress) -> CompiledSite:
-    site = Site(docs.resolve(), config, findings)
+def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress: Progress) -> CompiledSite:
+    site = read_site(docs.resolve(), config, diagnostics)
     pages: list[CompiledPage] = []
-    counts: Counter[tuple[str, str]] = Counter()
-    files_read: set[Path] = set()
     if site.sources:
         progress("Compiling", 0, len(site.sources))
-    for batch, remarks in compile_pages(site):
+    for batch, batch_diagnostics in compile_pages(site):
         pages += batch
-        findings.faults += remarks.faults
-        counts.update(remarks.counts)
-        files_read.update(map(Path, remarks.files_read))
+        diagnostics.merge(batch_diagnostics)
         progress("Compiling", max(1, len(pages)), len(site.sources))
-    if findings.faults:
-        raise findings.error()
+    if diagnostics.errors:
+        raise diagnostics.as_user_error()
+    unpublished = len(site.left_out.get(Status.UNPUBLISHED, ()))
     if not pages:
-        reason = f"only {counted(len(site.unpublished), 'unpublished page')}" if site.unpublished else "no pages"
-        raise UserError(
-            " ".join([f"The docs folder '{docs}' holds {reason}, so nothing was built.", *findings.warnings])
-        )
-    findings.warnings += _summarize(counts)
+        reason = f"only {counted(unpublished, 'unpublished page')}" if unpublished else "no pages"
+        message = f"The docs folder '{docs}' holds {reason}, so nothing was built."
+        raise UserError(" ".join([message, *diagnostics.all_warnings()]))
 
+    settings = _docs_settings(site)
+    versions = [version.id for version in settings.versions]
+    for missing in (version.id for version in config.versions.archived if version.id not in versions):
+        diagnostics.warnings.append(f"The archived version {missing} has no pages. They belong in a folder {missing}/.")
     by_source = {source: compiled.page for source, compiled in zip(site.sources, pages, strict=True)}
-    for source, page in by_source.items():
-        source.title = page.title
-    settings = _settings(site)
-    found = {choice.id for choice in settings.versions}
-    for missing in (version.id for version in config.versions.archived if version.id not in found):
-        findings.warnings.append(f"The archived version {missing} has no pages. They belong in a folder {missing}/.")
-    navigation = build_navigation(site, by_source, [version.id for version in settings.versions])
-    findings.warnings += site.dialect.warnings
-    files_read.update(site.dialect.files_read)
-    return CompiledSite(pages, navigation, settings, site.dialect.name, len(site.unpublished), sorted(files_read))
+    navigation = build_navigation(site, by_source, versions)
+    return CompiledSite(pages, navigation, settings, site.settings.generator, unpublished)
 
 
-def _summarize(counts: Counter[tuple[str, str]]) -> list[str]:
-    kinds: dict[str, list[str]] = defaultdict(list)
-    for (kind, name), count in counts.most_common():
-        kinds[kind].append(shorten(name, 80) + (f" ({count:,})" if count > 1 else ""))
-    return [
-        f"{kind}: {', '.join(names[:NAMES_IN_A_WARNING])}"
-        + (f" and {len(names) - NAMES_IN_A_WARNING:,} more." if names[NAMES_IN_A_WARNING:] else ".")
-        for kind, names in sorted(kinds.items())
-    ]
+def read_site(docs: Path, config: Config, diagnostics: Diagnostics) -> Site:
+    """Find the files and the generator of a resolved folder, then read and place its pages."""
+    found = find_files(docs, [docs, *config.include_roots])
+    if config.search.semantic_model:  # Its folder holds a README.
+        found = [file for file in found if not is_within(file.path, config.search.semantic_model)]
+    settings = read_site_settings(docs, [file.path for file in found], config, diagnostics)
+    return load_site(docs, found, settings, config, diagnostics)
 
 
-def _settings(site: Site) -> DocsSettings:
-    config, dialect = site.config, site.dialect
-    in_use = {source.mount.version for source in site.sources}
+def _docs_settings(site: Site) -> DocsSettings:
+    config, settings = site.config, site.settings
+    in_use = {source.version for source in site.sources}
     return DocsSettings(
-        title=config.title or dialect.title or "Docs",
-        description=config.description or dialect.description,
-        site=site.address,
+        title=config.title or settings.title or "Docs",
+        description=config.description or settings.description,
+        site=site.routes.address,
         mcp=McpSettings(**config.mcp.model_dump()),
         allowed_origins=tuple(config.allowed_origins),
-        locales=tuple(Choice(id=code, label=dialect.locales.get(code) or language_name(code)) for code in site.locales),
+        locales=tuple(
+            Choice(id=code, label=settings.locales.get(code) or language_name(code)) for code in site.locales
+        ),
         versions=tuple(
-            Choice(id=name, label=label or name) for name, label in dialect.versions.items() if name in in_use
+            Choice(id=name, label=label or name) for name, label in settings.versions.items() if name in in_use
         ),
         semantic_model=config.search.semantic_model,
     )

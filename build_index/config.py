@@ -1,6 +1,5 @@
 """`frontdesk.toml`."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Iterator
@@ -8,14 +7,18 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 from pydantic_core import ErrorDetails
 
-from build_index.faults import Fault, Findings
-from build_index.files import read_text, syntax_fault
+from build_index.diagnostics import Diagnostics, SourceError
+from build_index.files import read_text
+from build_index.formats import line_of, syntax_error
 from frontdesk.problems import UserError
+from frontdesk.suggestions import closest_name
 
 FILE_NAME = "frontdesk.toml"
+
+Location = tuple[str | int, ...]  # the keys and list positions that lead to a setting
 
 
 def web_address(url: str) -> str:
@@ -74,6 +77,7 @@ class ContentType(Table):
 class Content(Table):
     types: dict[str, ContentType] = {}
     exclude: list[str] = []
+    exclude_is_complete: bool = False
 
 
 class Locale(Table):
@@ -113,6 +117,13 @@ class Config(Table):
     versions: Versions = Field(default_factory=Versions)
     search: Search = Field(default_factory=Search)
 
+    _file: str = PrivateAttr(FILE_NAME)
+    _text: str = PrivateAttr("")
+
+    def error(self, location: Location, message: str) -> SourceError:
+        """Return an error at the line of a setting."""
+        return SourceError(self._file, _line(self._text, location), message)
+
 
 def find_config(docs: Path, given: Path | None) -> Path | None:
     if given and not given.is_file():
@@ -120,22 +131,25 @@ def find_config(docs: Path, given: Path | None) -> Path | None:
     return given or next((path for path in (docs / FILE_NAME, Path(FILE_NAME)) if path.is_file()), None)
 
 
-def read_config(path: Path | None, findings: Findings) -> Config:
-    """The settings. Where they have faults the defaults stand in, so that the same run can check the pages."""
+def read_config(path: Path | None, diagnostics: Diagnostics) -> Config:
+    """The settings. Where they have errors the defaults stand in, so that the same run can check the pages."""
     if path is None:
         return Config()
     try:
         text = read_text(path, str(path))
         config = Config.model_validate(tomllib.loads(text))
-    except Fault as fault:
-        findings.faults.append(fault)
+    except SourceError as error:
+        diagnostics.errors.append(error)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        findings.faults.append(syntax_fault(error, str(path), "not valid TOML"))
+        diagnostics.errors.append(syntax_error(error, text, str(path), "TOML"))
     except ValidationError as error:
-        findings.faults += [Fault(str(path), _line(text, item), _explain(item)) for item in error.errors()]
+        for item in error.errors():
+            diagnostics.errors.append(SourceError(str(path), _line(text, item["loc"]), _explain(item)))
     else:
+        config._file, config._text = str(path), text
         config.include_roots = [(path.parent / root).resolve() for root in config.include_roots]
-        if (model := config.search.semantic_model) and (path.parent / model).is_dir():
+        model = config.search.semantic_model
+        if model and (path.parent / model).is_dir():
             config.search.semantic_model = (path.parent / model).resolve().as_posix()
         return config
     return Config()
@@ -148,23 +162,38 @@ def _explain(error: ErrorDetails) -> str:
         return f"{key}: {error['msg'].removeprefix('Value error, ')}."
     known = list(_keys(Config, ""))
     same_name = [other for other in known if other.rpartition(".")[2] == names[-1]]
-    if near := same_name or difflib.get_close_matches(key, known, n=1):
-        return f"unknown key '{key}'. Did you mean '{near[0]}'?"
+    near = same_name[0] if same_name else closest_name(key, known)
+    if near:
+        return f"unknown key '{key}'. Did you mean '{near}'?"
     return f"unknown key '{key}'. The keys are {', '.join(Config.model_fields)}."
 
 
 def _keys(kind: Any, prefix: str) -> Iterator[str]:
-    if arguments := getattr(kind, "__args__", None):
+    arguments = getattr(kind, "__args__", None)
+    if arguments:
         yield from _keys(arguments[-1], prefix + ("NAME." if len(arguments) == 2 else ""))
     for name, field in getattr(kind, "model_fields", {}).items():
         yield prefix + name
         yield from _keys(field.annotation, f"{prefix}{name}.")
 
 
-def _line(text: str, error: ErrorDetails) -> int:
-    """TOML parsers keep no positions, so look for each part of the key after the one before it."""
-    offset = 0
-    for name in error["loc"]:
-        if found := re.compile(rf"(?<![\w-]){re.escape(str(name))}[\"']?[ \t]*[=.\]]").search(text, offset):
-            offset = found.start()
-    return text.count("\n", 0, offset) + 1
+def _line(text: str, location: Location) -> int:
+    """Return the line of a key, or of an item in a list. A missing key has the line of its table."""
+
+    def value_in(toml: str) -> Any:
+        value: Any = tomllib.loads(toml)
+        for step in location:
+            try:
+                value = value[step]
+            except (LookupError, TypeError):
+                return None
+        return value
+
+    value = value_in(text)
+    if not location:
+        return 1
+    if isinstance(location[-1], str) and value is not None:
+        return line_of(location[-1], text, lambda altered: value_in(altered) is not None)
+    if isinstance(value, str) and value in text:
+        return line_of(value, text, lambda altered: value_in(altered) == value)
+    return _line(text, location[:-1])

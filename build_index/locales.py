@@ -1,6 +1,8 @@
-"""Languages, and recognising a folder of translations."""
+"""Languages, and recognising translations by their names."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,6 +18,11 @@ _NAMES = {
 _ALSO_TOPICS = {"ar", "ca", "cs", "hr", "id", "it", "no", "uk"}
 
 
+def locale_key(code: str) -> str:
+    """Return what the spellings of one locale, such as `pt-BR` and `pt_br`, have in common."""
+    return code.lower().replace("_", "-")
+
+
 def is_language(name: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{2}([-_]([A-Za-z]{2}|[Hh]an[st]))?", name)) and name[:2] in _NAMES
 
@@ -23,15 +30,28 @@ def is_language(name: str) -> bool:
 def language_name(code: str) -> str:
     if not is_language(code):
         return code
-    return _NAMES[code[:2]] + (f" ({code[3:].upper() if len(code) == 5 else code[3:].title()})" if code[3:] else "")
+    name, variant = _NAMES[code[:2]], code[3:]
+    if not variant:
+        return name
+    return f"{name} ({variant.upper() if len(variant) == 2 else variant.title()})"
 
 
 def language_folders(root: Path) -> list[str]:
     return sorted(path.name for path in root.glob("??*") if is_language(path.name) and path.is_dir())
 
 
+def locale_folder(parent: Path, code: str) -> Path | None:
+    """Return the folder that is named for a locale, however it spells the code."""
+    folders = [path for path in sorted(parent.glob("??*")) if locale_key(path.name) == locale_key(code)]
+    folders.sort(key=lambda path: path.name != code)
+    return next((path for path in folders if path.is_dir()), None)
+
+
 def translation_folders(root: Path) -> list[str]:
-    """The folders that are named for a language and mirror other pages. `it/` and `hr/` alone are departments."""
+    """Return the folders that are named for a language and mirror other pages.
+
+    Alone, `it/` and `hr/` are taken for departments.
+    """
     names = language_folders(root)
 
     def mirrors(name: str) -> bool:
@@ -42,3 +62,20 @@ def translation_folders(root: Path) -> list[str]:
 
     found = [name for name in names if mirrors(name)]
     return found if set(found) - _ALSO_TOPICS else []
+
+
+def translation_suffixes(files: Sequence[str]) -> list[str]:
+    """Return the languages in names such as `page.fr.md`, where most such files have a twin in another language.
+
+    Alone, `setup.cs.md` and `setup.pl.md` are taken for C# and Perl.
+    """
+    pages: list[tuple[str, str]] = []
+    for file in files:
+        stem = file.rpartition(".")[0]
+        page, _, suffix = stem.rpartition(".")
+        pages.append((page, suffix) if is_language(suffix) else (stem, ""))
+    versions = Counter(page for page, _ in pages)
+    named = Counter(code for _, code in pages if code)
+    twinned = Counter(code for page, code in pages if code and versions[page] > 1)
+    found = sorted(code for code, count in twinned.items() if 2 * count >= named[code])
+    return found if set(found) - _ALSO_TOPICS - {"pl"} else []

@@ -1,25 +1,11 @@
 """What the steps of one page's conversion share."""
 
-from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from build_index.faults import Fault, line_at
+from build_index.diagnostics import Diagnostics, SourceError, line_at
 from build_index.markdown.vault import Vault
-
-if TYPE_CHECKING:
-    from build_index.site import Site
-    from build_index.sources import Source
-
-
-@dataclass
-class Remarks:
-    """What the owner should hear of. Things of one kind are counted, and become one warning for the whole site."""
-
-    faults: list[Fault] = field(default_factory=list)
-    counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by kind and name
-    files_read: set[str] = field(default_factory=set)
-
+from build_index.site.model import Site
+from build_index.site.sources import SourceFile
 
 UNKNOWN_COMPONENT = "Unknown components keep their text only"
 BROKEN_LINK = "Links lead to no page of these docs"
@@ -31,9 +17,9 @@ UNKNOWN_VARIABLE = "Variables have no value"
 
 @dataclass
 class Conversion:
-    site: "Site"
-    source: "Source"
-    remarks: Remarks
+    site: Site
+    source: SourceFile
+    remarks: Diagnostics
     vault: Vault = field(default_factory=Vault)
     files: list[tuple[str, str]] = field(default_factory=list)  # path and text of the page, then of each open include
     included_files: int = 0
@@ -49,7 +35,7 @@ class Conversion:
     def count_unknown(self, component: str) -> None:
         self.count(UNKNOWN_COMPONENT, component)
 
-    def fault(self, near: str, message: str) -> Fault:
+    def fault(self, near: str, message: str) -> SourceError:
         """A fault at the first place where the file being read says `near`."""
         path, text = self.files[-1]
-        return Fault(self.site.name_of(path), line_at(text, max(0, text.find(near))), message)
+        return SourceError(path.removeprefix(f"{self.site.docs}/"), line_at(text, max(0, text.find(near))), message)

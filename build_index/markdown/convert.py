@@ -1,9 +1,11 @@
 """The steps from a source file to agent Markdown, in order. Each is skipped where the text cannot need it."""
 
 import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from build_index.data import text_at
+from build_index.markdown import dialect, links
 from build_index.markdown.blocks import shield_code_blocks
 from build_index.markdown.components import renderer
 from build_index.markdown.containers import containers_as_tags
@@ -17,7 +19,8 @@ from build_index.markdown.shield import IMPORTS_COMPONENT, Scanner
 from build_index.markdown.shortcodes import code_shortcodes_as_fences, shortcodes_as_tags
 from build_index.markdown.tidy import tidy
 from build_index.markdown.vault import anchor_mark
-from build_index.sources import humanize
+from build_index.site.names import humanize
+from build_index.syntax import Syntax
 from frontdesk.content import Section
 from frontdesk.problems import shorten
 
@@ -37,20 +40,21 @@ class Converted(NamedTuple):
 
 
 def convert(page: Conversion) -> Converted:
-    source, dialect, vault = page.source, page.site.dialect, page.vault
-    page.files.append((source.path, source.body))
-    names: dict[str, Any] = {"frontMatter": source.fields, "frontmatter": source.fields}
+    source, settings, vault = page.source, page.site.settings.markdown, page.vault
+    body = "\n" * (source.body_line - 1) + source.body
+    page.files.append((source.path, body))
+    names: dict[str, Any] = {"frontMatter": source.front_matter.fields, "frontmatter": source.front_matter.fields}
 
-    text = _expand(dialect.opening(source) + source.body, {}, names, page)
+    text = _expand(dialect.opening(page) + body, {}, names, page)
     if holds(text, "{{", "{%"):
         text = shortcodes_as_tags(text, page)
     text = containers_as_tags(text, page)
     text = _EMPTY_ANCHOR.sub(lambda anchor: anchor_mark(anchor[1]), text)  # A shortcut for the commonest tag.
     if "<" in text:
         text = lower_elements(text, page, names, renderer)
-    text = page.site.links.rewrite(text, page)
+    text = links.rewrite(text, page)
     text = prepare_headings(squeeze(tidy(text, vault)))
-    headings = find_headings(text, vault, dialect.anchor)
+    headings = find_headings(text, vault, partial(dialect.anchor, settings))
 
     named = [heading for heading in headings if heading.text]
     title = (
@@ -60,17 +64,17 @@ def convert(page: Conversion) -> Converted:
         or _title_from_name(source.stem)
     )
     description = field_text(page, "description", "summary", "seo.description", "excerpt")
-    subtitle = description if dialect.shows_description else ""
+    subtitle = description if settings.shows_description else ""
     summary = shorten(_unmarked(description), MAX_DESCRIPTION)
     return Converted(title, summary, *assemble(text, headings, title, subtitle, vault))
 
 
 def field_text(page: Conversion, *paths: str) -> str:
     """A front matter field that readers see."""
-    text = text_at(page.source.fields, *paths)
+    text = text_at(page.source.front_matter.fields, *paths)
     if "<" in text or "{" in text:
         text = re.sub(r"</?(?:img|span|br|b|i|em|strong|code|a|sup)\b[^<>]*>", " ", _COMMENT.sub("", text))
-        text = page.vault.restore(_fill(page.site.dialect.preprocess(text, page), page.site.variables))
+        text = page.vault.restore(_fill(dialect.preprocess(text, page), dict(page.site.settings.markdown.variables)))
     return one_line(text)
 
 
@@ -81,13 +85,13 @@ def _unmarked(text: str) -> str:
 
 def _expand(text: str, props: dict[str, Any], names: dict[str, Any], page: Conversion) -> str:
     """One file, with its code shielded, its comments gone and its includes in place."""
-    dialect, variables = page.site.dialect, page.site.variables
+    variables = dict(page.site.settings.markdown.variables)
     text = dialect.preprocess(text, page)
     if holds(text, "{{"):
         text = _fill(text, variables | props)
     if holds(text, "{{<", "{%"):
         text = code_shortcodes_as_fences(text)
-    is_mdx = page.file.lower().endswith(".mdx") or dialect.reads_md_as_mdx
+    is_mdx = page.file.lower().endswith(".mdx") or Syntax.MDX in page.site.settings.markdown.syntax
     includes = Includes(page, lambda inner, inner_props: _expand(inner, inner_props, names, page))
     scope = names | props | {"props": props}
 

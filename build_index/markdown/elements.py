@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from build_index import javascript
+from build_index.markdown import javascript
 from build_index.markdown.context import Conversion
 from build_index.markdown.margins import (
     flush_left,
@@ -207,7 +207,7 @@ def _place(element: Element, inner: str, text: str, opener: _Tag, end: int, out:
     space_after = result and after.strip() and (inner[-1:].isspace() or (apart and after not in ".,;:!?)]"))
     in_heading = text.startswith("#", start + len(lead))
     space = ADDED_SPACE if in_heading and inner == inner.strip() else " "
-    if in_heading and element.name == "Badge" and not (inner and element.page.site.dialect.badges_in_anchors):
+    if in_heading and element.name == "Badge" and not (inner and element.page.site.settings.generator != "Blume"):
         result = NO_ANCHOR + result + NO_ANCHOR
     out += [space * (space_before and out[-2:] != [ADDED_SPACE, ""]), hang(result, margin), space * bool(space_after)]
     return end

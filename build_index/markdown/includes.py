@@ -7,15 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from build_index import javascript
-from build_index.data import split_front_matter
-from build_index.files import MAX_FILE_BYTES, is_markdown, read_text
+from build_index.files import MAX_FILE_BYTES, is_markdown
+from build_index.markdown import javascript
 from build_index.markdown.context import DRAFT_INCLUDE, FORBIDDEN_INCLUDE, MISSING_INCLUDE, Conversion
 from build_index.markdown.elements import ATTRIBUTES, parse_attributes
 from build_index.markdown.html_tags import bold, paragraphs
 from build_index.markdown.margins import hang, holds, lead_of, line_start, margin_of
 from build_index.markdown.shortcodes import SHORTCODE, arguments_of
 from build_index.markdown.vault import fence
+from build_index.site.includes import Refusal
 
 MAX_DEPTH = 20
 MAX_INCLUDES = 2_000  # in one page
@@ -151,7 +151,7 @@ class Includes:
     def _rebase(self, target: str, included: str) -> str:
         """A link to a file beside the included one must still lead there from the file that includes it."""
         file = Path(included).parent / target
-        is_page = self.page.site.links.has_file(os.path.normpath(file))
+        is_page = self.page.site.links.page_at(os.path.normpath(file))
         return Path(os.path.relpath(file, Path(self.page.file).parent)).as_posix() if is_page else target
 
 
@@ -172,37 +172,34 @@ def find_included(page: Conversion, target: str) -> list[Path]:
     """The files that a target could mean, the likeliest first."""
     relative = re.sub(r"^(?:@site|@|~)?/", "", target)
     folders = [Path(page.file).parent] if relative == target else []
-    folders += page.site.dialect.include_folders(page.source)
+    tops = [page.source.mount, *(m for m in page.site.settings.mounts if m.locale == page.site.settings.default_locale)]
+    folders += [Path(top.folder, inner, "_includes") for top in tops for inner in Path(page.source.stem).parents]
+    folders += [Path(page.source.mount.folder), *page.site.settings.markdown.include_folders]
     candidates = [Path(os.path.realpath(folder / relative)) for folder in folders]
     return [path for path in candidates if os.path.isfile(path)]  # noqa: PTH113 - Path.is_file can raise.
 
 
 def read_included(page: Conversion, target: str, *, required: bool = False) -> tuple[str, str] | None:
     """The path and text of an included file. Its front matter is blanked, so lines keep their numbers."""
-    site = page.site
-    existing = find_included(page, target)
-    path = next((path for path in existing if site.may_include(path)), None)
-    if path is None:
+    results = [page.site.includes.read(path, page.remarks) for path in find_included(page, target)]
+    found = next((result for result in results if result is not Refusal.FORBIDDEN), None)
+    if found is None:
         if required:
-            reason = "is a dotfile, or outside the docs folder and include_roots" if existing else "does not exist"
-            page.remarks.faults.append(page.fault(target, f"the included file '{target}' {reason}."))
-        page.count(FORBIDDEN_INCLUDE if existing else MISSING_INCLUDE, target)
+            reason = "is a dotfile, or outside the docs folder and include_roots" if results else "does not exist"
+            page.remarks.errors.append(page.fault(target, f"the included file '{target}' {reason}."))
+        page.count(FORBIDDEN_INCLUDE if results else MISSING_INCLUDE, target)
         return None
-    if any(path.as_posix() == file for file, _ in page.files):
+    if isinstance(found, Refusal):
+        page.count(DRAFT_INCLUDE, target)
+        return None
+    if any(found.path == file for file, _ in page.files):
         raise page.fault(target, f"including '{target}' makes a loop.")
-    name = site.name_of(path.as_posix())
-    text = read_text(path, name)
-    page.remarks.files_read.add(path.as_posix())
     page.included_files += 1
-    page.included_size += len(text)
+    page.included_size += len(found.body)
     if len(page.files) > MAX_DEPTH or page.included_files > MAX_INCLUDES or page.included_size > MAX_FILE_BYTES:
         limits = f"{MAX_INCLUDES:,} files and {MAX_FILE_BYTES // 1_000_000} MB, nested {MAX_DEPTH} deep"
         raise page.fault(target, f"a page may include at most {limits}.")
-    fields, start = split_front_matter(text, name) if is_markdown(name) else ({}, 0)
-    if site.is_unpublished(path.as_posix(), fields):
-        page.count(DRAFT_INCLUDE, target)
-        return None
-    return path.as_posix(), "\n" * text.count("\n", 0, start) + text[start:]
+    return found.path, "\n" * (found.body_line - 1) + found.body
 
 
 def _substitute(pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from build_index.markdown.containers import container
 from build_index.markdown.context import Conversion
@@ -9,6 +10,8 @@ from build_index.markdown.html_tags import bold, link
 from build_index.markdown.includes import Excerpt, Includes
 from build_index.markdown.margins import hang, holds, lead_of, line_start, margin_of
 from build_index.markdown.vault import BLOCK_TICKET, TICKET, anchor_mark, fence
+from build_index.site.model import Site
+from build_index.site.sources import SourceFile
 
 MAX_DEPTH = 20
 
@@ -29,7 +32,7 @@ _TITLED |= {"grid-item", "grid-item-card", "table", "deprecated", "versionadded"
 
 
 def is_myst(text: str, shielded: str, page: Conversion) -> bool:
-    has_label = page.site.links.has_labels(page.source) and _LABEL.search(shielded)
+    has_label = any(labels_in(page.source.body)) and _LABEL.search(shielded)
     return bool(has_label) or ("{" in text and bool(_SIGN.search(text)))
 
 
@@ -37,6 +40,11 @@ def labels_in(text: str) -> Iterator[tuple[str, str]]:
     """Each label, with the heading that it stands before."""
     if holds(text, "=\n"):
         yield from _LABELLED_HEADING.findall("\n" + text)
+
+
+@lru_cache(maxsize=1)
+def site_labels(site: Site) -> dict[str, tuple[SourceFile, str, str]]:
+    return {name.lower(): (page, name, heading) for page in site.sources for name, heading in labels_in(page.body)}
 
 
 def lower_myst(text: str, page: Conversion, includes: Includes, read: Callable[[str], str], depth: int = 0) -> str:
@@ -98,5 +106,8 @@ def _role(name: str, content: str, page: Conversion) -> str:
     text = text.strip()
     if name not in {"ref", "doc"}:
         return page.vault.keep_span(text or (target.rpartition(".")[2] if target.startswith("~") else target))
-    title = page.site.links.title_of(target, page.source)
+    found = page.site.links.resolve(target, page.source)
+    title = (found.title or target) if found.page else None
+    if label := site_labels(page.site).get(target.lower()):
+        title = re.sub(r"<!--.*|[][]", "", label[2]).strip() or target
     return link(text or title, target) if title is not None else text or target

@@ -7,7 +7,7 @@ import html
 import re
 from typing import Any
 
-from build_index import javascript
+from build_index.markdown import javascript
 from build_index.markdown.context import Conversion
 from build_index.markdown.includes import imported_values
 from build_index.markdown.margins import lead_of, line_start, margin_of, skip, unhang

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from build_index.config import find_config, read_config, web_address
+from build_index.diagnostics import Diagnostics
 from build_index.export import export
-from build_index.faults import Findings
 from frontdesk.docs.provider import open_release
 from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
@@ -47,8 +47,10 @@ def _wants_mcp(source: Path, config: Path | None) -> bool:
     """Known before the build, which can be long. Faults in the folder or the settings are left for it to report."""
     if is_release(source):
         return open_release(source).manifest.settings.mcp.enabled
-    findings = Findings()
-    return source.is_dir() and read_config(find_config(source, config), findings).mcp.enabled and not findings.faults
+    diagnostics = Diagnostics()
+    return (
+        source.is_dir() and read_config(find_config(source, config), diagnostics).mcp.enabled and not diagnostics.errors
+    )
 
 
 def _without_route(url: str, route: str) -> str:

@@ -36,7 +36,7 @@ def test_one_run_reports_every_fault_and_keeps_the_last_release(build, run_build
     places = [line.split(": ")[0].split("/")[-1].strip() for line in run.err.splitlines() if line.startswith("  ")]
     assert places == [
         *["frontdesk.toml:4", "boost.md:3", "colon.md:3", "comment.md:6", "gone.md:1", "include.md:3", "latin.md:3"],
-        *["link.md:1", "maybe.md:3", "open.md:1", "pipe.md:1", "tight.md:2", "toml.md:3", "twice.md:2", "up:1"],
+        *["link.md:1", "maybe.md:3", "open.md:1", "pipe.md:1", "tight.md:2", "toml.md:3", "twice.md:3", "up:1"],
         "wide.md:1",
     ]
     assert (tmp_path / "release/manifest.json").read_bytes() == before
@@ -109,7 +109,7 @@ def test_symlinks_within_the_folder_work_and_cannot_loop(build, tmp_path):
         ('[mcp]\nroute = "/.well-known/x"', "write a path such as /mcp"),
         ('[mcp]\nroute = "/api/open/mcp"', "serves something else"),
         ('[i18n]\ndefault_locale = "English"', "2: i18n.default_locale: write a language code"),
-        ('generator = "sphinx"', "Choose from blume, mintlify"),
+        ('generator = "latex"', "Choose from blume, mintlify"),
         ("\ntitle = Acme", "2: not valid TOML"),
     ],
 )

@@ -188,7 +188,8 @@ def test_a_site_large_enough_for_workers_builds_the_same(build, tmp_path, monkey
 @pytest.mark.parametrize("page", ["settings.md", "writing-docs.md"])
 def test_the_manual_gives_settings_and_pages_that_build(tmp_path, page):
     blocks = re.findall(r"(?ms)^(`{3,})\w+ (\S+)\n(.*?)^\1$", (MANUAL / page).read_text(encoding="utf-8"))
-    files = {"index.md": "# Home", "v1/index.md": "# Old"} | {name: text for _, name, text in blocks}
+    files = {"index.md": "# Home", "v1/index.md": "# Old", "internal/a.md": "", "CHANGELOG.md": ""}
+    files |= {name: text for _, name, text in blocks}
     run = run_cli("build", write_files(tmp_path / "docs", files), "--out", tmp_path / "release")
     assert blocks
     assert (run.status, "warning" in run.err) == (0, False), run.err

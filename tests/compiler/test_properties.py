@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from build_index.compiler import compile_site
 from build_index.config import Config
-from build_index.faults import Findings
+from build_index.diagnostics import Diagnostics
 from frontdesk.problems import UserError
 from tests.support.docs import write_files
 
@@ -102,7 +102,9 @@ def convert(tmp_path_factory):
     folders = {suffix: tmp_path_factory.mktemp(suffix) for suffix in ("md", "mdx")}
 
     def convert(text, suffix):
-        site = compile_site(write_files(folders[suffix], {f"a.{suffix}": text}), Config(), Findings(), lambda *_: None)
+        site = compile_site(
+            write_files(folders[suffix], {f"a.{suffix}": text}), Config(), Diagnostics(), lambda *_: None
+        )
         return site.pages[0].markdown.decode(), site.pages[0].outline
 
     return convert

@@ -1,0 +1,1 @@
+"""A docs folder as a whole: which sources are published, their routes, navigation and link targets."""

@@ -1,0 +1,104 @@
+"""A navigation tree for each locale and version."""
+
+from collections.abc import Mapping
+
+from build_index.site.model import Site
+from build_index.site.settings import Entry, FolderListing, Sidebar
+from build_index.site.sidebar import FolderSidebars
+from build_index.site.sources import SourceFile
+from frontdesk.content import Page
+from frontdesk.docs.navigation import NavNode, NavTab, Tree
+
+
+def build_navigation(site: Site, pages: Mapping[SourceFile, Page], versions: list[str]) -> list[Tree]:
+    folders = FolderSidebars(site.settings, {source: page.title for source, page in pages.items()})
+    builders = [_TreeBuilder(site, pages, folders, locale) for locale in site.locales]
+    return [builder.tree(version) for builder in builders for version in ["", *versions]]
+
+
+class _TreeBuilder:
+    def __init__(self, site: Site, pages: Mapping[SourceFile, Page], folders: FolderSidebars, locale: str) -> None:
+        self._site = site
+        self._pages = pages
+        self._folders = folders
+        self._locale = locale
+        self._prefix = site.routes.locale_prefix(locale)
+
+    def tree(self, version: str) -> Tree:
+        site = self._site
+        sources = [
+            source
+            for source in self._pages
+            if source.listed
+            and source.version == version
+            and (source.locale == self._locale or self._locale in source.fallback_routes)
+            and not source.front_matter.is_on("sidebar.hidden", "toc_hide", "nav_exclude")
+        ]
+        nodes = self._nodes(site.settings.navigation.sidebar(sources, self._locale)) if sources else []
+        if not nodes:
+            nodes = self._nodes(self._folders.whole(sources, site.home_folder))
+        root = "/"
+        if not site.routes.base:
+            version_prefix = sources[0].mount.prefix if version and sources else ""
+            root = site.routes.route_for(self._prefix + version_prefix)
+        return Tree(
+            locale=self._locale,
+            version=version,
+            root=root,
+            sidebar=[node for _, node in nodes],
+            tabs=[NavTab(label=node.label, path=_first_route(node)) for entry, node in nodes if entry.is_tab],
+        )
+
+    def _expand(self, sidebar: Sidebar) -> list[Entry]:
+        entries: list[Entry] = []
+        for item in sidebar:
+            entries += self._folders.expand(item) if isinstance(item, FolderListing) else [item]
+        return entries
+
+    def _nodes(self, sidebar: Sidebar) -> list[tuple[Entry, NavNode]]:
+        """Return each entry that leads to any page, with its node."""
+        pairs = ((entry, self._node(entry)) for entry in self._expand(sidebar))
+        return [(entry, node) for entry, node in pairs if node]
+
+    def _node(self, entry: Entry) -> NavNode | None:
+        source = entry.source
+        if entry.children is None:
+            return self._page(source, entry.label) if source else None
+        children = self._expand(entry.children)
+        if source and not any(child.source is source for child in children):
+            children.insert(0, Entry(source=source))
+        nodes = [node for _, node in self._nodes(children)]
+        if not nodes:
+            return None
+        return NavNode(
+            kind="group",
+            label=entry.label or nodes[0].label,
+            display=entry.display or "flat",
+            path=None if entry.path is None else self._site.routes.route_for(self._prefix + entry.path),
+            route=self._route(source) if source else None,
+            icon=entry.icon or None,
+            collapsed=entry.collapsed,
+            children=nodes,
+        )
+
+    def _page(self, source: SourceFile, label: str) -> NavNode:
+        front_matter = source.front_matter
+        return NavNode(
+            kind="page",
+            label=label or self._folders.label(source),
+            route=self._route(source),
+            page_id=f"filesystem:{source.name}",
+            description=self._pages[source].description or None,
+            icon=front_matter.text("sidebar.icon", "icon") or None,
+            badge=front_matter.text("sidebar.badge", "sidebar.badge.text", "tag") or None,
+            deprecated=front_matter.is_on("deprecated") or None,
+        )
+
+    def _route(self, source: SourceFile) -> str:
+        return source.fallback_routes.get(self._locale, source.route)
+
+
+def _first_route(node: NavNode) -> str:
+    while not node.route and node.children:
+        node = node.children[0]
+    return node.route or "/"
