@@ -1,6 +1,7 @@
 """Publishing to S3, and a new function's first search answer from there beside the official SDK's bare start.
 
-S3 is MinIO on loopback, so the figures leave out the network's delay. Our function has the layer's trimmed botocore,
+S3 is MinIO on loopback, so the figures leave out the network's delay. Publishing starts from a built release, and
+`times_build` is its time over that of the build. Our function has the layer's trimmed botocore,
 and the SDK's has the one that pip installs.
 """
 
@@ -9,7 +10,6 @@ import shutil
 import statistics
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +45,7 @@ def first_answer(starting):
 
 
 def cold_starts(functions, runs):
-    """Medians for each function. They take turns, so that all meet the same machine. One more round fills caches."""
+    """Return each function's medians. They alternate, so that all meet the same load. A first round fills caches."""
     rounds = [{name: first_answer(start()) for name, start in functions.items()} for _ in range(1 + runs)][1:]
     return {name: medians([turn[name] for turn in rounds]) for name in functions}
 
@@ -76,23 +76,25 @@ def publish(cloud, release, stored):
     seconds = command_seconds(cloud, "publish", release)
     new = {key: size for key, size in cloud.sizes().items() if key not in stored and key != "live.json"}
     stored.update(new)
-    pages = sum(key.startswith("pages/") for key in new)
     megabytes = round(sum(new.values()) / 1e6, 1)
-    return {"seconds": seconds, "pages": pages, "index_parts": len(new) - pages, "uploaded_mb": megabytes}
+    return {"seconds": seconds, "objects": len(new), "uploaded_mb": megabytes}
 
 
 def measure(kit, name, minio, runs):
-    docs, stored = corpus(kit, name) / "docs", set()
+    docs = corpus(kit, name) / "docs"
+    stored = set()
     with tempfile.TemporaryDirectory() as scratch, running_cloud(environment=minio.environment) as cloud:
-        with ThreadPoolExecutor() as pool:  # Building is not timed.
-            original = pool.submit(build, docs, Path(scratch, "original"))
-            changed = pool.submit(build_with_one_page_changed, docs, Path(scratch))
+        changed = build_with_one_page_changed(docs, Path(scratch))  # This also warms the file cache.
+        original = Path(scratch, "original")
+        build_seconds = timed(build, docs, original)
+        first = publish(cloud, original, stored)
         functions = {"frontdesk": partial(docs_function, cloud)}
         if name == PEER_SET:
             functions["sdk"] = partial(function_process, "sdk_function", Path(__file__).parent)
         return {
-            "first_publish": publish(cloud, original.result(), stored),
-            "one_page_changed": publish(cloud, changed.result(), stored),
+            "build_s": round(build_seconds, 2),
+            "first_publish": first | {"times_build": round(first["seconds"] / build_seconds, 2)},
+            "one_page_changed": publish(cloud, changed, stored),
             "rollback_s": command_seconds(cloud, "rollback"),
             "cold_start": cold_starts(functions, runs),
         }

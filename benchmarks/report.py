@@ -97,8 +97,8 @@ def scale(results):
             "Peak memory while searching": f"{search['peak_mb']} MB",
             "First answer, from disk": f"{docs['first_answer_s'][name]} s",
             "First answer, from S3": f"{start['first_answer_s']:.2f} s",
-            "First publish": f"{first['seconds']} s, {first['uploaded_mb']} MB",
-            "Publishing a one-page change": "{seconds} s: {pages} page, {uploaded_mb} MB of index".format(**change),
+            "First publish": f"{first['seconds']} s, {first['uploaded_mb']} MB, {first['times_build']}× the build",
+            "Publishing a one-page change": "{seconds} s: {uploaded_mb} MB".format(**change),
             "Rollback": f"{published['rollback_s']} s",
         }
 

@@ -19,7 +19,7 @@ def build(docs: Path, out: Path, config: Path | None = None) -> dict[str, object
         message = explain(error)
         if message is None:
             raise
-        return {"fault": message}
+        return {"error": message}
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     return {"watched": [str(path) for path in report.watched]}

@@ -1,4 +1,4 @@
-"""A provider that follows a docs folder as it is edited."""
+"""Serving a docs folder that is being edited, by building it again after each change."""
 
 import json
 import os
@@ -20,15 +20,16 @@ from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.problems import UserError
 
 # The server's own output, sent to a file among the docs, must not start a rebuild.
-IS_SOURCE = watchfiles.DefaultFilter(
+SOURCE_FILTER = watchfiles.DefaultFilter(
     ignore_entity_patterns=[*watchfiles.DefaultFilter.ignore_entity_patterns, r"\.(log|out)$"]
 )
+# File times come from a coarse clock, so they can be this far behind the real time.
 CLOCK_TICK_NS = 20_000_000
-GLANCE_SECONDS = 0.2
-SETTINGS_HERE = Path("frontdesk.toml")
+POLL_SECONDS = 0.2
+DEFAULT_CONFIG = Path("frontdesk.toml")
 
 
-class Built(NamedTuple):
+class FinishedBuild(NamedTuple):
     folder: Path
     watched: list[Path]
     started_ns: int
@@ -40,16 +41,18 @@ def live_provider(docs: Path, config: Path | None) -> Iterator[LocalProvider]:
         stop = threading.Event()
         built = _build(docs, config, Path(scratch), stop)
         provider = LocalProvider(open_release(built.folder))
-        follower = threading.Thread(target=_follow, args=(provider, docs, config, built, stop), daemon=True)
-        follower.start()
+        watcher = threading.Thread(target=_rebuild_on_change, args=(provider, docs, config, built, stop), daemon=True)
+        watcher.start()
         try:
             yield provider
         finally:
             stop.set()
-            follower.join()
+            watcher.join()
 
 
-def _follow(provider: LocalProvider, docs: Path, config: Path | None, built: Built, stop: threading.Event) -> None:
+def _rebuild_on_change(
+    provider: LocalProvider, docs: Path, config: Path | None, built: FinishedBuild, stop: threading.Event
+) -> None:
     while _wait_for_change(built.watched, built.started_ns, stop):
         attempt_ns = time.time_ns()
         try:
@@ -68,29 +71,31 @@ def _follow(provider: LocalProvider, docs: Path, config: Path | None, built: Bui
         print(f"Rebuilt in {seconds:.1f} s. Pages: {provider.release.manifest.page_count:,}.", flush=True)
 
 
-def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event) -> Built:
-    """In a process of its own, which takes the compiler's memory with it and does not hold up requests."""
+def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event) -> FinishedBuild:
+    """Build in another process, so that requests are not held up and the compiler's memory is freed afterwards."""
     started_ns = time.time_ns()
     folder = scratch / str(started_ns)
-    paths = [docs, folder, *([config] if config else [])]
+    paths = [docs, folder]
+    if config:
+        paths.append(config)
     match _run([sys.executable, "-P", "-m", "frontdesk_cli.builder", *map(str, paths)], stop):
         case {"watched": list(watched)}:
-            # These two as they were given: a link may be pointed elsewhere, and the file may not be there yet.
-            return Built(folder, [docs, config or SETTINGS_HERE, *map(Path, watched)], started_ns)
-        case {"fault": fault}:
-            raise UserError(fault)
+            # The first two paths stay unresolved, since a link may be repointed and the file may not exist yet.
+            return FinishedBuild(folder, [docs, config or DEFAULT_CONFIG, *map(Path, watched)], started_ns)
+        case {"error": message}:
+            raise UserError(message)
     raise UserError("The build ended before it was done.")
 
 
 def _run(command: list[str], stop: threading.Event) -> object:
-    """The JSON that a program prints. On a signal or `stop` it ends at once, with every process that it started."""
+    """Return the JSON that a program prints, or None if it fails. A signal or `stop` kills it and its children."""
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True) as process:
         try:
             while not stop.is_set():
                 with suppress(subprocess.TimeoutExpired):
-                    output, _ = process.communicate(timeout=GLANCE_SECONDS)
+                    output, _ = process.communicate(timeout=POLL_SECONDS)
                     return json.loads(output) if process.returncode == 0 else None
-                if process.poll():  # It died, and its workers hold the pipe open.
+                if process.poll():  # It has died, though a child may still hold the pipe open.
                     break
             return None
         finally:
@@ -102,32 +107,33 @@ def _run(command: list[str], stop: threading.Event) -> object:
 
 
 def _wait_for_change(paths: list[Path], since_ns: int, stop: threading.Event) -> bool:
-    """False when told to stop. Watching starts afresh each time, since editors save by replacing a file."""
-    present = _identities(paths)
+    """Return True after a change, or False on `stop`. Each call watches afresh, since editors replace files."""
+    present = _inodes(paths)
     targets = list({path.resolve() for path in present})
     rounds = watchfiles.watch(
         *targets,
-        watch_filter=IS_SOURCE,
+        watch_filter=SOURCE_FILTER,
         stop_event=stop,
-        rust_timeout=int(GLANCE_SECONDS * 1000),
+        rust_timeout=int(POLL_SECONDS * 1000),
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
     try:
         for number, changes in enumerate(rounds):
-            if changes or present != _identities(paths):
+            if changes or present != _inodes(paths):
                 return True
-            if number == 0 and _changed_since(targets, since_ns - CLOCK_TICK_NS):  # while nobody was watching
+            # An edit made during the build came before this watch began.
+            if number == 0 and _changed_since(targets, since_ns - CLOCK_TICK_NS):
                 return True
-    except FileNotFoundError:  # It went as the watch began.
+    except FileNotFoundError:  # A path was deleted as the watch began.
         return True
     except OSError as error:
         print(f"warning: Edits will need a restart, since the docs cannot be watched: {error}", file=sys.stderr)
     return False
 
 
-def _identities(paths: list[Path]) -> dict[Path, int]:
-    """Which file or folder each name stands for now. A watch stays with the one that it began on."""
+def _inodes(paths: list[Path]) -> dict[Path, int]:
+    """Return each path's inode. A watch follows the inode, so it misses a path that is replaced."""
     found = {}
     for path in paths:
         with suppress(OSError):
@@ -138,15 +144,15 @@ def _identities(paths: list[Path]) -> dict[Path, int]:
 def _changed_since(paths: list[Path], since_ns: int) -> bool:
     now_ns = time.time_ns()
     try:
-        return any(since_ns < os.lstat(path).st_ctime_ns <= now_ns for path in _tree(paths))
+        return any(since_ns < os.lstat(path).st_ctime_ns <= now_ns for path in _walk(paths))
     except FileNotFoundError:
         return True
 
 
-def _tree(paths: list[Path]) -> Iterator[str | Path]:
+def _walk(paths: list[Path]) -> Iterator[str | Path]:
     yield from paths
     for path in paths:
         for folder, folders, files in os.walk(path):
-            folders[:] = [name for name in folders if name not in IS_SOURCE.ignore_dirs]
+            folders[:] = [name for name in folders if name not in SOURCE_FILTER.ignore_dirs]
             entries = (f"{folder}{os.sep}{name}" for name in folders + files)
-            yield from (entry for entry in entries if IS_SOURCE(watchfiles.Change.modified, entry))
+            yield from (entry for entry in entries if SOURCE_FILTER(watchfiles.Change.modified, entry))

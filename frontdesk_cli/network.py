@@ -14,9 +14,11 @@ TIMEOUT = urllib3.Timeout(connect=60, read=60)
 
 
 def connections(url: str) -> urllib3.PoolManager:
-    """They neither retry nor follow redirects, which could carry the key elsewhere."""
+    """Return the pool for a URL. It never retries, nor follows a redirect, which could carry the key elsewhere."""
     address = urllib3.util.parse_url(url)
-    return _pool(None if proxy_bypass(address.netloc or "") else getproxies().get(address.scheme or ""))
+    if proxy_bypass(address.netloc or ""):
+        return _pool(None)
+    return _pool(getproxies().get(address.scheme or ""))
 
 
 def jittered(seconds: float) -> float:
@@ -27,7 +29,8 @@ def jittered(seconds: float) -> float:
 def _pool(proxy: str | None) -> urllib3.PoolManager:
     if proxy is None:
         return urllib3.PoolManager(maxsize=PARALLEL_PARTS + 1, retries=False, timeout=TIMEOUT)
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if "://" not in proxy:
+        proxy = f"http://{proxy}"
     login = urllib3.util.parse_url(proxy).auth
     headers = urllib3.make_headers(proxy_basic_auth=unquote(login) if login else None)
     return urllib3.ProxyManager(

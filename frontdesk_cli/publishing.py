@@ -8,7 +8,7 @@ from frontdesk.docs.published.bucket import Bucket
 from frontdesk.docs.published.layout import POLL_SECONDS
 from frontdesk_cli.stack import Stack
 
-TAKE_UP = f"Warm functions take it up within {POLL_SECONDS} s."
+WHEN_SERVED = f"Warm functions serve it within {POLL_SECONDS} s."
 
 
 def open_publisher(stack: Stack) -> Publisher:

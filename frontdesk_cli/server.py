@@ -13,8 +13,9 @@ from frontdesk.web.routes import GATEWAY_PREFIX
 
 
 def claim_port(host: str, port: int) -> socket.socket:
-    """Bound but not listening: a busy port is reported before a long build, and nobody connects during it."""
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    """Bind the port without listening, so that a busy one is reported before a long build and nobody connects."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.socket(family, proto=socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind((host, port))
@@ -31,16 +32,19 @@ def url_of(listener: socket.socket) -> str:
 
 
 def both_halves(docs: ASGIApp, gateway: ASGIApp) -> ASGIApp:
-    """Split requests as the stack's HTTP API does."""
+    """Route each request to the docs or the gateway, as the stack's HTTP API does."""
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        await (gateway if scope["path"].startswith(GATEWAY_PREFIX) else docs)(scope, receive, send)
+        if scope["path"].startswith(GATEWAY_PREFIX):
+            await gateway(scope, receive, send)
+        else:
+            await docs(scope, receive, send)
 
     return app
 
 
 def stop_on_termination() -> None:
-    """Unwind on SIGTERM as on Ctrl-C, so that temporary folders go."""
+    """Make SIGTERM a normal end, with status 0 and with temporary folders removed."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
 
 

@@ -1,4 +1,4 @@
-"""How the list of releases changes. No I/O."""
+"""How the list of releases changes. The functions here do no I/O: they return the fields of `State` to replace."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,16 +6,17 @@ from typing import Any
 from frontdesk.docs.published.layout import Record, State
 from frontdesk.problems import UserError, shorten
 
-# How long a release outlasts its last moment live: far longer than a warm function reads it, or a link to it works.
+# A release is kept this long after it stops being live, since warm functions and signed links may still use it.
 GRACE_SECONDS = 900
+MIN_PREFIX_LENGTH = 4
 
 
 class NoSuchRelease(UserError):
     pass
 
 
-def distinct(state: State) -> list[Record]:
-    """One record an id. A second is an earlier upload of the same release, which functions may still be reading."""
+def distinct_releases(state: State) -> list[Record]:
+    """Return the newest record of each id. Older ones are earlier uploads, which functions may still be reading."""
     first: dict[str, Record] = {}
     for record in state.releases:
         first.setdefault(record.id, record)
@@ -23,24 +24,25 @@ def distinct(state: State) -> list[Record]:
 
 
 def find(state: State, wanted: str) -> Record:
-    """By its id, or by enough of the id's start."""
-    start = wanted.strip().lower()
-    match [record for record in distinct(state) if record.id.startswith(start)]:
-        case [record] if len(start) >= 4:
-            return record
-        case []:
-            raise NoSuchRelease(f"There is no release {shorten(wanted)!r}. `frontdesk releases` lists them.")
-    raise UserError(f"{wanted!r} is too short to name one release. `frontdesk releases` lists them.")
+    """Find a release by its id, or by the start of its id."""
+    prefix = wanted.strip().lower()
+    matches = [record for record in distinct_releases(state) if record.id.startswith(prefix)]
+    if not matches:
+        raise NoSuchRelease(f"There is no release {shorten(wanted)!r}. `frontdesk releases` lists them.")
+    if len(matches) > 1 or len(prefix) < MIN_PREFIX_LENGTH:
+        raise UserError(f"{wanted!r} is too short to name one release. `frontdesk releases` lists them.")
+    return matches[0]
 
 
 def previous(state: State) -> Record:
-    """What was live before the live release. One that was rolled back is passed over."""
+    """Return the release that was live before this one, skipping any that were rolled back."""
     if len(state.trail) < 2:
         raise UserError("There is no earlier release to go back to. `frontdesk releases` lists those you can name.")
     return find(state, state.trail[-2])
 
 
-def made_live(state: State, record: Record, now: float, *, backwards: bool = False) -> dict[str, Any]:
+def make_live(state: State, record: Record, now: float, *, backwards: bool = False) -> dict[str, Any]:
+    """Put the release first and retire the others. A rollback (`backwards`) also forgets the steps that it undoes."""
     others = [
         other.model_copy(update={"retired_at": other.retired_at or now}) for other in state.releases if other != record
     ]
@@ -51,12 +53,18 @@ def made_live(state: State, record: Record, now: float, *, backwards: bool = Fal
     return {"releases": [record.model_copy(update={"retired_at": None}), *others], "trail": [*trail, record.id]}
 
 
-def worth_keeping(state: State, keep: int, now: float) -> list[Record]:
-    recent = distinct(state)[:keep]
-    return [record for record in state.releases if record in recent or now - (record.retired_at or now) < GRACE_SECONDS]
+def releases_to_keep(state: State, keep: int, now: float) -> list[Record]:
+    """Return the `keep` releases that were live most recently, and any that are within their grace period."""
+    recent = distinct_releases(state)[:keep]
+    kept = []
+    for record in state.releases:
+        in_grace_period = record.retired_at is None or now - record.retired_at < GRACE_SECONDS
+        if record in recent or in_grace_period:
+            kept.append(record)
+    return kept
 
 
-def keeping_only(state: State, kept: Sequence[Record]) -> dict[str, Any]:
-    """Starts an epoch, after which all that these releases do not use may be deleted."""
+def keep_only(state: State, kept: Sequence[Record]) -> dict[str, Any]:
+    """Drop the other releases and start a new epoch, after which what these do not use may be deleted."""
     ids = {record.id for record in kept}
     return {"releases": list(kept), "trail": [step for step in state.trail if step in ids], "epoch": state.epoch + 1}

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from botocore.exceptions import BotoCoreError, ClientError
 
 from build_index.publish import history
-from build_index.publish.function import SAME_VERSION, DocsFunction, Refused, uploaded_files
-from build_index.publish.lease import Turn, read_state, take_turn
-from build_index.publish.source import Source
-from build_index.publish.stock import delete_unused, epoch_of, stored_keys, used_keys
-from build_index.publish.upload import Sent, reusable_keys, upload
+from build_index.publish.function import USE_SAME_VERSION, DocsFunction, ReleaseRefused
+from build_index.publish.lease import HeldLease, acquire_lease, read_state
+from build_index.publish.prune import delete_unused, epoch_of, stored_keys, used_keys
+from build_index.publish.release_folder import ReleaseFolder, uploaded_files
+from build_index.publish.upload import Uploader, UploadTotals, reusable_keys
 from frontdesk.docs.published.bucket import Bucket
 from frontdesk.docs.published.layout import POLL_SECONDS, REQUEST_SECONDS, Record
 from frontdesk.docs.published.parts import Damaged
@@ -35,73 +35,80 @@ class Publisher:
     bucket: Bucket
     function: DocsFunction
     session: "Session"
-    say: Callable[[str], None]
+    report: Callable[[str], None]
 
     def releases(self) -> list[Record]:
-        return history.distinct(read_state(self.bucket).state)
+        return history.distinct_releases(read_state(self.bucket).state)
 
-    def publish(self, source: Source, keep: int) -> Sent | None:
-        """Returns what was uploaded, or None if the release was live already."""
-        self.function.check(source.manifest, self._cluster is not None)
-        self._check_index_version(source.manifest)
-        sent = Sent()
-        with take_turn(self.bucket, self.say) as turn:
-            reusable = reusable_keys(self.bucket, turn.state, self._take_stock(turn))
-            record = self._stored(turn, source.manifest, reusable) or self._store(turn, source, reusable, sent)
+    def publish(self, release: ReleaseFolder, keep: int) -> UploadTotals | None:
+        """Make a release live. Return what was uploaded, or None if it was live already."""
+        self.function.check(release.manifest, self._cluster is not None)
+        self._check_index_version(release.manifest)
+        totals = UploadTotals()
+        with acquire_lease(self.bucket, self.report) as lease:
+            reusable = reusable_keys(self.bucket, lease.state, self._list_keys(lease))
+            record = self._find_stored(lease, release.manifest, reusable)
+            if record is None:
+                record = self._store(lease, release, reusable, totals)
             try:
-                self.function.try_out(record)
-            except Refused as refusal:
+                self.function.verify(record)
+            except ReleaseRefused as refusal:
                 if not refusal.damaged:
                     raise
-                self.say("Some of what the bucket held is damaged, so everything is uploaded afresh.")
-                record = self._store(turn, source, set(), sent)
-                self.function.try_out(record)
-            was_live = record == turn.state.live
+                self.report("Some of what the bucket held is damaged, so everything is uploaded afresh.")
+                record = self._store(lease, release, set(), totals)
+                self.function.verify(record)
+            was_live = record == lease.state.live
             if not was_live:
-                self._move_pointer(turn, record)
+                self._move_pointer(lease, record)
             try:
-                self._prune(turn, history.worth_keeping(turn.state, keep, time.time()))
+                self._prune(lease, history.releases_to_keep(lease.state, keep, time.time()))
             except (BotoCoreError, ClientError, UserError) as error:
-                self.say(f"warning: The release is live, but old ones were not pruned. {error}")
-        return None if was_live and not sent.size else sent
+                self.report(f"warning: The release is live, but old ones were not pruned. {error}")
+        if was_live and not totals.size:
+            return None
+        return totals
 
     def roll_back(self, wanted: str | None) -> Record:
-        with take_turn(self.bucket, self.say) as turn:
-            record = history.previous(turn.state) if wanted is None else history.find(turn.state, wanted)
+        with acquire_lease(self.bucket, self.report) as lease:
+            record = history.previous(lease.state) if wanted is None else history.find(lease.state, wanted)
             self.function.check(record.manifest, record.opensearch_index is not None)
-            self.function.try_out(record)
-            self._move_pointer(turn, record, backwards=True)
+            self.function.verify(record)
+            self._move_pointer(lease, record, backwards=True)
         if record.manifest.index_version != self.function.capacity.index_version:
-            self.say(
+            self.report(
                 "warning: Its index is of another version, so the docs function rebuilds it, with no semantic scores."
             )
         return record
 
     def purge(self, wanted: str) -> Record:
-        with take_turn(self.bucket, self.say) as turn:
-            self._take_stock(turn)
+        with acquire_lease(self.bucket, self.report) as lease:
+            self._list_keys(lease)
             try:
-                record = history.find(turn.state, wanted)
+                record = history.find(lease.state, wanted)
             except history.NoSuchRelease as error:
-                self._prune(turn, turn.state.releases, for_good=True)
+                self._prune(lease, lease.state.releases, old_versions=True)
                 raise UserError(
                     f"{error} If it was pruned, or its purge was cut short, it is now gone for good."
                 ) from None
             if record.retired_at is None:
                 raise UserError(f"Release {record.id} is live. Roll back or publish another, then purge it.")
             # A function that has not yet seen the pointer move could still write what it derives from the release.
-            if (rest := min(SETTLE_SECONDS, record.retired_at + SETTLE_SECONDS - time.time())) > 0:
-                self.say(f"Waiting {rest:.0f} s for warm functions to let go of it…")
-                time.sleep(rest)
+            remaining = min(SETTLE_SECONDS, record.retired_at + SETTLE_SECONDS - time.time())
+            if remaining > 0:
+                self.report(f"Waiting {remaining:.0f} s for warm functions to stop using it…")
+                time.sleep(remaining)
+            others = [other for other in lease.state.releases if other.id != record.id]
             try:
-                self._prune(turn, [other for other in turn.state.releases if other.id != record.id], for_good=True)
+                self._prune(lease, others, old_versions=True)
             except (BotoCoreError, ClientError, UserError) as error:
                 raise UserError(f"Some of release {record.id} is still stored, so purge it again. {error}") from error
         return record
 
     @cached_property
     def _cluster(self) -> "Cluster | None":
-        if not (url := self.function.capacity.opensearch_url):
+        url = self.function.capacity.opensearch_url
+        if not url:
             return None
         try:
             from build_index.publish.cluster import Cluster  # Its client is an optional dependency.
@@ -109,27 +116,33 @@ class Publisher:
             raise UserError("This stack uses OpenSearch. Install Frontdesk with its `opensearch` extra.") from error
         return Cluster(url, self.session, self.bucket.name)
 
-    def _take_stock(self, turn: Turn) -> set[str]:
-        """The stored keys. If live.json was deleted or restored, some are of epochs that pruning would not reach."""
+    def _list_keys(self, lease: HeldLease) -> set[str]:
+        """Return the stored keys, and raise the state's epoch to the newest among them.
+
+        The state is behind if live.json was deleted or restored. Pruning would then never reach the newer keys.
+        """
         keys = stored_keys(self.bucket)
-        if (newest := max(filter(None, map(epoch_of, keys)), default=0)) > turn.state.epoch:
-            turn.change(epoch=newest)
+        newest = max((epoch_of(key) or 0 for key in keys), default=0)
+        if newest > lease.state.epoch:
+            lease.change(epoch=newest)
         return keys
 
     def _check_index_version(self, manifest: Manifest) -> None:
         deployed = self.function.capacity.index_version
-        versions = {manifest.index_version, deployed, *([INDEX_VERSION] if self._cluster else [])}
+        versions = {manifest.index_version, deployed}
+        if self._cluster:  # This command then writes the index itself.
+            versions.add(INDEX_VERSION)
         if len(versions) == 1:
             return
         difference = f"Its search index is of version {min(versions - {deployed})}, and the stack's of {deployed}."
         if self._cluster or manifest.settings.semantic_model:  # A function cannot rebuild these in full.
-            raise Refused(manifest.id, f"{difference} {SAME_VERSION}")
-        self.say(f"warning: {difference} The docs function will rebuild it. {SAME_VERSION}")
+            raise ReleaseRefused(manifest.id, f"{difference} {USE_SAME_VERSION}")
+        self.report(f"warning: {difference} The docs function will rebuild it. {USE_SAME_VERSION}")
 
-    def _stored(self, turn: Turn, manifest: Manifest, reusable: set[str]) -> Record | None:
-        """The same release from an earlier publish, if it is whole and on the stack's engine."""
-        record = next((record for record in turn.state.releases if record.id == manifest.id), None)
-        if record is None or _essence(record.manifest) != _essence(manifest):
+    def _find_stored(self, lease: HeldLease, manifest: Manifest, reusable: set[str]) -> Record | None:
+        """Return the same release from an earlier publish, if it is whole and on the stack's engine."""
+        record = next((record for record in lease.state.releases if record.id == manifest.id), None)
+        if record is None or _without_index_files(record.manifest) != _without_index_files(manifest):
             return None
         if (record.opensearch_index is None) != (self._cluster is None):
             return None
@@ -140,44 +153,47 @@ class Publisher:
         except Damaged:
             return None
 
-    def _store(self, turn: Turn, source: Source, reusable: set[str], sent: Sent) -> Record:
+    def _store(self, lease: HeldLease, release: ReleaseFolder, reusable: set[str], totals: UploadTotals) -> Record:
         index = None
         if self._cluster:
-            self.say("Indexing in OpenSearch…")
-            index = self._cluster.fill(source.files, source.manifest.id, turn.state.epoch, turn.check)
-        parts = upload(self.bucket, turn, source, uploaded_files(source.manifest, index is not None), reusable, sent)
+            self.report("Indexing in OpenSearch…")
+            index = self._cluster.fill(release.files, release.manifest.id, lease.state.epoch, lease.check)
+        parts = Uploader(self.bucket, lease, reusable, totals).upload(release, on_opensearch=index is not None)
         return Record(
-            id=source.manifest.id,
-            manifest_json=source.manifest_json,
+            id=release.manifest.id,
+            manifest_json=release.manifest_json,
             parts=parts,
             opensearch_index=index,
             published_at=time.time(),
         )
 
-    def _move_pointer(self, turn: Turn, record: Record, *, backwards: bool = False) -> None:
+    def _move_pointer(self, lease: HeldLease, record: Record, *, backwards: bool = False) -> None:
         try:
-            turn.change(**history.made_live(turn.state, record, time.time(), backwards=backwards))
+            lease.change(**history.make_live(lease.state, record, time.time(), backwards=backwards))
         except (BotoCoreError, ClientError) as error:
             raise UserError(
                 f"S3 did not confirm the switch. `frontdesk releases` shows what is live. {error}"
             ) from error
 
-    def _prune(self, turn: Turn, kept: Sequence[Record], *, for_good: bool = False) -> None:
-        dropped = {record.opensearch_index for record in turn.state.releases if record not in kept}
-        turn.change(**history.keeping_only(turn.state, kept))
-        state = turn.state
-        delete_unused(self.bucket, state, old_versions=for_good)
-        if stranded := set(filter(None, dropped)) - (self._cluster.indexes() if self._cluster else set()):
-            self.say(
+    def _prune(self, lease: HeldLease, kept: Sequence[Record], *, old_versions: bool = False) -> None:
+        dropped = [record for record in lease.state.releases if record not in kept]
+        lease.change(**history.keep_only(lease.state, kept))
+        state = lease.state
+        delete_unused(self.bucket, state, old_versions=old_versions)
+
+        unreachable = {record.opensearch_index for record in dropped if record.opensearch_index}
+        if self._cluster:
+            unreachable -= self._cluster.indexes()
+        if unreachable:
+            self.report(
                 "warning: If the OpenSearch cluster that this stack once used still exists, it holds text that "
-                f"Frontdesk cannot delete. Delete there: {', '.join(sorted(stranded))}"
+                f"Frontdesk cannot delete. Delete there: {', '.join(sorted(unreachable))}"
             )
         if self._cluster:
             self._cluster.delete_unused(state)
 
 
-def _essence(manifest: Manifest) -> Manifest:
-    """Without the default engine's files, whose bytes differ from build to build."""
-    return manifest.model_copy(
-        update={"files": {name: manifest.files[name] for name in uploaded_files(manifest, True)}}
-    )
+def _without_index_files(manifest: Manifest) -> Manifest:
+    """Leave out the default engine's files, since their bytes differ between two builds of the same docs."""
+    files = {name: manifest.files[name] for name in uploaded_files(manifest, on_opensearch=True)}
+    return manifest.model_copy(update={"files": files})

@@ -1,15 +1,16 @@
-"""Putting a release's pages and parts in the bucket, without those that are there already."""
+"""Putting a release in the bucket, without the objects that are there already."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from tqdm import tqdm
 
-from build_index.publish.lease import Turn
-from build_index.publish.source import Source
-from build_index.publish.stock import epoch_of, used_keys
+from build_index.publish.lease import HeldLease
+from build_index.publish.prune import epoch_of, used_keys
+from build_index.publish.release_folder import ReleaseFolder, uploaded_files
 from frontdesk.docs.published.bucket import Bucket, in_parallel
 from frontdesk.docs.published.layout import FILES, PAGE_KEYS, PAGES, Part, State, blob_key, key_digest
 from frontdesk.docs.published.parts import THREADS, Damaged, cut, name_part, upload_part
@@ -17,16 +18,18 @@ from frontdesk.docs.release import TEXT
 
 PAGE_THREADS = 32
 
+Item = TypeVar("Item")
+
 
 @dataclass
-class Sent:
+class UploadTotals:
     pages: int = 0
     parts: int = 0
-    size: int = 0
+    size: int = 0  # in bytes
 
 
 def reusable_keys(bucket: Bucket, state: State, stored: set[str]) -> set[str]:
-    """What no pruning can have doomed: all that a release uses, and what a killed publish left in this epoch."""
+    """Return the stored keys that no pruning can be about to delete: those in use, and those of the current epoch."""
     used: set[str] = set()
     for record in state.releases:
         with suppress(Damaged):
@@ -34,37 +37,56 @@ def reusable_keys(bucket: Bucket, state: State, stored: set[str]) -> set[str]:
     return {key for key in stored if key in used or epoch_of(key) == state.epoch}
 
 
-def upload(
-    bucket: Bucket, turn: Turn, source: Source, names: Collection[str], reusable: set[str], sent: Sent
-) -> list[Part]:
-    """Upload the pages, and the files that `names` lists."""
-    known = {(key.partition("/")[0], key_digest(key)): key for key in sorted(reusable)}
+class Uploader:
+    """Uploads what is not among the `reusable` keys, and counts it in `totals`."""
 
-    def key_for(kind: str, digest: str) -> str:
-        return known.get((kind, digest)) or blob_key(kind, turn.state.epoch, digest)
+    def __init__(self, bucket: Bucket, lease: HeldLease, reusable: set[str], totals: UploadTotals) -> None:
+        self._bucket = bucket
+        self._lease = lease
+        self._reusable = reusable
+        self._totals = totals
+        self._reusable_by_content = {(key.partition("/")[0], key_digest(key)): key for key in sorted(reusable)}
 
-    page_keys = [key_for(PAGES, digest) for digest in source.files.digests]
-    contents = {name: source.contents[name] for name in names} | {PAGE_KEYS: "\n".join(page_keys).encode()}
-    cuts = [[span] for span in source.text_spans()] + cut({name: contents[name] for name in contents.keys() - {TEXT}})
-    parts = list(in_parallel(lambda spans: name_part(contents, spans, partial(key_for, FILES)), cuts, THREADS))
+    def upload(self, release: ReleaseFolder, on_opensearch: bool) -> list[Part]:
+        """Return the parts that the release's files are stored in."""
+        contents = {name: release.contents[name] for name in uploaded_files(release.manifest, on_opensearch)}
+        # On OpenSearch a function fetches pages one by one. On the default engine it downloads them all, in parts.
+        if on_opensearch:
+            contents[PAGE_KEYS] = "\n".join(self._upload_pages(release)).encode()
 
-    def put_page(item: tuple[str, int]) -> int:
-        markdown = source.files.text(item[1])
-        bucket.put(item[0], markdown, "text/markdown; charset=utf-8")
-        return len(markdown)
+        other_files = {name: content for name, content in contents.items() if name != TEXT}
+        spans_by_part = [[span] for span in release.text_spans()] + cut(other_files)
+        key_for = partial(self._key_for, FILES)
+        parts = list(in_parallel(lambda spans: name_part(contents, spans, key_for), spans_by_part, THREADS))
 
-    new_pages = {key: number for number, key in enumerate(page_keys) if key not in reusable}
-    new_parts = {part.key: part for part in parts if part.key not in reusable}
-    sent.size += _send(turn, "Uploading pages", put_page, new_pages.items(), PAGE_THREADS)
-    sent.size += _send(turn, "Uploading the index", partial(upload_part, bucket, contents), new_parts.values(), THREADS)
-    sent.pages += len(new_pages)
-    sent.parts += len(new_parts)
-    return parts
+        new_parts = {part.key: part for part in parts if part.key not in self._reusable}
+        self._send("Uploading", partial(upload_part, self._bucket, contents), new_parts.values(), THREADS)
+        self._totals.parts += len(new_parts)
+        return parts
 
+    def _upload_pages(self, release: ReleaseFolder) -> list[str]:
+        """Store each page as an object of its own, and return all their keys in the catalog's order."""
+        keys = [self._key_for(PAGES, digest) for digest in release.files.digests]
+        new_pages = {key: number for number, key in enumerate(keys) if key not in self._reusable}
 
-def _send(turn: Turn, stage: str, put: Callable[..., int], items: Collection[object], threads: int) -> int:
-    def put_in_turn(item: object) -> int:
-        turn.check()
-        return put(item)
+        def put_page(key: str) -> int:
+            markdown = release.files.text(new_pages[key])
+            self._bucket.put(key, markdown, "text/markdown; charset=utf-8")
+            return len(markdown)
 
-    return sum(tqdm(in_parallel(put_in_turn, items, threads), stage, len(items), leave=False, disable=None))
+        self._send("Uploading pages", put_page, new_pages, PAGE_THREADS)
+        self._totals.pages += len(new_pages)
+        return keys
+
+    def _key_for(self, kind: str, digest: str) -> str:
+        return self._reusable_by_content.get((kind, digest)) or blob_key(kind, self._lease.state.epoch, digest)
+
+    def _send(self, label: str, put: Callable[[Item], int], items: Collection[Item], threads: int) -> None:
+        """Call `put` on each item, with a progress bar. It returns how many bytes it sent."""
+
+        def put_while_lease_is_held(item: Item) -> int:
+            self._lease.check()
+            return put(item)
+
+        sizes = in_parallel(put_while_lease_is_held, items, threads)
+        self._totals.size += sum(tqdm(sizes, label, len(items), leave=False, disable=None))

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from build_index.build import BuildReport, build_release, release_folder
+from build_index.build import BuildReport, build_release
 from frontdesk.wording import counted
+from frontdesk_cli.release_argument import release_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def build(docs: Path, out: Path, config: Path | None) -> BuildReport:
 
 @contextmanager
 def built(source: Path, config: Path | None) -> Iterator[Path]:
-    """The release folder for a DOCS|RELEASE argument."""
+    """Yield the release folder for a DOCS|RELEASE argument, showing the progress of any build."""
     with release_folder(source, config, build) as folder:
         yield folder
 
@@ -39,7 +40,8 @@ def built(source: Path, config: Path | None) -> Iterator[Path]:
 def run(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
     report = build(arguments.docs, arguments.out, arguments.config)
-    manifest, settings = report.manifest, report.manifest.settings
+    manifest = report.manifest
+    settings = manifest.settings
     size = sum(file.size for file in manifest.files.values()) / 1e6
     print(f"Built {counted(manifest.page_count, 'page')} in {time.perf_counter() - started:.1f} s.")
     summary = {

@@ -34,8 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f"--url: {error}.") from error
     with built(arguments.source, arguments.config) as folder:
         release = open_release(folder)
-        # People paste the URL that they gave their agent.
-        server = server and _without_route(server, release.manifest.settings.mcp.route)
+        if server:  # People paste the MCP URL that they gave their agent, so its route is removed.
+            server = _without_route(server, release.manifest.settings.mcp.route)
         report = export(release, arguments.out, server, arguments.source)
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _wants_mcp(source: Path, config: Path | None) -> bool:
-    """Known before the build, which can be long. Faults in the folder or the settings are left for it to report."""
+    """Read the setting before the build, which can be long. Errors in the settings are left for it to report."""
     if is_release(source):
         return open_release(source).manifest.settings.mcp.enabled
     diagnostics = Diagnostics()

@@ -1,16 +1,17 @@
 """`frontdesk publish`."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
-from build_index.publish.source import Source
+from build_index.publish.release_folder import ReleaseFolder
 from frontdesk.docs import connect
 from frontdesk.docs.directory import PageDirectory
 from frontdesk.docs.urls import DocsUrls
 from frontdesk.wording import counted
 from frontdesk_cli.arguments import positive
 from frontdesk_cli.commands.build import built
-from frontdesk_cli.publishing import TAKE_UP, open_publisher
+from frontdesk_cli.publishing import WHEN_SERVED, open_publisher
 from frontdesk_cli.stack import Stack, add_stack_arguments, open_stack
 from frontdesk_cli.suggestions import repeat_stack_options
 
@@ -24,39 +25,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    stack = open_stack(arguments)  # first, since a build can take minutes
+    stack = open_stack(arguments)  # A wrong stack is reported before a build that can take minutes.
     with built(arguments.source, arguments.config) as folder:
-        source = Source(folder)
-        sent = open_publisher(stack).publish(source, arguments.keep)
+        release = ReleaseFolder(folder)
+        totals = open_publisher(stack).publish(release, arguments.keep)
 
-    manifest = source.manifest
-    release = f"Release {manifest.id} ({counted(manifest.page_count, 'page')})"
-    if sent is None:
-        print(f"{release} is already live on {stack.name}.")
+    name = f"Release {release.manifest.id} ({counted(release.manifest.page_count, 'page')})"
+    if totals is None:
+        print(f"{name} is already live on {stack.name}.")
     else:
-        print(f"{release} is live on {stack.name}. {TAKE_UP}")
-        print(
-            f"Uploaded {counted(sent.pages, 'page')} and {counted(sent.parts, 'index part')}: {sent.size / 1e6:.1f} MB."
-        )
-    print(f"\n{repeat_stack_options(_how_to_connect(stack, source), arguments)}")
+        print(f"{name} is live on {stack.name}. {WHEN_SERVED}")
+        uploaded = counted(totals.parts, "part")
+        if totals.pages:
+            uploaded += f" and {counted(totals.pages, 'page')}"
+        print(f"Uploaded {uploaded}: {totals.size / 1e6:.1f} MB.")
+    print()
+    for line in _how_to_connect(stack, release):
+        print(repeat_stack_options(line, arguments))
 
 
-def _how_to_connect(stack: Stack, source: Source) -> str:
-    url, settings = stack.outputs["Url"].rstrip("/"), source.manifest.settings
+def _how_to_connect(stack: Stack, release: ReleaseFolder) -> Iterator[str]:
+    url = stack.outputs["Url"].rstrip("/")
+    settings = release.manifest.settings
     if stack.outputs["DocsAccess"] == "public":
-        key, lines = None, [f"DocsAccess is public: anyone can read these docs at {url}"]
+        key = None
+        yield f"DocsAccess is public: anyone can read these docs at {url}"
     else:
         key = connect.KEY_PLACEHOLDER
-        lines = [
-            f"DocsAccess is key: {url} answers only a key that is granted {stack.outputs['Namespace']}-docs.",
-            "`frontdesk key create` makes one.",
-        ]
+        yield f"DocsAccess is key: {url} answers only a key that is granted {stack.outputs['Namespace']}-docs."
+        yield "`frontdesk key create` makes one."
+
     if not settings.mcp.enabled:
-        return "\n".join([*lines, f"MCP is turned off in the settings. Agents can start from {url}/llms.txt"])
-    clash = DocsUrls(PageDirectory(source.files.pages, settings), url).mcp_clash_warning()
+        yield f"MCP is turned off in the settings. Agents can start from {url}/llms.txt"
+        return
+    clash = DocsUrls(PageDirectory(release.files.pages, settings), url).mcp_clash_warning()
     if clash:
-        return "\n".join([*lines, f"warning: {clash}"])
+        yield f"warning: {clash}"
+        return
     name = connect.server_name(settings.mcp.name or settings.title)
-    return "\n".join(
-        [*lines, "To connect Claude Code:", f"  {connect.claude_code(name, url + settings.mcp.route, key)}"]
-    )
+    yield "To connect Claude Code:"
+    yield f"  {connect.claude_code(name, url + settings.mcp.route, key)}"

@@ -2,7 +2,7 @@
 
 import argparse
 
-from frontdesk_cli.publishing import TAKE_UP, open_publisher
+from frontdesk_cli.publishing import WHEN_SERVED, open_publisher
 from frontdesk_cli.stack import add_stack_arguments, open_stack
 
 
@@ -15,4 +15,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)
     record = open_publisher(stack).roll_back(arguments.id)
-    print(f"Release {record.id} is live on {stack.name}. {TAKE_UP}")
+    print(f"Release {record.id} is live on {stack.name}. {WHEN_SERVED}")

@@ -17,7 +17,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if not (query := " ".join(arguments.query).strip()):
+    query = " ".join(arguments.query).strip()
+    if not query:
         raise UserError("The query is empty.")
     with open_source(arguments) as source:
         found = source.search(query, arguments.limit)
@@ -26,7 +27,7 @@ def run(arguments: Namespace) -> None:
         return
     if "hint" in found:
         print(printable(found["hint"]), file=sys.stderr)
-    for place, hit in enumerate(found["results"], 1):
+    for rank, hit in enumerate(found["results"], 1):
         name = " › ".join(filter(None, (hit["title"], hit.get("section"))))
         address = "#".join(filter(None, (hit["route"], hit.get("anchor"))))
-        print(f"{place:>2}. {printable(name)}\n    {printable(address)}\n    {printable(hit['excerpt'])}")
+        print(f"{rank:>2}. {printable(name)}\n    {printable(address)}\n    {printable(hit['excerpt'])}")

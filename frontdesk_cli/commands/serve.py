@@ -10,12 +10,12 @@ from starlette.types import ASGIApp
 from frontdesk.docs import connect
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, Release, open_release
-from frontdesk.docs.release import is_release
 from frontdesk.docs.urls import DocsUrls
 from frontdesk.problems import UserError
 from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
+from frontdesk_cli.release_argument import needs_build
 from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
 
 
@@ -36,29 +36,29 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError("--namespace names the gateway, so it needs --sandbox.")
     gc.disable()  # Starting makes little garbage. `run_app` turns the collector back on.
     stop_on_termination()
-    with ExitStack() as stack:
-        listener = stack.enter_context(claim_port(arguments.host, arguments.port))
-        url, origins = url_of(listener), local_only([arguments.host.lower()])
-        provider = stack.enter_context(_provider(arguments.source, arguments.config))
+    with ExitStack() as running:
+        listener = running.enter_context(claim_port(arguments.host, arguments.port))
+        url = url_of(listener)
+        origins = local_only([arguments.host.lower()])
+        provider = running.enter_context(_provider(arguments.source, arguments.config))
         app: ASGIApp = docs_app(provider, origins=origins, reply_limit=None)
         welcome = _welcome(provider.release, url)
         if arguments.sandbox:
             from frontdesk_cli.sandbox.serving import serve_sandbox  # The emulator takes a second to load.
 
-            gateway, about = stack.enter_context(serve_sandbox(arguments.namespace or "frontdesk", url, origins))
-            app, welcome = both_halves(app, gateway), f"{welcome}\n{about}"
+            gateway, about = running.enter_context(serve_sandbox(arguments.namespace or "frontdesk", url, origins))
+            app = both_halves(app, gateway)
+            welcome += f"\n{about}"
         listener.listen()
         print(welcome, flush=True)
         run_app(app, listener)
 
 
 def _provider(source: Path, config: Path | None) -> AbstractContextManager[LocalProvider]:
-    if not is_release(source):
+    if needs_build(source, config):
         from frontdesk_cli.live import live_provider  # A finished release starts sooner without the watcher.
 
         return live_provider(source, config)
-    if config:
-        raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
     return nullcontext(LocalProvider(open_release(source)))
 
 

@@ -14,40 +14,42 @@ DEPTH = 10
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _EXAMPLE = '{"query": "how do I install it?", "relevant": ["guides/install.md"]}'
-_MOST_FAULTS = 20
+_MAX_ERRORS = 20
 
 
-class Case(BaseModel):
-    """Other fields, such as an id or a note, are the owner's own."""
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class LabelledQuery(BaseModel):
+    """A query and the pages that answer it. Other fields, such as an id or a note, are ignored."""
 
     query: _Text
-    relevant: Annotated[list[_Text], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)] = Field(
-        min_length=1
-    )
+    relevant: Annotated[list[_Text], BeforeValidator(_as_list)] = Field(min_length=1)
 
 
-def read_cases(path: Path) -> dict[int, Case]:
-    """By line number."""
+def read_queries(path: Path) -> dict[int, LabelledQuery]:
+    """Return the file's queries by line number."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError as error:
         raise UserError(f"'{path}' is not UTF-8. Save it as UTF-8.") from error
-    cases, faults = {}, []
+    cases = {}
+    errors = []
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                cases[number] = Case.model_validate_json(line)
+                cases[number] = LabelledQuery.model_validate_json(line)
         except ValidationError as error:
-            faults.append(
-                f"{path}:{number}: {describe_validation_error(error).replace('at line 1 column', 'at column')}"
-            )
-    if faults or not cases:
-        found = faults[:_MOST_FAULTS] or [f"'{path}' holds no queries."]
+            description = describe_validation_error(error).replace("at line 1 column", "at column")
+            errors.append(f"{path}:{number}: {description}")
+    if errors or not cases:
+        found = errors[:_MAX_ERRORS] or [f"'{path}' holds no queries."]
         raise UserError("\n".join([*found, f"Each line must look like {_EXAMPLE}."]))
     return cases
 
 
 def ndcg(ranked: Sequence[str], relevant: Collection[str]) -> float:
-    """1 when the relevant pages come first, 0 when none is in the top ten."""
-    gain = sum(1 / math.log2(place + 2) for place, page in enumerate(ranked[:DEPTH]) if page in relevant)
-    return gain / sum(1 / math.log2(place + 2) for place in range(min(DEPTH, len(relevant))))
+    """Return nDCG@10: 1 when the relevant pages come first, 0 when none is in the top ten."""
+    gain = sum(1 / math.log2(rank + 2) for rank, page in enumerate(ranked[:DEPTH]) if page in relevant)
+    return gain / sum(1 / math.log2(rank + 2) for rank in range(min(DEPTH, len(relevant))))

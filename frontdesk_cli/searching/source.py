@@ -13,9 +13,10 @@ from pydantic_core import from_json
 
 from frontdesk.problems import UserError
 
-_SEARCH, _PAGES = "/api/docs/search", "/api/docs/pages.json"
+_SEARCH = "/api/docs/search"
+_PAGES = "/api/docs/pages.json"
 
-Ask = Callable[[str, dict[str, Any]], Any]  # a path and its arguments -> the JSON reply
+ApiCall = Callable[[str, dict[str, Any]], Any]  # takes a path and its arguments, and returns the JSON reply
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -28,41 +29,43 @@ def add_source_arguments(parser: ArgumentParser) -> None:
 
 
 @dataclass(frozen=True)
-class Source:
-    ask: Ask
-    narrowing: dict[str, str]
+class DocsClient:
+    call: ApiCall
+    filters: dict[str, str]
 
     def search(self, query: str, limit: int) -> Any:
         query = query.encode(errors="replace").decode()  # An argument may hold bytes that are not UTF-8.
-        return self.ask(_SEARCH, {"query": query, "limit": limit, **self.narrowing})
+        return self.call(_SEARCH, {"query": query, "limit": limit, **self.filters})
 
     def pages(self) -> Iterator[dict[str, Any]]:
-        listing = self.ask(_PAGES, {})
+        listing = self.call(_PAGES, {})
         yield from listing["pages"]
         while "nextCursor" in listing:
-            listing = self.ask(_PAGES, {"cursor": listing["nextCursor"]})
+            listing = self.call(_PAGES, {"cursor": listing["nextCursor"]})
             yield from listing["pages"]
 
 
 @contextmanager
-def open_source(arguments: Namespace) -> Iterator[Source]:
-    narrowing = {name: value for name in ("locale", "version", "prefix") if (value := getattr(arguments, name))}
+def open_source(arguments: Namespace) -> Iterator[DocsClient]:
+    given = {"locale": arguments.locale, "version": arguments.version, "prefix": arguments.prefix}
+    filters = {name: value for name, value in given.items() if value}
     if "://" not in arguments.source:
-        with _local(Path(arguments.source), arguments.config) as ask:
-            yield Source(ask, narrowing)
+        with _local(Path(arguments.source), arguments.config) as call:
+            yield DocsClient(call, filters)
     elif arguments.config:
         raise UserError("A server has its own settings, so --config applies only to a docs folder.")
     else:
-        yield Source(_remote(arguments.source, arguments.key or os.environ.get("FRONTDESK_KEY")), narrowing)
+        key = arguments.key or os.environ.get("FRONTDESK_KEY")
+        yield DocsClient(_remote(arguments.source, key), filters)
 
 
 # Each kind of source imports only what it needs: the other's imports would double the command's time.
 @contextmanager
-def _local(source: Path, config: Path | None) -> Iterator[Ask]:
-    from build_index.build import release_folder
+def _local(source: Path, config: Path | None) -> Iterator[ApiCall]:
     from frontdesk.docs import api
     from frontdesk.docs.context import DocsContext
     from frontdesk.docs.provider import open_release
+    from frontdesk_cli.release_argument import release_folder
 
     operations = {operation.rest.path: operation for operation in api.OPERATIONS if operation.rest}
     with release_folder(source, config) as folder:
@@ -71,17 +74,17 @@ def _local(source: Path, config: Path | None) -> Iterator[Ask]:
         yield lambda path, arguments: from_json(operations[path].call(context, arguments).to_json())
 
 
-def _remote(url: str, key: str | None) -> Ask:
+def _remote(url: str, key: str | None) -> ApiCall:
     from frontdesk_cli.checking.findings import Failed
     from frontdesk_cli.checking.target import Target
 
     target = Target.at(url, key)
 
-    def ask(path: str, arguments: dict[str, Any]) -> Any:
+    def call(path: str, arguments: dict[str, Any]) -> Any:
         named = {"q" if name == "query" else name: value for name, value in arguments.items()}
         try:
             return target.expect(200, "GET", f"{path}?{urlencode(named)}", key=target.key).json()
         except Failed as failure:
             raise UserError(str(failure)) from failure
 
-    return ask
+    return call

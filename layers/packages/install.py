@@ -32,7 +32,10 @@ def main(layer: Path, requirements: str, machine: str) -> None:
     target = ["--python", sys.executable, "--python-platform", f"{machine}-manylinux_2_34", "--target", str(packages)]
     subprocess.run([*install, *target, "--requirements", requirements], check=True)
     for unused in [path for pattern in UNUSED for path in packages.glob(pattern)]:
-        shutil.rmtree(unused) if unused.is_dir() else unused.unlink()
+        if unused.is_dir():
+            shutil.rmtree(unused)
+        else:
+            unused.unlink()
     if (packages / "botocore").exists():
         trim_botocore(packages / "botocore" / "data")
     # Lambda cannot write bytecode, so without it every cold start would compile each module again.
@@ -42,12 +45,13 @@ def main(layer: Path, requirements: str, machine: str) -> None:
 
 
 def trim_botocore(data: Path) -> None:
-    """Making a client parses these files, so keep only the services we call, without their manuals."""
+    """Making a client parses these files, so keep only the services we call, without their documentation."""
     for service in data.iterdir():
         if service.is_dir() and service.name not in SERVICES:
             shutil.rmtree(service)
     for packed in data.glob("*/*/service-2.json.gz"):
-        write_json(packed.with_suffix(""), json.loads(gzip.decompress(packed.read_bytes()), object_hook=without_manual))
+        model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=without_documentation)
+        write_json(packed.with_suffix(""), model)
         packed.unlink()
     endpoints = json.loads((data / "endpoints.json").read_bytes())
     for partition in endpoints["partitions"]:
@@ -55,8 +59,10 @@ def trim_botocore(data: Path) -> None:
     write_json(data / "endpoints.json", endpoints)
 
 
-def without_manual(entry: dict[str, Any]) -> dict[str, Any]:
-    return entry | {"documentation": ""} if isinstance(entry.get("documentation"), str) else entry
+def without_documentation(entry: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(entry.get("documentation"), str):
+        entry["documentation"] = ""
+    return entry
 
 
 def write_json(path: Path, value: object) -> None:

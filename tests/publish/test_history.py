@@ -4,6 +4,7 @@ import pytest
 import zstandard
 from werkzeug.wrappers import Response
 
+from tests.formats.sample import COMPRESSED, read
 from tests.publish.editions import id_of, served, write_edition
 from tests.support.published import s3_error
 from tests.support.tools import ROOT
@@ -77,7 +78,8 @@ def test_pruning_spares_what_is_kept_what_a_warm_function_may_read_and_what_is_n
     stored = everything_stored(cloud)
     assert b"apple" not in stored
     assert b"the owner's" in stored
-    assert len([key for key in cloud.stored() if key.startswith("pages/")]) == 1 + 1 + 2 + 2
+    in_use = {part["key"] for release in cloud.state()["releases"] for part in release["parts"]}
+    assert cloud.stored() == in_use | {"live.json", "pages/notes.txt"}
     cloud.succeed("rollback")
     assert served(cloud.function()) == "pear"
 
@@ -161,3 +163,18 @@ def test_the_manuals_commands_work(cloud, edition, publish, tmp_path, monkeypatc
     for command in commands:
         cloud.succeed(*command.replace("3f9c2a", id_of(edition("pear"))).split())
     assert [row["id"] for row in cloud.releases()] == [id_of(edition("apple"))]
+
+
+def test_pages_that_an_earlier_version_stored_one_by_one_last_until_their_release_is_purged(cloud, publish):
+    for key, text in read(ROOT / "tests/formats/samples/0.1.0/DocsBucket.json").items():
+        body = zstandard.compress(text.encode()) if key.startswith(COMPRESSED) else text.encode()
+        cloud.s3.put_object(Bucket=cloud.name, Key=key, Body=body)
+    [earlier] = cloud.releases()
+    pages = {key for key in cloud.stored() if key.startswith("pages/")}
+
+    publish("apple", "pear")
+    assert pages
+    assert pages <= cloud.stored()
+    cloud.succeed("releases", "--purge", earlier["id"])
+    assert not pages & cloud.stored()
+    assert b"euros" not in everything_stored(cloud)

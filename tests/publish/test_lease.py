@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from build_index.publish import lease
-from build_index.publish.source import Source
+from build_index.publish.release_folder import ReleaseFolder
 from frontdesk import aws
 from frontdesk_cli.publishing import open_publisher
 from frontdesk_cli.stack import Stack
@@ -25,13 +25,13 @@ WITH_SHORT_LEASE = (
 
 @pytest.fixture(autouse=True)
 def _quick_to_look_again(monkeypatch):
-    monkeypatch.setattr(lease, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(lease, "RETRY_SECONDS", 0.05)
 
 
 def publish(cloud, release, keep=10):
     """As the command does, but safe to run in a thread."""
     stack = Stack(cloud.name, {"DocsBucket": cloud.name, "DocsFunction": "docs"}, aws.new_session())
-    return open_publisher(stack).publish(Source(release), keep)
+    return open_publisher(stack).publish(ReleaseFolder(release), keep)
 
 
 def run_out(cloud):
@@ -70,14 +70,13 @@ def test_a_killed_publish_holds_the_next_up_only_briefly_and_its_uploads_are_reu
     cloud.succeed("publish", edition("apple"))
     reached, killed = threading.Event(), threading.Event()
 
-    def stop_at_the_index(method, key, pass_on):
-        if method == "PUT" and key.startswith("files/") and not killed.is_set():
+    def stop_before_the_switch(event):
+        if event["frontdesk"] == "try" and not killed.is_set():
             reached.set()
             killed.wait(60)
-            return s3_error(400, "RequestTimeout")
-        return None
+        return cloud.provider().inspect(event)
 
-    cloud.intercept = stop_at_the_index
+    cloud.invoke = stop_before_the_switch
     with running(
         [sys.executable, "-c", WITH_SHORT_LEASE, "publish", edition("pear"), "--stack", cloud.name]
     ) as process:
@@ -86,7 +85,7 @@ def test_a_killed_publish_holds_the_next_up_only_briefly_and_its_uploads_are_reu
     killed.set()
     assert served(cloud.function()) == "apple"
 
-    assert "Uploaded 0 pages" in cloud.succeed("publish", edition("pear"))
+    assert "Uploaded 0 parts" in cloud.succeed("publish", edition("pear"))
     assert served(cloud.function()) == "pear"
 
 
@@ -122,7 +121,7 @@ def test_a_publish_that_wakes_after_its_lease_ran_out_does_no_harm(cloud, editio
         assert isinstance(sleeper.exception(), lease.LeaseLost) == (stalls_at == "the pointer")
 
     assert served(cloud.function()) == "apple"
-    assert sum(b"apple" in cloud.read(key) for key in cloud.stored() if key.startswith("pages/")) == 2
+    assert {part["key"] for part in cloud.state()["releases"][0]["parts"]} <= cloud.stored()
 
 
 def test_a_slow_publish_renews_its_lease(cloud, edition, monkeypatch):

@@ -113,7 +113,7 @@ def test_documents_that_a_cluster_turns_away_are_sent_again(cloud, relay, editio
 
 @pytest.mark.parametrize(("status", "message"), [(400, "OpenSearch refused"), (429, "stayed busy"), (201, "shows")])
 def test_an_incomplete_index_never_goes_live(cloud, relay, edition, monkeypatch, status, message):
-    monkeypatch.setattr(cluster, "SEARCHABLE_SECONDS", 0)
+    monkeypatch.setattr(cluster, "SEARCHABLE_TIMEOUT_SECONDS", 0)
     cloud.succeed("publish", edition("apple"))
     relay.bulk = lambda pairs, send: (
         200,
@@ -152,6 +152,45 @@ def test_pages_are_fetched_on_demand_and_in_bulk_by_a_reader_of_all(cloud, tmp_p
     everything = function.get("/llms-full.txt").text
     assert all(f"Thé end of {number}." in everything for number in range(60))
     assert len(cloud.requests) < 8
+
+
+def test_a_move_to_opensearch_uploads_the_pages_and_pruning_and_purge_delete_them(cloud, edition):
+    def pages():
+        return [cloud.read(key) for key in cloud.stored() if key.startswith("pages/")]
+
+    url, cloud.opensearch_url = cloud.opensearch_url, None
+    cloud.succeed("publish", edition("apple"))
+    assert pages() == []
+
+    cloud.opensearch_url = url
+    assert "and 3 pages" in cloud.succeed("publish", edition("secret"))
+    assert "and 2 pages" in cloud.succeed("publish", edition("pear"))
+    assert served(cloud.function()) == "pear"
+    cloud.succeed("releases", "--purge", id_of(edition("secret")))
+    assert (len(pages()), b"secret" in b"".join(pages())) == (3, False)
+    cloud.succeed("rollback")
+    assert served(cloud.function()) == "apple"
+
+
+def test_an_index_is_accepted_by_a_cluster_that_wants_its_copies_in_threes(cloud, relay, edition):
+    """These are the settings of a domain with Multi-AZ with Standby."""
+    awareness = "cluster.routing.allocation.awareness"
+    three_zones = {
+        f"{awareness}.attributes": "zone",
+        f"{awareness}.force.zone.values": "a,b,c",
+        f"{awareness}.balance": True,
+    }
+    cloud.succeed("publish", edition("apple"))
+    [creation] = [request for request in relay.requests if request.method == "PUT" and "_bulk" not in request.path]
+
+    relay.http.put("/_cluster/settings", json={"transient": three_zones}).raise_for_status()
+    try:
+        with_defaults = relay.http.put("/default-copies?timeout=1s")
+        with_ours = relay.http.put("/our-copies?timeout=1s", json=json.loads(creation.get_data()))
+    finally:
+        relay.http.delete("/default-copies,our-copies?ignore_unavailable=true")
+        relay.http.put("/_cluster/settings", json={"transient": dict.fromkeys(three_zones)}).raise_for_status()
+    assert (with_defaults.status_code, with_ours.status_code) == (400, 200)
 
 
 def test_semantic_search_is_refused(cloud, edition, tmp_path):

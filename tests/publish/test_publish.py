@@ -3,7 +3,7 @@ import shutil
 import pytest
 from werkzeug.wrappers import Response
 
-from build_index.publish import source
+from build_index.publish import release_folder
 from tests.publish.editions import altered, id_of, served, write_edition
 from tests.support.published import URL, running_cloud, s3_error
 
@@ -27,8 +27,8 @@ def test_publishing_private_docs_says_that_a_key_is_needed(edition):
     assert "--header 'Authorization: Bearer YOUR_KEY'" in out
 
 
-def test_one_changed_page_uploads_that_page_and_the_index(cloud, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "TEXT_PART_BYTES", 2000)
+def test_one_changed_page_uploads_only_the_parts_that_changed(cloud, tmp_path, monkeypatch):
+    monkeypatch.setattr(release_folder, "TEXT_PART_BYTES", 2000)
     for number in range(40):
         (tmp_path / f"p{number}.md").write_text(f"# Page {number}\n\n{'Filler. ' * 50}\n", encoding="utf-8")
     cloud.succeed("publish", tmp_path)
@@ -36,16 +36,23 @@ def test_one_changed_page_uploads_that_page_and_the_index(cloud, tmp_path, monke
     cloud.requests.clear()
 
     (tmp_path / "p17.md").write_text("# Page 17\n\nShorter now.\n", encoding="utf-8")
-    assert "Uploaded 1 page and" in cloud.succeed("publish", tmp_path)
+    cloud.succeed("publish", tmp_path)
 
     written = {key for method, key in cloud.requests if method == "PUT"} - {"live.json"}
     assert not written & before
-    assert [cloud.read(key) for key in written if key.startswith("pages/")] == [b"# Page 17\n\nShorter now.\n"]
     parts = cloud.state()["releases"][0]["parts"]
     text_keys = {part["key"] for part in parts if part["spans"][0][0] == "pages.md"}
     assert len(text_keys) > 4
     assert len(text_keys & written) <= 2
     assert cloud.function().get("/p17.md").text == "# Page 17\n\nShorter now.\n"
+
+
+def test_a_first_publish_does_not_send_an_object_for_each_page(cloud, tmp_path):
+    for number in range(100):
+        (tmp_path / f"p{number}.md").write_text(f"# Page {number}\n\nText.\n", encoding="utf-8")
+    cloud.succeed("publish", tmp_path)
+    assert len(cloud.stored()) < 15
+    assert cloud.function().get("/p99.md").text == "# Page 99\n\nText.\n"
 
 
 def test_a_release_that_lost_its_hidden_files_as_a_ci_artifact_is_published(cloud, edition, tmp_path):

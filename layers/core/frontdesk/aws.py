@@ -19,7 +19,7 @@ DEFAULTS: dict[str, Any] = {
 
 
 def new_session(profile: str | None = None, region: str | None = None) -> Session:
-    """Reads credentials and endpoints as they are now. Only the parsed service models are shared."""
+    """Return a session that reads credentials and endpoints afresh. Sessions share only the parsed service models."""
     session = Session(profile=profile)
     session.register_component("data_loader", _loader())
     if region:
@@ -31,7 +31,7 @@ def client(service: str, *, session: Session | None = None, endpoint_url: str | 
     """`config` takes the settings of `botocore.config.Config`. A client is slow to make and safe to share."""
     session = session or new_session()
     if service == "s3":
-        # Left alone, botocore presigns with SigV2, which leaves the length unsigned, and for the global host.
+        # By default botocore presigns for the global host, and with SigV2, which leaves the length unsigned.
         configured = ConfiguredEndpointProvider(session.full_config, session.get_scoped_config(), service).provide()
         style = "path" if endpoint_url or configured else "virtual"
         config = {"signature_version": "s3v4", "s3": {"addressing_style": style}} | config
@@ -39,8 +39,9 @@ def client(service: str, *, session: Session | None = None, endpoint_url: str | 
 
 
 def error_code(error: Exception) -> str:
-    """The service's name for a failure, such as NoSuchKey. Empty when the service gave no answer."""
-    return str((getattr(error, "response", None) or {}).get("Error", {}).get("Code", ""))
+    """Return the service's name for a failure, such as NoSuchKey, or "" if the service gave no answer."""
+    response = getattr(error, "response", None) or {}
+    return str(response.get("Error", {}).get("Code", ""))
 
 
 @cache

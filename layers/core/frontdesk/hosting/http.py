@@ -27,7 +27,7 @@ def http_handler(assemble: Callable[[], App]) -> Callable[[Event, Any], Event]:
         try:
             adapter = assembled()
         except Exception as error:  # noqa: BLE001 - raised again inside an app, which logs it and answers
-            adapter = _adapt(_failing(error))
+            adapter = _adapt(_app_that_raises(error))
         return adapter(event, context)
 
     return handler
@@ -37,7 +37,7 @@ def _adapt(app: App) -> Mangum:
     return Mangum(app, lifespan="off", custom_handlers=[_HttpApi])
 
 
-def _failing(error: Exception) -> App:
+def _app_that_raises(error: Exception) -> App:
     def fail(request: Request) -> Any:
         raise error
 
@@ -45,7 +45,11 @@ def _failing(error: Exception) -> App:
 
 
 class _HttpApi(HTTPGateway):
-    """Mangum's own decodes the path a second time, fails on an IPv6 host, and lets escaping push text past 6 MB."""
+    """Translates an HTTP API's events and replies.
+
+    Mangum's own adapter decodes the path a second time and fails on an IPv6 host. It also sends text unencoded, so that
+    JSON escaping can push a reply past Lambda's 6 MB.
+    """
 
     @property
     def scope(self) -> Scope:
@@ -62,16 +66,22 @@ class _HttpApi(HTTPGateway):
 
     @property
     def body(self) -> bytes:
-        return super().body if self.event.get("isBase64Encoded") else _bytes(self.event.get("body") or "")
+        if self.event.get("isBase64Encoded"):
+            return super().body
+        return _bytes(self.event.get("body") or "")
 
     def __call__(self, response: Response) -> Event:
         headers: dict[str, str] = {}
         for raw_name, raw_value in response["headers"]:
-            name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
-            headers[name] = f"{headers[name]}, {value}" if name in headers else value
+            name = raw_name.decode("latin-1")
+            value = raw_value.decode("latin-1")
+            if name in headers:
+                value = f"{headers[name]}, {value}"
+            headers[name] = value
         body = b64encode(response["body"]).decode()
         return {"statusCode": response["status"], "headers": headers, "body": body, "isBase64Encoded": True}
 
 
 def _bytes(text: str) -> bytes:
+    """An event's JSON can hold a lone surrogate, which UTF-8 cannot encode."""
     return text.encode(errors="replace")

@@ -11,14 +11,14 @@ from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from frontdesk import trace
 
 MAX_QUERY_CHARS = 200
-# Other errors may quote the data that they tripped on, so only their type and place are logged.
-QUOTABLE_ERRORS = ("botocore.", "frontdesk.")
+# Only these modules' error messages are logged. Others may quote a user's data, so they get a type and a traceback.
+MODULES_WITH_SAFE_MESSAGES = ("botocore.", "frontdesk.")
 
 logger = logging.getLogger("frontdesk")
 
 
 def log_as_json(function: str) -> None:
-    """For our own loggers only: botocore's debug output holds payloads and signatures."""
+    """Set up Frontdesk's own loggers and no others, since botocore's debug output holds payloads and signatures."""
     handler = logging.StreamHandler(sys.stdout)
     handler.setFormatter(
         _Formatter(location=None, utc=True, use_rfc3339=True, serialize_stacktrace=False, function=function)
@@ -39,7 +39,7 @@ def _metrics(facts: trace.Facts) -> dict[str, object]:
     stack = os.environ["STACK_NAME"]
     metrics = EphemeralMetrics(namespace="Frontdesk")
     metrics.add_dimension("stack", stack)
-    if "operation" in facts:  # Always one of our own names, so a caller cannot run up the bill for metrics.
+    if "operation" in facts:  # It is always one of our own names, so a caller cannot add billed metrics.
         metrics.add_dimensions(stack=stack, operation=str(facts["operation"]))
     metrics.add_metric("Latency", MetricUnit.Milliseconds, float(facts.get("ms", 0)))
     if facts.get("fault"):
@@ -56,14 +56,19 @@ class _Formatter(LambdaPowertoolsFormatter):
         record.request_id = trace.request_id()
         if record.levelno >= logging.ERROR:
             trace.note(fault=True)
-        if record.exc_info and (error := record.exc_info[1]):
-            record.exception, record.exception_name = _describe(error), type(error).__name__
+        if record.exc_info and record.exc_info[1]:
+            error = record.exc_info[1]
+            record.exception = _describe(error)
+            record.exception_name = type(error).__name__
             record.exc_info = None
         return super().format(record)
 
 
 def _describe(error: BaseException) -> str:
     name = f"{type(error).__module__}.{type(error).__name__}"
-    quotable = name.startswith(QUOTABLE_ERRORS) or isinstance(error, OSError | ImportError)
-    cause = f"{_describe(error.__cause__)}\nwhich caused\n" if error.__cause__ else ""
-    return cause + "".join(format_tb(error.__traceback__)) + (f"{name}: {error}" if quotable else name)
+    description = "".join(format_tb(error.__traceback__)) + name
+    if name.startswith(MODULES_WITH_SAFE_MESSAGES) or isinstance(error, OSError | ImportError):
+        description += f": {error}"
+    if error.__cause__:
+        return f"{_describe(error.__cause__)}\nwhich caused\n{description}"
+    return description

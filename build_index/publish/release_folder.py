@@ -6,13 +6,24 @@ from pathlib import Path
 
 from frontdesk.docs.published.layout import Span, inside_folder
 from frontdesk.docs.published.parts import PART_BYTES, Contents, map_file
-from frontdesk.docs.release import CATALOG, MANIFEST, NAVIGATION, OUTLINES, TEXT, PageFiles, parse_manifest
+from frontdesk.docs.release import (
+    CATALOG,
+    MANIFEST,
+    NAVIGATION,
+    OUTLINES,
+    SEARCH,
+    TEXT,
+    Manifest,
+    PageFiles,
+    parse_manifest,
+)
 from frontdesk.problems import UserError
+from frontdesk.search.index import ENGINE_FOLDER
 
 TEXT_PART_BYTES = PART_BYTES // 2  # on average
 
 
-class Source:
+class ReleaseFolder:
     """Every file is mapped before it is checked, so a rebuild that replaces the folder meanwhile changes nothing."""
 
     def __init__(self, folder: Path) -> None:
@@ -29,11 +40,15 @@ class Source:
             raise UserError(f"The release in '{folder}' is damaged: {error}. Build it again.") from error
 
     def text_spans(self) -> Iterator[Span]:
-        """Runs of whole pages. Each page decides whether a run ends with it, so an edit leaves far cuts alone."""
+        """Cut the text into parts of whole pages.
+
+        A page's own digest decides whether a part ends after it, so editing one page leaves the other parts unchanged.
+        """
         start = end = 0
         for digest, size in zip(self.files.digests, self.files.sizes, strict=True):
             end += size
-            if int(digest, 16) % TEXT_PART_BYTES < size or end - start >= PART_BYTES:
+            is_boundary = int(digest, 16) % TEXT_PART_BYTES < size  # The chance grows with the page's size.
+            if is_boundary or end - start >= PART_BYTES:
                 yield Span(TEXT, start, end - start)
                 start = end
         if end > start:
@@ -42,8 +57,17 @@ class Source:
     def _verify(self) -> None:
         if not (self.manifest.id.isascii() and self.manifest.id.isalnum()):
             raise ValueError(f"{self.manifest.id!r} is not an id")
-        if missing := {CATALOG, OUTLINES, NAVIGATION, TEXT} - set(self.contents):
+        missing = {CATALOG, OUTLINES, NAVIGATION, TEXT} - set(self.contents)
+        if missing:
             raise ValueError(f"its manifest leaves out {min(missing)}")
         for name, stored in self.manifest.files.items():
             if hashlib.sha256(self.contents[name]).hexdigest() != stored.sha256:
                 raise ValueError(f"{name} has changed since it was built")
+
+
+def uploaded_files(manifest: Manifest, on_opensearch: bool) -> dict[str, int]:
+    """Return the sizes of the files to upload, by name. OpenSearch needs none of the default engine's files."""
+    sizes = {name: file.size for name, file in manifest.files.items()}
+    if on_opensearch:
+        return {name: size for name, size in sizes.items() if not name.startswith(f"{SEARCH}/{ENGINE_FOLDER}/")}
+    return sizes

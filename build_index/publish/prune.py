@@ -1,4 +1,4 @@
-"""What lies in the docs bucket, who uses it, and deleting what nobody does."""
+"""Listing the docs bucket, and deleting the objects that no release uses."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,13 +17,13 @@ def stored_keys(bucket: Bucket) -> set[str]:
 
 def used_keys(bucket: Bucket, records: Sequence[Record]) -> set[str]:
     used: set[str] = set()
-    for keys in in_parallel(lambda record: _keys(bucket, record), records, THREADS):
+    for keys in in_parallel(lambda record: _keys_of(bucket, record), records, THREADS):
         used |= keys
     return used
 
 
 def epoch_of(key: str) -> int | None:
-    """None for anything but a page or a part."""
+    """Return the epoch in the key of a page or a part, and None for any other key."""
     match key.split("/"):
         case [kind, epoch, _] if kind in {PAGES, FILES} and epoch.isdecimal():
             return int(epoch)
@@ -31,20 +31,21 @@ def epoch_of(key: str) -> int | None:
 
 
 def delete_unused(bucket: Bucket, state: State, *, old_versions: bool = False) -> None:
-    """Objects that are not ours stay."""
+    """Delete what no release uses, and with `old_versions` every version of it. The owner's own objects stay."""
     is_unused = _unused_in(state, used_keys(bucket, state.releases))
     if old_versions:
-        doomed = [
+        unused = [
             {"Key": item["Key"], "VersionId": item["VersionId"]}
             for item in _list(bucket, "list_object_versions", "Versions", "DeleteMarkers")
             if is_unused(item["Key"]) or (item["Key"] == STATE_KEY and not item["IsLatest"])
         ]
     else:
-        doomed = [{"Key": key} for key in stored_keys(bucket) if is_unused(key)]
-    for start in range(0, len(doomed), DELETE_BATCH):
-        batch = {"Objects": doomed[start : start + DELETE_BATCH], "Quiet": True}
+        unused = [{"Key": key} for key in stored_keys(bucket) if is_unused(key)]
+    for start in range(0, len(unused), DELETE_BATCH):
+        batch = {"Objects": unused[start : start + DELETE_BATCH], "Quiet": True}
         # S3 reports the objects that it did not delete inside a 200.
-        if errors := bucket.client.delete_objects(Bucket=bucket.name, Delete=batch).get("Errors"):
+        errors = bucket.client.delete_objects(Bucket=bucket.name, Delete=batch).get("Errors")
+        if errors:
             raise UserError(f"S3 did not delete {errors[0]['Key']}: {errors[0].get('Message') or errors[0]['Code']}")
 
 
@@ -60,7 +61,8 @@ def _unused_in(state: State, used: set[str]) -> Callable[[str], bool]:
     return is_unused
 
 
-def _keys(bucket: Bucket, record: Record) -> set[str]:
+def _keys_of(bucket: Bucket, record: Record) -> set[str]:
+    """Return the keys of a release's parts and, if it stores its pages one by one, of those."""
     listing = [part for part in record.parts if part.spans[0].file == PAGE_KEYS]
     try:
         pages = b"".join(piece for part in listing for _, _, piece in read_part(bucket, part))

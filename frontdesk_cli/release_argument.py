@@ -1,0 +1,38 @@
+"""The DOCS|RELEASE argument of a command. The compiler is imported only when there is something to build."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from frontdesk.docs.release import is_release
+from frontdesk.problems import UserError
+
+Build = Callable[[Path, Path, Path | None], object]  # takes the docs, the folder to write and the settings file
+
+
+def needs_build(source: Path, config: Path | None) -> bool:
+    """Tell docs from a finished release, and refuse a settings file with the latter."""
+    if not is_release(source):
+        return True
+    if config:
+        raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
+    return False
+
+
+def _build_quietly(docs: Path, out: Path, config: Path | None) -> None:
+    from build_index.build import build_release
+
+    build_release(docs, out, config)
+
+
+@contextmanager
+def release_folder(source: Path, config: Path | None, build: Build = _build_quietly) -> Iterator[Path]:
+    """Yield `source` if it is a release, or else a release built from it that lasts as long as the context."""
+    if not needs_build(source, config):
+        yield source
+        return
+    with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
+        folder = Path(scratch, "release")
+        build(source, folder, config)
+        yield folder
