@@ -16,9 +16,15 @@ def ping(client):
     return client.post(MCP_PATH, json=rpc_message("ping"))
 
 
+def problem_of(reply):
+    """The problem document, which an MCP route sends as the data of a JSON-RPC error."""
+    body = reply.json()
+    return body["error"]["data"] if "jsonrpc" in body else body
+
+
 def outcome(reply):
     """The status, with the problem's code if there is one."""
-    return reply.status_code if reply.is_success else (reply.status_code, reply.json()["code"])
+    return reply.status_code if reply.is_success else (reply.status_code, problem_of(reply)["code"])
 
 
 def dynamodb_says(document, status=200):

@@ -7,7 +7,7 @@ from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of, primary_key_of
 from frontdesk.gateway.app import MCP_PATH
 from frontdesk.web.paths import GATEWAY_API
-from tests.access.support import ACME, ENTRY, WEB, dynamodb_fails, dynamodb_says, outcome, ping
+from tests.access.support import ACME, ENTRY, WEB, dynamodb_fails, dynamodb_says, outcome, ping, problem_of
 from tests.support.clients import rpc_message
 
 DATA = f"{GATEWAY_API}/capabilities/{DATA_SERVICE}"
@@ -83,7 +83,7 @@ def test_a_401_says_how_to_send_a_key_and_one_in_the_query_does_not_count(gatewa
     key = gateway.key()
     reply = gateway.client_with(None).post(f"{MCP_PATH}?access_token={key}", json=rpc_message("ping"))
     assert (outcome(reply), reply.headers["www-authenticate"]) == ((401, "KEY_MISSING"), "Bearer")
-    assert "Authorization: Bearer" in reply.json()["resolution"]
+    assert "Authorization: Bearer" in problem_of(reply)["resolution"]
     assert key not in reply.text + json.dumps(gateway.log)
 
 

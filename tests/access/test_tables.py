@@ -88,7 +88,8 @@ def test_a_transaction_cancelled_for_a_passing_reason_is_sent_again(gateway, tab
     assert (faults, table.get(PrimaryKey("p", "count"))["n"]) == ([], 1)
 
 
-def test_a_conflict_that_lasts_ends_in_503(gateway, table):
+def test_a_conflict_that_lasts_ends_in_503(gateway, table, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     gateway.emulator.intercept = lambda action, _: dynamodb_fails("TransactionConflictException")
     with pytest.raises(StorageUnavailable):
         table.put({"pk": "p", "sk": "s"})

@@ -1,4 +1,4 @@
-"""Base classes for what crosses the wire, and their JSON Schemas."""
+"""Base classes for the JSON that Frontdesk receives, sends and stores, and their JSON Schemas."""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -10,13 +10,13 @@ from pydantic_core import core_schema, from_json
 
 
 class Model(BaseModel):
-    """camelCase on the wire. A field that is None is left out of replies."""
+    """Fields are snake_case in Python and camelCase in JSON. `to_json` leaves out those that are None."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
-        defer_build=True,  # A cold start pays only for the models it uses.
+        defer_build=True,  # Build each validator on first use, so that a cold start skips unused models.
     )
 
     def to_json(self) -> str:
@@ -37,7 +37,7 @@ class Arguments(Model):
 
 
 def decode_json_string(value: Any) -> Any:
-    """Some clients send an object or a list as JSON inside a string."""
+    """Decode an object or a list that was sent as JSON inside a string, as some clients do."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         with suppress(ValueError):
             return from_json(value, allow_inf_nan=False)
@@ -45,32 +45,37 @@ def decode_json_string(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
+    """Also accept a list as JSON text, or as items joined by commas."""
     value = decode_json_string(value)
-    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return [item.strip() for item in value.split(",") if item.strip()]
 
 
 StringList = Annotated[list[str], BeforeValidator(_as_list)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(decode_json_string)]
-# For the few fields that clients expect even when empty: "" goes out as null.
+# Clients expect a few fields to be present even when they are empty. With this type, "" is sent as null.
 TextOrNull = Annotated[str, PlainSerializer(lambda text: text or None), WithJsonSchema({"type": ["string", "null"]})]
 
 
 class PlainSchema(GenerateJsonSchema):
-    """Schemas without titles or null branches: None stands for an absent field, and clients trip over `anyOf`."""
+    """Generates schemas with no titles and no nulls. None means an absent field, and some clients reject `anyOf`."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         described = super().default_schema(schema)
-        return {key: value for key, value in described.items() if key != "default" or value is not None}
+        if described.get("default") is None:
+            described.pop("default", None)
+        return described
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
 def input_schema(arguments: type[Arguments]) -> dict[str, Any]:
-    """A flat object with every `$ref` inlined, since clients turn referenced parameters into strings."""
+    """Return the schema with every `$ref` inlined, since some clients send a referenced parameter as a string."""
     schema = arguments.model_json_schema(schema_generator=PlainSchema)
     definitions = schema.pop("$defs", {})
 
@@ -79,7 +84,9 @@ def input_schema(arguments: type[Arguments]) -> dict[str, Any]:
             return [inline(item) for item in node]
         if not isinstance(node, dict):
             return node
-        target = definitions[node["$ref"].rpartition("/")[2]] if "$ref" in node else {}
-        return {key: inline(value) for key, value in (target | node).items() if key != "$ref"}
+        if "$ref" in node:
+            definition_name = node["$ref"].rpartition("/")[2]
+            node = definitions[definition_name] | node
+        return {key: inline(value) for key, value in node.items() if key != "$ref"}
 
     return {key: inline(value) for key, value in schema.items() if key not in {"title", "description"}}

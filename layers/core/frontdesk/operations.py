@@ -1,4 +1,4 @@
-"""One definition from which an MCP tool, a REST route and an OpenAPI entry all derive."""
+"""An operation is a typed function. Its MCP tool, its REST route and its OpenAPI entry are all derived from it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -38,7 +38,12 @@ class Rest:
     method: Literal["GET", "POST", "PUT", "DELETE"]
     path: str
     status: int = 200
-    query_names: Mapping[str, str] = field(default_factory=dict)  # argument -> its name in the query
+    # This maps an argument to its name in the query string, where the two differ.
+    query_names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in {"POST", "PUT"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Operation(Generic[Context, Input, Output]):
     run: Callable[[Context, Input], Output]
     effects: Effects
     rest: Rest | None
-    present: Callable[[Output], Sequence[str]]  # the text blocks of its MCP result
+    present: Callable[[Output], Sequence[str]]  # This turns the output into the text blocks of an MCP result.
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
@@ -65,21 +70,27 @@ class Operation(Generic[Context, Input, Output]):
         try:
             return self.input.model_validate(arguments)
         except ValidationError as error:
-            valid = ", ".join(self.input_schema["properties"]) or "none"
-            raise Problem(
-                400, "INVALID_ARGUMENTS", describe_validation_error(error), f"Valid arguments: {valid}."
-            ) from error
+            valid_names = ", ".join(self.input_schema["properties"]) or "none"
+            detail = describe_validation_error(error)
+            raise Problem(400, "INVALID_ARGUMENTS", detail, f"Valid arguments: {valid_names}.") from error
 
 
 def describe_validation_error(error: ValidationError) -> str:
-    """Name each field at fault without repeating its value, which may be large or secret."""
+    """Name each invalid field without repeating its value, which may be large or secret."""
     sentences = []
-    for fault in error.errors(include_url=False, include_input=False)[:MAX_ERRORS_NAMED]:
-        name = shorten(".".join(map(str, fault["loc"])))
-        reason = "Unknown argument" if fault["type"] == "extra_forbidden" else fault["msg"]
-        reason = reason.removeprefix("Value error, ").rstrip(".")
-        sentences.append(f"{name}: {reason}." if name else f"{reason}.")
+    for details in error.errors(include_url=False, include_input=False)[:MAX_ERRORS_NAMED]:
+        reason = details["msg"].removeprefix("Value error, ").rstrip(".")
+        if details["type"] == "extra_forbidden":
+            reason = "Unknown argument"
+        field_path = shorten(".".join(map(str, details["loc"])))
+        if field_path:
+            reason = f"{field_path}: {reason}"
+        sentences.append(f"{reason}.")
     return " ".join(sentences)
+
+
+def _as_one_json_block(output: Model) -> list[str]:
+    return [output.to_json()]
 
 
 def operation(
@@ -87,15 +98,23 @@ def operation(
     *,
     rest: Rest | None = None,
     effects: Effects = READS,
-    present: Callable[[Any], Sequence[str]] = lambda output: [output.to_json()],
+    present: Callable[[Any], Sequence[str]] = _as_one_json_block,
 ) -> Callable[[Callable[[Context, Input], Output]], Operation[Context, Input, Output]]:
-    """Make an operation of `def name(context, arguments: Input) -> Output`. Agents read its docstring."""
+    """Decorate `def name(context, arguments: Input) -> Output`. Its docstring is the description that agents read."""
 
     def define(run: Callable[[Context, Input], Output]) -> Operation[Context, Input, Output]:
         hints = get_type_hints(run)
         description = " ".join((run.__doc__ or "").split())
         return Operation(
-            run.__name__, title, description, hints["arguments"], hints["return"], run, effects, rest, present
+            name=run.__name__,
+            title=title,
+            description=description,
+            input=hints["arguments"],
+            output=hints["return"],
+            run=run,
+            effects=effects,
+            rest=rest,
+            present=present,
         )
 
     return define

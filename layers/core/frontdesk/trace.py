@@ -1,4 +1,4 @@
-"""Facts about the current request, gathered for its one log line and its metrics."""
+"""The fields of the current request's log line. Any code can add to them, and metrics are derived from them."""
 
 from contextvars import ContextVar
 
@@ -8,6 +8,7 @@ _facts: ContextVar[Facts] = ContextVar("facts")
 
 
 def begin(**facts: str | int | float | bool) -> Facts:
+    """Start the log line of a new request, and return its fields."""
     _facts.set(facts)
     return facts
 

@@ -5,14 +5,21 @@ from datetime import UTC, datetime
 
 from frontdesk.problems import shorten
 
+MAX_LIST_LENGTH = 600
+
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, such as "1 page" or "1,200 pages"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def listed(names: Iterable[str]) -> str:
-    return shorten(", ".join(names), 600) or "none"
+    """Join names with commas, and cut a long list short. An empty list reads "none"."""
+    return shorten(", ".join(names), MAX_LIST_LENGTH) or "none"
 
 
 def timestamp(seconds: float) -> str:
+    """Format a Unix time as ISO 8601, in UTC and to the second."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -21,7 +21,7 @@ from frontdesk.mcp.server import Server
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
 from frontdesk.web.app import App
-from frontdesk.web.origins import OriginPolicy, listed_origins
+from frontdesk.web.origins import OriginPolicy, no_origin
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.request import BodyLimit, Request
 from frontdesk.web.routes import Route, find_route, json_response, mcp_route, rest_route
@@ -53,7 +53,7 @@ def gateway_app(
         *asset_api.backend_routes(_admit_backend),
         Route("GET", OPENAPI_PATH, _openapi),
     ]
-    return App(partial(_handle, services, routes), origins or listed_origins(tuple), BODY_LIMIT, record)
+    return App(partial(_handle, services, routes), origins or no_origin, BODY_LIMIT, record, mcp_path=MCP_PATH)
 
 
 def _handle(services: Services, routes: list[Route[GatewayContext]], request: Request) -> Response:

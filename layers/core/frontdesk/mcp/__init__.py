@@ -1,1 +1,1 @@
-"""The Model Context Protocol, stateless and JSON only. No I/O, and no knowledge of docs or keys."""
+"""A Model Context Protocol server without sessions or streams. It does no I/O, and knows nothing of docs or keys."""

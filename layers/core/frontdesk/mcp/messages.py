@@ -1,4 +1,8 @@
-"""Reading a JSON-RPC message, and deciding which era of the protocol it belongs to."""
+"""Parsing and validating a JSON-RPC message.
+
+MCP has two eras. In the handshake era a client first calls `initialize` to agree on a version. In the stateless era,
+from 2026-07-28, each request carries its version in `params._meta` and repeats parts of its body in headers.
+"""
 
 from base64 import b64decode
 from collections.abc import Mapping
@@ -14,8 +18,8 @@ VERSIONS = (STATELESS_VERSION, *HANDSHAKE_VERSIONS)
 
 META_PREFIX = "io.modelcontextprotocol/"
 VERSION_HEADER = "mcp-protocol-version"
-# The parameter that the Mcp-Name header repeats (SEP-2243).
-NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
+# For these methods, the Mcp-Name header must repeat this parameter (SEP-2243).
+NAME_PARAMETERS = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -28,6 +32,8 @@ UNSUPPORTED_VERSION = -32022
 
 
 class RpcError(Exception):
+    """A JSON-RPC error. `status` is the HTTP status that it is sent with."""
+
     def __init__(self, code: int, message: str, *, status: int = 200, data: object = None) -> None:
         super().__init__(message)
         self.code = code
@@ -35,82 +41,102 @@ class RpcError(Exception):
         self.data = data
 
     def to_message(self, request_id: str | int | None) -> dict[str, Any]:
-        error = {"code": self.code, "message": str(self)} | ({} if self.data is None else {"data": self.data})
+        error: dict[str, Any] = {"code": self.code, "message": str(self)}
+        if self.data is not None:
+            error["data"] = self.data
         return {"jsonrpc": "2.0", "id": request_id, "error": error}
 
 
-class Malformed(RpcError):
-    """Not a JSON-RPC message. The HTTP status for this differs by route."""
+class MalformedMessage(RpcError):
+    """The body is not a valid JSON-RPC message. The docs and the gateway send this with different HTTP statuses."""
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class RpcRequest:
     method: str
     params: dict[str, Any]
-    stateless: bool  # the 2026-07-28 era
+    stateless: bool  # This is false for a request of the handshake era.
 
 
 def id_of(message: object) -> str | int | None:
-    request_id = message.get("id") if isinstance(message, dict) else None
-    return request_id if type(request_id) in {str, int} else None
+    """Return the message's id, or None if it has no valid one."""
+    if not isinstance(message, dict):
+        return None
+    request_id = message.get("id")
+    if type(request_id) not in {str, int}:  # `isinstance` would accept true and false as integers.
+        return None
+    return request_id
+
+
+def is_json_rpc(body: object) -> bool:
+    """Return whether a parsed body claims to be a JSON-RPC message, or a batch of them."""
+    match body:
+        case {"jsonrpc": "2.0"} | [{"jsonrpc": "2.0"}, *_]:
+            return True
+    return False
 
 
 def is_stateless(message: object, headers: Mapping[str, str]) -> bool:
-    """`_meta` alone proves nothing: older clients put a progress token there."""
+    """Tell the eras apart by the version. Having `_meta` is not enough: older clients put a progress token there."""
     return headers.get(VERSION_HEADER, "").strip() == STATELESS_VERSION or "protocolVersion" in _meta(message)
 
 
-def read_call(message: object, headers: Mapping[str, str]) -> Call | None:
-    """The request in a message, or None for a notification or a response, which need no answer."""
+def parse_request(message: object, headers: Mapping[str, str]) -> RpcRequest | None:
+    """Return the request in a message, or None for a notification or a response, which need no answer."""
     if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
-        raise Malformed(INVALID_REQUEST, 'A message must be an object with "jsonrpc": "2.0".')
+        raise MalformedMessage(INVALID_REQUEST, 'A message must be an object with "jsonrpc": "2.0".')
     if "method" not in message and ("result" in message or "error" in message):
         return None
-    method, params = message.get("method"), message.get("params")
+    method = message.get("method")
+    params = message.get("params")
     if not isinstance(method, str):
-        raise Malformed(INVALID_REQUEST, '"method" must be a string.')
+        raise MalformedMessage(INVALID_REQUEST, '"method" must be a string.')
     if not isinstance(params, dict | None):
-        raise Malformed(INVALID_REQUEST, '"params" must be an object.')
+        raise MalformedMessage(INVALID_REQUEST, '"params" must be an object.')
     if "id" not in message:
         return None
     if id_of(message) is None:
-        raise Malformed(INVALID_REQUEST, '"id" must be a string or an integer.')
+        raise MalformedMessage(INVALID_REQUEST, '"id" must be a string or an integer.')
 
-    call = Call(method, params or {}, is_stateless(message, headers))
-    version = headers.get(VERSION_HEADER, BATCHING_VERSION).strip()
-    if call.stateless:
-        _check_stateless(call, _meta(message), headers)
-    elif version not in HANDSHAKE_VERSIONS and method != "initialize":  # which negotiates in its body
-        raise _unsupported(version)
-    return call
+    request = RpcRequest(method, params or {}, is_stateless(message, headers))
+    if request.stateless:
+        _validate_stateless(request, _meta(message), headers)
+    elif method != "initialize":  # `initialize` negotiates the version in its body, so its header is ignored.
+        version = headers.get(VERSION_HEADER, BATCHING_VERSION).strip()
+        if version not in HANDSHAKE_VERSIONS:
+            raise _unsupported_version(version)
+    return request
 
 
 def _meta(message: object) -> dict[str, Any]:
-    """The protocol's own `_meta` entries, without their prefix."""
+    """Return the protocol's own `_meta` entries, without their prefix."""
     match message:
         case {"params": {"_meta": dict(meta)}}:
             return {key.removeprefix(META_PREFIX): value for key, value in meta.items() if key.startswith(META_PREFIX)}
     return {}
 
 
-def _check_stateless(call: Call, meta: dict[str, Any], headers: Mapping[str, str]) -> None:
+def _validate_stateless(request: RpcRequest, meta: dict[str, Any], headers: Mapping[str, str]) -> None:
     version = meta.get("protocolVersion")
     if not isinstance(version, str) or not isinstance(meta.get("clientCapabilities"), dict):
         needed = f"{META_PREFIX}protocolVersion and {META_PREFIX}clientCapabilities"
         raise RpcError(INVALID_PARAMS, f"params._meta must hold {needed}.", status=400)
 
-    repeated = {VERSION_HEADER: version, "mcp-method": call.method}
-    if isinstance(name := call.params.get(NAMED_BY.get(call.method, "")), str) and call.method in NAMED_BY:
-        repeated["mcp-name"] = name
-    for header, expected in repeated.items():
+    expected_headers = {VERSION_HEADER: version, "mcp-method": request.method}
+    if request.method in NAME_PARAMETERS:
+        name = request.params.get(NAME_PARAMETERS[request.method])
+        if isinstance(name, str):
+            expected_headers["mcp-name"] = name
+    for header, expected in expected_headers.items():
         if _header_value(headers, header) != expected:
             raise RpcError(HEADER_MISMATCH, f"The {header} header must be {shorten(expected)!r}.", status=400)
 
     if version != STATELESS_VERSION:
-        raise _unsupported(version)
+        raise _unsupported_version(version)
 
 
 def _header_value(headers: Mapping[str, str], header: str) -> str | None:
+    """Return a header's value. A name that is not ASCII is sent as `=?base64?...?=`, and is decoded here."""
     value = headers.get(header)
     if value is None:
         return None
@@ -123,7 +149,7 @@ def _header_value(headers: Mapping[str, str], header: str) -> str | None:
     return value
 
 
-def _unsupported(version: str) -> RpcError:
+def _unsupported_version(version: str) -> RpcError:
     return RpcError(
         UNSUPPORTED_VERSION,
         f"Unsupported protocol version. Supported: {', '.join(VERSIONS)}.",

@@ -1,4 +1,4 @@
-"""Streamable HTTP without streams: one POST body in, one status and body out."""
+"""MCP's Streamable HTTP transport, with JSON replies only. Each POST gets one status and one body."""
 
 import logging
 from collections.abc import Mapping
@@ -13,79 +13,110 @@ from frontdesk.mcp.messages import (
     INVALID_REQUEST,
     PARSE_ERROR,
     VERSION_HEADER,
-    Malformed,
+    MalformedMessage,
     RpcError,
     id_of,
     is_stateless,
-    read_call,
+    parse_request,
 )
 from frontdesk.mcp.server import Server
 
 MAX_BATCH = 20
-# Once a batch's answers pass this, the rest are not run: a reply too large to send would lose them all.
-BATCH_BYTES = 1_000_000
+# Once a batch's answers pass this size, its other requests are not run. A reply too large to send would lose them all.
+MAX_BATCH_REPLY_BYTES = 1_000_000
 
 logger = logging.getLogger(__name__)
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     status: int
     body: bytes
 
 
-ACCEPTED = Reply(202, b"")
+ACCEPTED = HttpReply(202, b"")
 
 
-def respond(server: Server[Any], headers: Mapping[str, str], body: bytes) -> Reply:
-    """`headers` has lower-case names."""
+def respond(server: Server[Any], headers: Mapping[str, str], body: bytes) -> HttpReply:
+    """Answer the message or the batch in a POST's body. The names in `headers` must be in lower case."""
     try:
-        message = from_json(body, allow_inf_nan=False)
+        parsed = from_json(body, allow_inf_nan=False)
     except ValueError as error:
-        return _refuse(server, headers, None, Malformed(PARSE_ERROR, f"Parse error: {error}."))
-    return (_answer_batch if isinstance(message, list) else _answer)(server, headers, message)
+        return _error_reply(server, headers, None, MalformedMessage(PARSE_ERROR, f"Parse error: {error}."))
+    if isinstance(parsed, list):
+        return _answer_batch(server, headers, parsed)
+    return _answer_message(server, headers, parsed)
 
 
-def _answer_batch(server: Server[Any], headers: Mapping[str, str], messages: Any) -> Reply:
-    if headers.get(VERSION_HEADER, BATCHING_VERSION).strip() != BATCHING_VERSION:
-        fault = f"Only protocol version {BATCHING_VERSION} has batches."
-    elif not 1 <= len(messages) <= MAX_BATCH:
-        fault = f"A batch holds 1 to {MAX_BATCH} messages."
-    elif any(isinstance(message, dict) and message.get("method") == "initialize" for message in messages):
-        fault = "initialize cannot be part of a batch."
-    elif stateless := [message for message in messages if is_stateless(message, headers)]:
-        return _refuse(server, headers, stateless[0], Malformed(INVALID_REQUEST, "This version has no batches."))
-    else:
-        return _answer_each(server, headers, messages)
-    return _refuse(server, headers, None, Malformed(INVALID_REQUEST, fault))
+def count_messages(body: bytes) -> int:
+    """Return the number of messages in a batch. Any other body counts as one, as does a batch that is refused."""
+    if not body.lstrip().startswith(b"["):
+        return 1
+    try:
+        count = len(from_json(body))
+    except ValueError:
+        return 1
+    if not 1 <= count <= MAX_BATCH:
+        return 1
+    return count
 
 
-def _answer_each(server: Server[Any], headers: Mapping[str, str], messages: list[Any]) -> Reply:
+def _answer_batch(server: Server[Any], headers: Mapping[str, str], messages: list[Any]) -> HttpReply:
+    try:
+        _validate_batch(headers, messages)
+    except MalformedMessage as error:
+        return _error_reply(server, headers, None, error)
+    for message in messages:
+        if is_stateless(message, headers):
+            no_batches = MalformedMessage(INVALID_REQUEST, "This version has no batches.")
+            return _error_reply(server, headers, message, no_batches)
+
     answers: list[bytes] = []
     for message in messages:
-        if sum(map(len, answers)) > BATCH_BYTES and id_of(message) is not None:
-            full = RpcError(INVALID_REQUEST, "The batch's reply is full, so this request was not run. Send it again.")
-            answers.append(_refuse(server, headers, message, full).body)
-        elif body := _answer(server, headers, message).body:
-            answers.append(body)
-    return Reply(200, b"[%b]" % b",".join(answers)) if answers else ACCEPTED
+        is_full = sum(map(len, answers)) > MAX_BATCH_REPLY_BYTES
+        if is_full and id_of(message) is not None:
+            not_run = RpcError(
+                INVALID_REQUEST, "The batch's reply is full, so this request was not run. Send it again."
+            )
+            reply = _error_reply(server, headers, message, not_run)
+        else:
+            reply = _answer_message(server, headers, message)
+        if reply.body:
+            answers.append(reply.body)
+    if not answers:
+        return ACCEPTED
+    return HttpReply(200, b"[" + b",".join(answers) + b"]")
 
 
-def _answer(server: Server[Any], headers: Mapping[str, str], message: Any) -> Reply:
+def _validate_batch(headers: Mapping[str, str], messages: list[Any]) -> None:
+    if headers.get(VERSION_HEADER, BATCHING_VERSION).strip() != BATCHING_VERSION:
+        raise MalformedMessage(INVALID_REQUEST, f"Only protocol version {BATCHING_VERSION} has batches.")
+    if not 1 <= len(messages) <= MAX_BATCH:
+        raise MalformedMessage(INVALID_REQUEST, f"A batch holds 1 to {MAX_BATCH} messages.")
+    if any(isinstance(message, dict) and message.get("method") == "initialize" for message in messages):
+        raise MalformedMessage(INVALID_REQUEST, "initialize cannot be part of a batch.")
+
+
+def _answer_message(server: Server[Any], headers: Mapping[str, str], message: Any) -> HttpReply:
     try:
-        if (call := read_call(message, headers)) is None:
+        request = parse_request(message, headers)
+        if request is None:
             return ACCEPTED
-        return Reply(200, to_json({"jsonrpc": "2.0", "id": message["id"], "result": server.answer(call)}))
+        result = server.answer(request)
+        return HttpReply(200, to_json({"jsonrpc": "2.0", "id": message["id"], "result": result}))
     except RpcError as error:
-        return _refuse(server, headers, message, error)
+        return _error_reply(server, headers, message, error)
     except Exception:
         logger.exception("An MCP call failed")
         trace.note(fault=True)
-        return _refuse(server, headers, message, RpcError(INTERNAL_ERROR, "Internal error."))
+        return _error_reply(server, headers, message, RpcError(INTERNAL_ERROR, "Internal error."))
 
 
-def _refuse(server: Server[Any], headers: Mapping[str, str], message: object, error: RpcError) -> Reply:
+def _error_reply(server: Server[Any], headers: Mapping[str, str], message: object, error: RpcError) -> HttpReply:
     trace.note(rpc_error=error.code)
-    status = error.status
-    if isinstance(error, Malformed):
-        status = 400 if is_stateless(message, headers) else server.malformed_status
-    return Reply(status, to_json(error.to_message(id_of(message))))
+    if not isinstance(error, MalformedMessage):
+        status = error.status
+    elif is_stateless(message, headers):
+        status = 400
+    else:
+        status = server.malformed_status
+    return HttpReply(status, to_json(error.to_message(id_of(message))))

@@ -1,4 +1,4 @@
-"""Items between Python and the wire."""
+"""Converting items to and from DynamoDB's typed JSON, and checking their format versions."""
 
 import time
 from collections.abc import Mapping
@@ -8,7 +8,12 @@ from frontdesk.problems import Problem
 
 Item = dict[str, Any]
 
-FORMAT = 1
+# Each item has its format version in the attribute `v`. It is written in the oldest format that can hold it, so that
+# an older Frontdesk refuses only the items that it would misread.
+FIRST_FORMAT = 1
+# These kinds of item have later formats. An item's kind is the part of its partition key before "#".
+NEWEST_FORMATS = {"key": 2}
+
 MAX_PARTITION_KEY_BYTES = 2048
 MAX_SORT_KEY_BYTES = 1024
 
@@ -19,28 +24,35 @@ class PrimaryKey(NamedTuple):
 
     @property
     def fits(self) -> bool:
-        """DynamoDB refuses even to look for a key that it could not store."""
-        pk, sk = (len(part.encode(errors="surrogatepass")) for part in self)
-        return 0 < pk <= MAX_PARTITION_KEY_BYTES and 0 < sk <= MAX_SORT_KEY_BYTES
+        """Whether DynamoDB could store this key. It refuses even to look up one that it could not."""
+        pk_bytes = len(self.pk.encode(errors="surrogatepass"))
+        sk_bytes = len(self.sk.encode(errors="surrogatepass"))
+        return 0 < pk_bytes <= MAX_PARTITION_KEY_BYTES and 0 < sk_bytes <= MAX_SORT_KEY_BYTES
 
     def encode(self) -> Item:
         return {"pk": {"S": self.pk}, "sk": {"S": self.sk}}
 
 
 def encode_item(item: Mapping[str, Any]) -> Item:
-    """An attribute that is None is left out."""
-    return {name: encode(value) for name, value in item.items() if value is not None} | {"v": encode(FORMAT)}
+    """Leave out the attributes that are None. An item with no `v` is in the first format."""
+    attributes = {"v": FIRST_FORMAT, **item}
+    return {name: encode(value) for name, value in attributes.items() if value is not None}
 
 
 def decode_item(stored: Mapping[str, Any] | None) -> Item | None:
-    """None also for an item past its `ttl`, which DynamoDB can keep for days."""
+    """Return None for a missing item, and for one past its `ttl`, since DynamoDB can take days to delete it."""
     if not stored:
         return None
     item = {name: decode(value) for name, value in stored.items()}
-    if (version := item.pop("v", FORMAT)) > FORMAT:
-        detail = f"A newer Frontdesk stored this item in format {version}. This one reads format {FORMAT}."
+    version = item.pop("v", FIRST_FORMAT)
+    kind = item.get("pk", "").partition("#")[0]
+    newest = NEWEST_FORMATS.get(kind, FIRST_FORMAT)
+    if version > newest:
+        detail = f"A newer Frontdesk stored this item in format {version}. This one reads up to format {newest}."
         raise Problem(503, "NEWER_FORMAT", detail, "The owner must upgrade Frontdesk.")
-    return None if "ttl" in item and item["ttl"] <= time.time() else item
+    if "ttl" in item and item["ttl"] <= time.time():
+        return None
+    return item
 
 
 def encode(value: Any) -> Item:
@@ -65,8 +77,10 @@ def encode(value: Any) -> Item:
 def decode(stored: Mapping[str, Any]) -> Any:
     [(kind, value)] = stored.items()
     match kind:
+        case "N" if value.lstrip("-").isdecimal():
+            return int(value)
         case "N":
-            return int(value) if value.lstrip("-").isdecimal() else float(value)
+            return float(value)
         case "M":
             return {name: decode(member) for name, member in value.items()}
         case "L":

@@ -1,4 +1,4 @@
-"""Reads, which are all consistent and never scan, and writes."""
+"""Reading and writing a table. Nothing scans, and every read but that of the `due` index is strongly consistent."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ DUE_INDEX = "due"
 
 class ItemPage(NamedTuple):
     items: list[Item]
-    cursor: str | None  # None on the last page
+    cursor: str | None  # This is None on the last page.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Table:
         return decode_item(reply.get("Item"))
 
     def get_many(self, keys: Iterable[PrimaryKey]) -> dict[PrimaryKey, Item]:
-        """The items that exist, in the order of their keys."""
+        """Return the items that exist, in the order of their keys."""
         wanted = [key for key in dict.fromkeys(keys) if key.fits]
         found: list[Item | None] = []
         for start in range(0, len(wanted), MAX_BATCH_KEYS):
@@ -46,50 +46,70 @@ class Table:
         call(self.client.put_item, TableName=self.name, **Put(item, condition).request())
 
     def update(self, update: Update) -> Item:
-        """The item as it now is."""
+        """Return the item as it is after the update."""
         reply = call(self.client.update_item, TableName=self.name, ReturnValues="ALL_NEW", **update.request())
         return decode_item(reply["Attributes"]) or {}
 
     def delete(self, key: PrimaryKey, condition: Condition | None = None) -> Item | None:
-        """The item as it was."""
+        """Return the item that was deleted, if there was one."""
         request = Delete(key, condition).request()
         reply = call(self.client.delete_item, TableName=self.name, ReturnValues="ALL_OLD", **request)
         return decode_item(reply.get("Attributes"))
 
     def transact(self, *writes: Write | tuple["Table", Write]) -> None:
-        """All or nothing: at most 100 writes, each to a different item. A pair writes to another table."""
-        placed = [write if isinstance(write, tuple) else (self, write) for write in writes]
-        requests = [{write.action: {"TableName": table.name} | write.request()} for table, write in placed]
+        """Make all of the writes or none: at most 100, each to a different item.
+
+        A pair of a table and a write goes to that table instead of this one.
+        """
+        requests = []
+        for write in writes:
+            table = self
+            if isinstance(write, tuple):
+                table, write = write
+            requests.append({write.action: {"TableName": table.name} | write.request()})
         call(self.client.transact_write_items, TransactItems=requests)
 
     def each(
         self, pk: str, prefix: str = "", *, backwards: bool = False, after: str | None = None, batch: int | None = None
     ) -> Iterator[Item]:
-        """The items of a partition whose sort key starts with `prefix`, read `batch` (or 1 MB) at a time."""
-        if not PrimaryKey(pk, prefix or "-").fits:
+        """Yield the items of a partition whose sort key starts with `prefix`, starting past the sort key `after`.
+
+        Each call to DynamoDB reads `batch` items, or 1 MB if there is no `batch`.
+        """
+        if not PrimaryKey(pk, prefix or "-").fits:  # A prefix may be empty, but a sort key may not.
             return
         request: Item = {
-            "KeyConditionExpression": "pk = :pk AND begins_with(sk, :prefix)" if prefix else "pk = :pk",
-            "ExpressionAttributeValues": {":pk": encode(pk)} | ({":prefix": encode(prefix)} if prefix else {}),
+            "KeyConditionExpression": "pk = :pk",
+            "ExpressionAttributeValues": {":pk": encode(pk)},
             "ScanIndexForward": not backwards,
             "ConsistentRead": True,
         }
+        if prefix:
+            request["KeyConditionExpression"] += " AND begins_with(sk, :prefix)"
+            request["ExpressionAttributeValues"][":prefix"] = encode(prefix)
         if batch:
             request["Limit"] = batch
         if after:
             request["ExclusiveStartKey"] = PrimaryKey(pk, after).encode()
-        yield from filter(None, map(decode_item, self._query(request)))
+        for stored in self._query(request):
+            item = decode_item(stored)
+            if item:
+                yield item
 
     def page(
         self, pk: str, prefix: str = "", *, limit: int, cursor: str | None = None, backwards: bool = False
     ) -> ItemPage:
         after = read_cursor(pk, prefix, cursor) if cursor else None
-        # One more than asked for tells whether there is a next page.
-        items = list(islice(self.each(pk, prefix, backwards=backwards, after=after, batch=limit + 1), limit + 1))
-        return ItemPage(items[:limit], make_cursor(pk, prefix, items[limit - 1]["sk"]) if len(items) > limit else None)
+        # Reading one item more than the limit shows whether there is a next page.
+        matching = self.each(pk, prefix, backwards=backwards, after=after, batch=limit + 1)
+        items = list(islice(matching, limit + 1))
+        if len(items) <= limit:
+            return ItemPage(items, None)
+        items.pop()
+        return ItemPage(items, make_cursor(pk, prefix, items[-1]["sk"]))
 
     def due(self, due_pk: str) -> Iterator[PrimaryKey]:
-        """Keys whose `dueAt` has come, oldest first. The index lags, so read each item again before acting."""
+        """Yield the keys of items whose `dueAt` has come, oldest first. The index lags, so read each item again."""
         request = {
             "IndexName": DUE_INDEX,
             "KeyConditionExpression": "duePk = :pk AND dueAt <= :now",
@@ -106,27 +126,40 @@ class Table:
             request = request | {"ExclusiveStartKey": reply["LastEvaluatedKey"]}
 
 
-def get_together(places: Sequence[tuple[Table, PrimaryKey]]) -> list[Item | None]:
-    """Up to 100 different items, from any tables, in one round trip."""
-    unread: Item = {}
-    for table, key in places:
-        unread.setdefault(table.name, {"Keys": [], "ConsistentRead": True})["Keys"].append(key.encode())
+# A location says which table an item is in, and under which key.
+Location = tuple[Table, PrimaryKey]
+
+
+def get_together(locations: Sequence[Location]) -> list[Item | None]:
+    """Read up to 100 different items, from any tables, in one round trip. A missing item is None."""
+    client = locations[0][0].client
+    unread: dict[str, list[Item]] = {}
+    for table, key in locations:
+        unread.setdefault(table.name, []).append(key.encode())
+
     found: dict[tuple[str, str, str], Item] = {}
-    # A batch succeeds with keys unread when it is throttled, or past 1 MB from one partition. Those are not absent.
-    while unread := _read_some(places[0][0].client, unread, found):
+    while True:
+        responses, unread = _get_batch(client, unread)
+        for table_name, items in responses.items():
+            for stored in items:
+                found[table_name, stored["pk"]["S"], stored["sk"]["S"]] = stored
+        # DynamoDB leaves keys unread if it throttles a batch, or past 1 MB from one partition. They are not absent.
+        if not unread:
+            break
         time.sleep(PAUSES_SECONDS[0])
-    return [decode_item(found.get((table.name, *key))) for table, key in places]
+    return [decode_item(found.get((table.name, key.pk, key.sk))) for table, key in locations]
 
 
-def _read_some(client: Any, wanted: Item, found: dict[tuple[str, str, str], Item]) -> Item:
-    """Adds to `found`, and returns the request for what is left, which is less than before."""
+def _get_batch(client: Any, keys_by_table: dict[str, list[Item]]) -> tuple[Item, dict[str, list[Item]]]:
+    """Call BatchGetItem until it reads at least one key. Return its items and the unread keys, both by table name."""
+    request = {name: {"Keys": keys, "ConsistentRead": True} for name, keys in keys_by_table.items()}
+    key_count = sum(map(len, keys_by_table.values()))
     for _ in backoff_attempts():
-        reply = call(client.batch_get_item, RequestItems=wanted)
-        for name, items in reply["Responses"].items():
-            found |= {(name, stored["pk"]["S"], stored["sk"]["S"]): stored for stored in items}
-        left = {name: rest["Keys"] for name, rest in reply.get("UnprocessedKeys", {}).items() if rest["Keys"]}
-        if sum(map(len, left.values())) < sum(len(part["Keys"]) for part in wanted.values()):
-            return {name: {"Keys": keys, "ConsistentRead": True} for name, keys in left.items()}
+        reply = call(client.batch_get_item, RequestItems=request)
+        unprocessed = reply.get("UnprocessedKeys", {})
+        unread = {name: part["Keys"] for name, part in unprocessed.items() if part["Keys"]}
+        if sum(map(len, unread.values())) < key_count:
+            return reply["Responses"], unread
     raise StorageUnavailable("throttling")
 
 

@@ -1,4 +1,4 @@
-"""Writes as values, so that one can be sent alone or in a transaction."""
+"""Objects that describe a write, so that the same write can be sent alone or in a transaction."""
 
 import re
 import time
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from frontdesk.tables.items import FORMAT, Item, PrimaryKey, encode, encode_item
+from frontdesk.tables.items import FIRST_FORMAT, Item, PrimaryKey, encode, encode_item
 
 PLACEHOLDER = re.compile(r"[#:]\w+")
 
@@ -17,7 +17,10 @@ class Condition(NamedTuple):
 
 
 def when(expression: str, /, **values: Any) -> Condition:
-    """`when("#state = :queued OR #leaseUntil < :now", queued="QUEUED")`. `#name` is an attribute; `:now` is given."""
+    """Make a condition, such as `when("#state = :queued OR #leaseUntil < :now", queued="QUEUED")`.
+
+    `#name` is the attribute `name`, `:name` is the keyword argument `name`, and `:now` is the current Unix time.
+    """
     return Condition(expression, values)
 
 
@@ -32,12 +35,15 @@ class Put:
     action: ClassVar[str] = "Put"
 
     def request(self) -> Item:
-        return {"Item": encode_item(self.item)} | _expressions(self.condition)
+        return {"Item": encode_item(self.item)} | _expression_parameters(self.condition)
 
 
 @dataclass(frozen=True)
 class Update:
-    """Sets `changes` (None removes an attribute) and adds to the numbers in `add`. Creates a missing item."""
+    """Sets the attributes in `changes`, or removes those that are None, and increments those in `add`.
+
+    If the item does not exist, it is created.
+    """
 
     key: PrimaryKey
     changes: Mapping[str, Any] = field(default_factory=dict)
@@ -46,16 +52,21 @@ class Update:
     action: ClassVar[str] = "Update"
 
     def request(self) -> Item:
-        kept = {name: value for name, value in self.changes.items() if value is not None}
-        clauses = {
-            "SET": ["#v = if_not_exists(#v, :format)", *(f"#{name} = :set_{name}" for name in kept)],
-            "REMOVE": [f"#{name}" for name in self.changes if name not in kept],
-            "ADD": [f"#{name} :add_{name}" for name in self.add],
-        }
+        clauses: dict[str, list[str]] = {"SET": [], "REMOVE": [], "ADD": []}
+        values: dict[str, Any] = {"format": FIRST_FORMAT}
+        if "v" not in self.changes:
+            clauses["SET"].append("#v = if_not_exists(#v, :format)")
+        for name, value in self.changes.items():
+            if value is None:
+                clauses["REMOVE"].append(f"#{name}")
+            else:
+                clauses["SET"].append(f"#{name} = :set_{name}")
+                values[f"set_{name}"] = value
+        for name, increment in self.add.items():
+            clauses["ADD"].append(f"#{name} :add_{name}")
+            values[f"add_{name}"] = increment
         expression = " ".join(f"{verb} {', '.join(parts)}" for verb, parts in clauses.items() if parts)
-        values = {f"set_{name}": value for name, value in kept.items()}
-        values |= {f"add_{name}": value for name, value in self.add.items()} | {"format": FORMAT}
-        return {"Key": self.key.encode()} | _expressions(self.condition, Condition(expression, values))
+        return {"Key": self.key.encode()} | _expression_parameters(self.condition, expression, values)
 
 
 @dataclass(frozen=True)
@@ -65,24 +76,33 @@ class Delete:
     action: ClassVar[str] = "Delete"
 
     def request(self) -> Item:
-        return {"Key": self.key.encode()} | _expressions(self.condition)
+        return {"Key": self.key.encode()} | _expression_parameters(self.condition)
 
 
 Write = Put | Update | Delete
 
 
-def _expressions(condition: Condition | None, update: Condition | None = None) -> Item:
+def _expression_parameters(
+    condition: Condition | None, update: str = "", update_values: Mapping[str, Any] | None = None
+) -> Item:
+    """Return the request parameters for a write's condition and update expression, with their placeholders."""
     request: Item = {}
-    given: dict[str, Any] = {"now": int(time.time())}
-    for parameter, part in (("ConditionExpression", condition), ("UpdateExpression", update)):
-        if part:
-            request[parameter] = part.expression
-            given |= part.values
-    used = PLACEHOLDER.findall(" ".join(request.values()))  # DynamoDB refuses unused and empty placeholder maps.
-    if names := {name: name[1:] for name in used if name.startswith("#")}:
-        request["ExpressionAttributeNames"] = names
-    if values := {name: encode(given[name[1:]]) for name in used if name.startswith(":")}:
-        request["ExpressionAttributeValues"] = values
+    available: dict[str, Any] = {"now": int(time.time())}
+    expressions = [update]
     if condition:
+        request["ConditionExpression"] = condition.expression
         request["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
+        available.update(condition.values)
+        expressions.append(condition.expression)
+    if update:
+        request["UpdateExpression"] = update
+        available.update(update_values or {})
+
+    # DynamoDB refuses a placeholder that no expression uses, and an empty map of placeholders.
+    for placeholder in PLACEHOLDER.findall(" ".join(expressions)):
+        name = placeholder[1:]
+        if placeholder.startswith("#"):
+            request.setdefault("ExpressionAttributeNames", {})[placeholder] = name
+        else:
+            request.setdefault("ExpressionAttributeValues", {})[placeholder] = encode(available[name])
     return request

@@ -1,1 +1,1 @@
-"""What the HTTP apps share: routing, problems, limits, CORS, caching and request logs."""
+"""What the HTTP apps share: routing, error responses, size limits, CORS, caching and request logs."""

@@ -42,32 +42,40 @@ def openapi_document(
     keyed: bool = False,
     paths: Mapping[str, Json] | None = None,
 ) -> Json:
-    """The whole document. `paths` adds the routes that are not operations: build their entries with `responses`."""
+    """Return the whole document.
+
+    `keyed` says that the routes need an API key. `paths` adds the routes that are not operations.
+    """
     routed = [(operation, operation.rest) for operation in operations if operation.rest]
-    outputs, definitions = models_json_schema(
+    output_schemas, definitions = models_json_schema(
         [(operation.output, "serialization") for operation, _ in routed],
         ref_template=SCHEMAS + "{model}",
         schema_generator=PlainSchema,
     )
-    items: dict[str, Json] = {}
+    path_items: dict[str, Json] = {}
     for operation, rest in routed:
-        entry = _entry(operation, rest, outputs[operation.output, "serialization"])
-        items.setdefault(PATH_PARAMETER.sub(r"{\1}", rest.path), {})[rest.method.lower()] = entry
-    for path, item in (paths or {}).items():
-        items.setdefault(path, {}).update(item)
-    schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}} if keyed else {}
-    return {
+        path = PATH_PARAMETER.sub(r"{\1}", rest.path)  # OpenAPI writes `{name:path}` as `{name}`.
+        output_schema = output_schemas[operation.output, "serialization"]
+        path_items.setdefault(path, {})[rest.method.lower()] = _operation_object(operation, rest, output_schema)
+    for path, path_item in (paths or {}).items():
+        path_items.setdefault(path, {}).update(path_item)
+
+    document: Json = {
         "openapi": "3.1.0",
         "info": {"title": title, "version": VERSION, "description": description, "x-generator": GENERATOR},
         "servers": [{"url": server_url}],
-        "security": [{"key": []}] if keyed else [],
-        "paths": items,
-        "components": {"schemas": definitions.get("$defs", {}) | {"Problem": PROBLEM}} | schemes,
+        "security": [],
+        "paths": path_items,
+        "components": {"schemas": definitions.get("$defs", {}) | {"Problem": PROBLEM}},
     }
+    if keyed:
+        document["security"] = [{"key": []}]
+        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    return document
 
 
 def responses(schema: Json, media_type: str = JSON, status: int = 200) -> Json:
-    """One kind of success, and a problem for everything else."""
+    """Return a Responses Object with one successful status, and a problem document for every other."""
     problem = {"application/problem+json": {"schema": {"$ref": f"{SCHEMAS}Problem"}}}
     return {
         str(status): {"description": HTTPStatus(status).phrase, "content": {media_type: {"schema": schema}}},
@@ -75,37 +83,40 @@ def responses(schema: Json, media_type: str = JSON, status: int = 200) -> Json:
     }
 
 
-def _entry(operation: Operation[Any, Any, Any], rest: Rest, output: Json) -> Json:
+def _operation_object(operation: Operation[Any, Any, Any], rest: Rest, output_schema: Json) -> Json:
     arguments = dict(operation.input_schema["properties"])
     required = operation.input_schema.get("required", [])
-    parameters = [
-        _parameter(name, "path", arguments.pop(to_camel(name), None) or arguments.pop(name), required=True)
-        for name, _ in PATH_PARAMETER.findall(rest.path)
-    ]
-    entry: Json = {
+    parameters = []
+    for name, _ in PATH_PARAMETER.findall(rest.path):
+        schema = arguments.pop(to_camel(name), None) or arguments.pop(name)
+        parameters.append(_parameter_object(name, "path", schema, required=True))
+
+    # The arguments that are not in the path go in the query or in the body.
+    if not rest.has_body:
+        for name, schema in arguments.items():
+            query_name = rest.query_names.get(name, name)
+            parameters.append(_parameter_object(query_name, "query", schema, required=name in required))
+    described: Json = {
         "operationId": to_camel(operation.name),
         "summary": operation.title,
         "description": operation.description,
         "parameters": parameters,
-        "responses": responses(output, status=rest.status),
+        "responses": responses(output_schema, status=rest.status),
     }
-    if rest.method not in {"POST", "PUT"}:
-        parameters += [
-            _parameter(rest.query_names.get(name, name), "query", schema, required=name in required)
-            for name, schema in arguments.items()
-        ]
-    elif arguments:
-        needed = [name for name in required if name in arguments]
-        body = operation.input_schema | {"properties": arguments, "required": needed}
-        entry["requestBody"] = {"required": bool(needed), "content": {JSON: {"schema": body}}}
-    return entry
+    if rest.has_body and arguments:
+        required_in_body = [name for name in required if name in arguments]
+        body_schema = operation.input_schema | {"properties": arguments, "required": required_in_body}
+        described["requestBody"] = {"required": bool(required_in_body), "content": {JSON: {"schema": body_schema}}}
+    return described
 
 
-def _parameter(name: str, place: str, schema: Json, *, required: bool) -> Json:
-    parameter = {"name": name, "in": place, "required": required, "schema": dict(schema)}
+def _parameter_object(name: str, location: str, schema: Json, *, required: bool) -> Json:
+    schema = dict(schema)
+    parameter = {"name": name, "in": location, "required": required, "schema": schema}
     if "description" in schema:
-        parameter["description"] = schema["description"]
-        parameter["schema"] = {key: value for key, value in schema.items() if key != "description"}
+        parameter["description"] = schema.pop("description")
     if not required and schema.get("type") in ("integer", "number", "boolean"):
-        parameter["allowEmptyValue"] = True  # An empty value counts as absent, as HTML forms mean it.
-    return parameter | ({"style": "deepObject", "explode": True} if schema.get("type") == "object" else {})
+        parameter["allowEmptyValue"] = True  # HTML forms send empty fields, and the routes treat them as absent.
+    if schema.get("type") == "object":
+        parameter |= {"style": "deepObject", "explode": True}
+    return parameter

@@ -1,3 +1,3 @@
-"""Where the gateway is. This imports nothing, so that a client of it starts quickly."""
+"""The gateway's base path. This module imports nothing, so that commands which only call the gateway start quickly."""
 
 GATEWAY_API = "/api/open/v1"

@@ -12,7 +12,7 @@ from frontdesk.problems import Problem
 
 class BodyLimit(NamedTuple):
     size: int
-    resolution: str  # what to do with a larger body
+    resolution: str  # The 413 tells the caller this, as what to do instead.
 
 
 class Request(requests.Request):
@@ -21,6 +21,7 @@ class Request(requests.Request):
 
     @classmethod
     async def read(cls, scope: Scope, receive: Receive, limit: BodyLimit) -> Self:
+        """Read the body, and stop once it is over the limit."""
         request = cls(scope, receive)
         content = bytearray()
         more = True
@@ -30,21 +31,21 @@ class Request(requests.Request):
                 raise requests.ClientDisconnect
             content += message.get("body", b"")
             more = message.get("more_body", False)
-        request._content, request._limit = bytes(content), limit
+        request._content = bytes(content)
+        request._limit = limit
         return request
 
     @property
     def content(self) -> bytes:
-        """The body. One past the limit is refused here, so that each route can word the refusal its own way."""
+        """The body. One that is over the limit raises a Problem here, so only the routes that read it refuse it."""
         if len(self._content) > self._limit.size:
-            raise Problem(
-                413, "BODY_TOO_LARGE", f"The body is over {self._limit.size:,} bytes.", self._limit.resolution
-            )
+            detail = f"The body is over {self._limit.size:,} bytes."
+            raise Problem(413, "BODY_TOO_LARGE", detail, self._limit.resolution)
         return self._content
 
     @cached_property
     def header(self) -> dict[str, str]:
-        """Headers by lower-case name. Starlette's own mapping scans the whole list at each look-up."""
+        """The headers by lower-case name. Starlette's own mapping scans the whole list at each look-up."""
         return dict(self.headers.items())
 
     @property
@@ -54,13 +55,15 @@ class Request(requests.Request):
 
     @property
     def origin(self) -> str:
-        """Scheme and host that the caller asked for."""
+        """The scheme and host that the caller asked for."""
         return f"{self.scope['scheme']}://{self.header.get('host', 'localhost').lower()}"
 
     @property
     def bearer_token(self) -> str | None:
         scheme, _, token = self.header.get("authorization", "").strip().partition(" ")
-        return token.strip() or None if scheme.lower() == "bearer" else None
+        if scheme.lower() != "bearer":
+            return None
+        return token.strip() or None
 
     def json_object(self) -> dict[str, Any]:
         try:

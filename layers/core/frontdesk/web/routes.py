@@ -1,4 +1,4 @@
-"""Routes, and the two that derive from operations: REST and MCP."""
+"""Routing, and the routes that serve operations over REST and over MCP."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic
 
-from pydantic_core import to_json
 from starlette.responses import Response
 
 from frontdesk import trace
-from frontdesk.mcp.messages import INVALID_REQUEST, RpcError
 from frontdesk.mcp.server import Server
 from frontdesk.mcp.transport import respond
-from frontdesk.operations import Context, Operation
+from frontdesk.operations import Context, Operation, Rest
 from frontdesk.problems import Problem, shorten
 from frontdesk.web.request import Request
 
 JSON = "application/json"
-# The stack sends what lies under this path to the gateway, and all else to the docs.
+# API Gateway sends requests under this path to the gateway function, and all others to the docs function.
 GATEWAY_PREFIX = "/api/open/"
 PATH_PARAMETER = re.compile(r"\{(\w+)(:path)?\}")
 
@@ -32,23 +30,42 @@ class Route(Generic[Context]):
     handle: Callable[[Context, Request], Response]
 
     def match(self, path: str) -> dict[str, str] | None:
+        """Return the path's parameters, or None if the path is not this route's."""
         if "{" not in self.path:
             return {} if path == self.path else None
-        found = path.startswith(self.path.partition("{")[0]) and self._pattern.fullmatch(path)
-        return found.groupdict() if found else None
+        # Checking the fixed prefix first means that most routes never compile their pattern.
+        fixed_prefix = self.path.partition("{")[0]
+        if not path.startswith(fixed_prefix):
+            return None
+        found = self._pattern.fullmatch(path)
+        if found is None:
+            return None
+        return found.groupdict()
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        literal = self.path.replace(".", r"\.")
-        return re.compile(PATH_PARAMETER.sub(lambda m: f"(?P<{m[1]}>{'.+' if m[2] else '[^/]+'})", literal), re.DOTALL)
+        escaped = self.path.replace(".", r"\.")
+        return re.compile(PATH_PARAMETER.sub(_named_group, escaped), re.DOTALL)
+
+
+def _named_group(parameter: re.Match[str]) -> str:
+    name, spans_segments = parameter.groups()
+    if spans_segments:
+        return f"(?P<{name}>.+)"
+    return f"(?P<{name}>[^/]+)"
 
 
 def find_route(routes: Iterable[Route[Context]], request: Request) -> Route[Context] | None:
-    """The first route for the request's path and method. Sets `request.path_params`."""
-    method, path = "GET" if request.method == "HEAD" else request.method, request.path
+    """Return the first route for the request's path and method, and set `request.path_params`.
+
+    If the path has routes only for other methods, raise a 405.
+    """
+    method = "GET" if request.method == "HEAD" else request.method
+    path = request.path
     allowed = []
     for route in routes:
-        if (parameters := route.match(path)) is None:
+        parameters = route.match(path)
+        if parameters is None:
             continue
         if route.method == method:
             request.scope["path_params"] = parameters
@@ -68,24 +85,29 @@ def rest_route(operation: Operation[Context, Any, Any]) -> Route[Context]:
         raise ValueError(f"{operation.name} has no REST route")
 
     def handle(context: Context, request: Request) -> Response:
-        given = request.json_object() if rest.method in {"POST", "PUT"} else query_arguments(request)
-        for argument, query_name in rest.query_names.items():
-            if query_name in given:
-                given[argument] = given.pop(query_name)
-        return json_response(operation.call(context, given | request.path_params).to_json(), rest.status)
+        arguments = _read_arguments(rest, request)
+        output = operation.call(context, arguments)
+        return json_response(output.to_json(), rest.status)
 
     return Route(rest.method, rest.path, handle)
 
 
-def mcp_route(path: str, server: Callable[[Context], Server[Any]]) -> Route[Context]:
+def _read_arguments(rest: Rest, request: Request) -> dict[str, Any]:
+    if rest.has_body:
+        return request.json_object() | request.path_params
+    arguments = query_arguments(request)
+    for argument, query_name in rest.query_names.items():
+        if query_name in arguments:
+            arguments[argument] = arguments.pop(query_name)
+    return arguments | request.path_params
+
+
+def mcp_route(path: str, make_server: Callable[[Context], Server[Any]]) -> Route[Context]:
     def handle(context: Context, request: Request) -> Response:
-        offered = server(context)
-        try:
-            body = request.content
-        except Problem as problem:
-            return json_response(to_json(RpcError(INVALID_REQUEST, str(problem)).to_message(None)), problem.status)
-        reply = respond(offered, request.header, body)
-        return Response(reply.body, reply.status, media_type=JSON if reply.body else None)
+        reply = respond(make_server(context), request.header, request.content)
+        if not reply.body:
+            return Response(status_code=reply.status)
+        return Response(reply.body, reply.status, media_type=JSON)
 
     return Route("POST", path, handle)
 
@@ -95,21 +117,28 @@ def json_response(body: str | bytes, status: int = 200) -> Response:
 
 
 def query_arguments(request: Request) -> dict[str, Any]:
-    """A repeated name gives a list, and `name[key]=value` an object."""
-    flat = {name: values if len(values) > 1 else values[0] for name, values in _grouped(request).items()}
+    """Read the query string as arguments. A repeated name gives a list, and `name[key]=value` gives an object."""
+    plain: dict[str, Any] = {}
     objects: dict[str, dict[str, Any]] = {}
-    for name in [name for name in flat if name.endswith("]") and "[" in name]:
-        outer, _, key = name[:-1].partition("[")
-        objects.setdefault(outer, {})[key] = flat.pop(name)
-    if twice := objects.keys() & flat.keys():
-        name = shorten(min(twice))
+    for name, values in _query_values_by_name(request).items():
+        value = values if len(values) > 1 else values[0]
+        if name.endswith("]") and "[" in name:
+            object_name, _, key = name.removesuffix("]").partition("[")
+            objects.setdefault(object_name, {})[key] = value
+        else:
+            plain[name] = value
+
+    given_both_ways = objects.keys() & plain.keys()
+    if given_both_ways:
+        name = shorten(min(given_both_ways))
         raise Problem(400, "INVALID_ARGUMENTS", f"{name} is given in two ways.", f"Use only {name}[key]=value.")
-    return {**flat, **objects}
+    return plain | objects
 
 
-def _grouped(request: Request) -> dict[str, list[str]]:
-    grouped: dict[str, list[str]] = {}
+def _query_values_by_name(request: Request) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
     for name, value in request.query_params.multi_items():
-        if value or "[" in name:  # A form sends its empty fields too.
-            grouped.setdefault(name, []).append(value)
-    return grouped
+        # An HTML form also sends the fields that were left empty, so an empty plain value counts as absent.
+        if value or "[" in name:
+            values.setdefault(name, []).append(value)
+    return values

@@ -1,4 +1,4 @@
-"""A reply that is never whole in memory."""
+"""A response that is sent in chunks, so that it is never whole in memory."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,7 +7,7 @@ from starlette.types import Receive, Scope, Send
 
 
 class StreamedResponse(Response):
-    """Starlette's own streaming response would hop to a thread for every chunk."""
+    """This avoids Starlette's StreamingResponse, which switches to a thread for every chunk."""
 
     def __init__(self, content: Callable[[], Iterable[bytes]], media_type: str) -> None:
         super().__init__(media_type=media_type)
@@ -16,6 +16,7 @@ class StreamedResponse(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
-        for chunk in () if scope["method"] == "HEAD" else self.content():
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        if scope["method"] != "HEAD":
+            for chunk in self.content():
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
         await send({"type": "http.response.body"})
