@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from frontdesk import VERSION
+from frontdesk_cli.access.typed_keys import mask_keys, parse_without_leaking_keys
 from frontdesk_cli.errors import explain
 from frontdesk_cli.suggestions import repeat_stack_options
 
@@ -48,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=f"{summary}.")
         if name in argv[:1]:  # Only the chosen command pays for its imports.
             import_module(f"frontdesk_cli.commands.{name}").configure(command)
-    arguments = parser.parse_args(argv or ["--help"])
+    arguments = parse_without_leaking_keys(parser, argv or ["--help"])
     try:
         return int(arguments.run(arguments) or 0)
     except BrokenPipeError:
@@ -60,7 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = explain(error)
         if message is None:
             raise
-        print(f"frontdesk: {repeat_stack_options(message, arguments)}", file=sys.stderr)
+        message = repeat_stack_options(message, arguments)
+        print(f"frontdesk: {mask_keys(message)}", file=sys.stderr)
         return 1
 
 

@@ -1,6 +1,7 @@
-"""Listings: a table for people, JSON for programs."""
+"""Printing listings, as a table for people or as JSON for programs."""
 
 import json
+import re
 import unicodedata
 from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
@@ -24,31 +25,49 @@ def print_rows(rows: Iterable[Mapping[str, object]], as_json: bool, *, empty: st
         print(empty)
         return
     columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-    lines = [[_heading(name) for name in columns], *([_cell(row[name]) for name in columns] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)).rstrip())
+    table = [[_heading(column) for column in columns]]
+    for row in rows:
+        table.append([_cell(row[column]) for column in columns])
+    widths = [max(map(_display_width, cells)) for cells in zip(*table, strict=True)]
+    for cells in table:
+        padded = [_pad(cell, width) for cell, width in zip(cells, widths, strict=True)]
+        print("  ".join(padded).rstrip())
 
 
 def printable(text: str) -> str:
-    """Others' text must not steer the terminal or forge a line."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    """Escape control characters, so that a caller's text cannot control the terminal or forge a line."""
+    return "".join(map(_escape, text))
 
 
-def _heading(name: str) -> str:
-    return "".join(f" {letter}" if letter.isupper() else letter for letter in name).upper()
+def _escape(character: str) -> str:
+    if character.isprintable():
+        return character
+    return character.encode("unicode_escape").decode()
+
+
+def _heading(column: str) -> str:
+    """Turn `createdAt` into `CREATED AT`."""
+    return re.sub(r"(?=[A-Z])", " ", column).upper()
 
 
 def _cell(value: object) -> str:
     match value:
+        case None:
+            text = ""
         case dict():
             text = " ".join(f"{name}={member}" for name, member in value.items())
         case list() | tuple():
             text = ", ".join(map(str, value))
         case _:
-            text = "" if value is None else str(value)
+            text = str(value)
     return printable(text) or "-"
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+def _pad(text: str, width: int) -> str:
+    return text + " " * (width - _display_width(text))
+
+
+def _display_width(text: str) -> int:
+    """Count terminal columns. A wide character, such as a Chinese one, takes two."""
+    wide_characters = sum(unicodedata.east_asian_width(character) in {"W", "F"} for character in text)
+    return len(text) + wide_characters

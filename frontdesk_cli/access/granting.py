@@ -1,42 +1,58 @@
-"""Catching a grant that would do nothing, before it is made."""
+"""Checks that catch a grant which would do nothing, before it is made."""
 
-import math
 import time
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 
 from frontdesk.access.caller import built_in_grants
 from frontdesk.access.holders import Holder
 from frontdesk.problems import UserError, shorten
+from frontdesk.suggestions import did_you_mean
 from frontdesk.wording import listed
 from frontdesk_cli.admin import Administration
 
+# Two names that are at least this similar, on a scale from 0 to 1, probably differ by a typo.
+TYPO_SIMILARITY = 0.75
+MIN_PARTIAL_NAME_LENGTH = 3
 
-def check_capabilities(admin: Administration, keys: Sequence[str]) -> None:
+
+def check_capabilities_exist(admin: Administration, capabilities: Sequence[str]) -> None:
     services = admin.services
     declared = [capability.capability_key for capability in services.capabilities.registry.all_declared()]
     known = [*built_in_grants(services.settings.namespace), *declared]
-    for key in keys:
-        if key not in known:
-            advice = suggestion(key, known) or "Declare it with `frontdesk capability sync` first."
-            raise UserError(f"There is no capability {shorten(key)!r}. {advice} There are: {listed(known)}.")
+    for capability in capabilities:
+        if capability not in known:
+            advice = suggest_capability(capability, known) or "Declare it with `frontdesk capability sync` first."
+            raise UserError(f"There is no capability {shorten(capability)!r}. {advice} There are: {listed(known)}.")
 
 
-def check_cap(organisation: Holder, keys: Sequence[str]) -> None:
-    in_force = organisation.grants_at(time.time())
-    if capped := [key for key in keys if key not in in_force]:
+def check_organisation_holds(organisation: Holder, capabilities: Sequence[str]) -> None:
+    now = time.time()
+    missing = [capability for capability in capabilities if not organisation.holds(capability, now)]
+    if missing:
         raise UserError(
-            f"The {organisation.address} is not granted {listed(capped)}, and its grants cap those of its apps and "
+            f"The {organisation.id} is not granted {listed(missing)}, and its grants cap those of its apps and "
             "agents. Add --with-org to grant the organisation too."
         )
 
 
-def not_held_until(holder: Holder, keys: Sequence[str], until: int | None) -> list[str]:
-    """Those that the holder lacks, or will lose before then."""
-    return [key for key in keys if key not in holder.grants or (holder.grants[key] or math.inf) < (until or math.inf)]
+def not_held_until(holder: Holder, capabilities: Sequence[str], until: int | None) -> list[str]:
+    """Return the capabilities that the holder lacks, or will lose before `until`. An `until` of None means never."""
+    return [capability for capability in capabilities if not _holds_until(holder, capability, until)]
 
 
-def suggestion(typed: str, known: Collection[str]) -> str:
-    typed = shorten(typed).lower()
-    near = get_close_matches(typed, known, 1, 0.75) or [name for name in known if len(typed) > 2 and typed in name]
-    return f"Did you mean {near[0]}?" if near else ""
+def _holds_until(holder: Holder, capability: str, until: int | None) -> bool:
+    if capability not in holder.grants:
+        return False
+    expires_at = holder.grants[capability]
+    if expires_at is None:
+        return True
+    return until is not None and until <= expires_at
+
+
+def suggest_capability(typed: str, known: Collection[str]) -> str:
+    """Suggest a name that is a typo away, or else one that contains what was typed, as `frontdesk-docs` does `docs`."""
+    suggestion = did_you_mean(typed, known, cutoff=TYPO_SIMILARITY)
+    if suggestion or len(typed) < MIN_PARTIAL_NAME_LENGTH:
+        return suggestion
+    containing = [name for name in known if typed.lower() in name]
+    return did_you_mean(typed, containing, cutoff=0)

@@ -1,4 +1,4 @@
-"""Naming a holder on the command line, and the actions that `org`, `app` and `agent` have in common."""
+"""The flags that name a holder, and the actions that `org`, `app` and `agent` have in common."""
 
 import time
 from argparse import ArgumentParser, Namespace
@@ -8,7 +8,7 @@ from typing import Any
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError
-from frontdesk_cli.access.values import show_time
+from frontdesk_cli.access.values import format_time
 from frontdesk_cli.admin import open_admin
 from frontdesk_cli.output import add_json_flag, print_rows
 from frontdesk_cli.stack import add_stack_arguments
@@ -17,6 +17,7 @@ DEFAULT_NAME = "default"
 
 
 def add_action(actions: Any, name: str, summary: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+    """Add a subcommand that works on a stack. `actions` is the result of `add_subparsers`."""
     parser: ArgumentParser = actions.add_parser(name, help=summary, description=f"{summary}.")
     add_stack_arguments(parser)
     parser.set_defaults(run=run)
@@ -27,8 +28,8 @@ def add_organisation(parser: ArgumentParser, default: str = "the only one") -> N
     parser.add_argument("--org", metavar="NAME", help=f"the organisation (default: {default})")
 
 
-def add_member(parser: ArgumentParser) -> Any:
-    """Returns the group of choices."""
+def add_app_or_agent(parser: ArgumentParser) -> Any:
+    """Return the group of these two flags, to which a command can add more that exclude them."""
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--app", metavar="NAME", help="a team app")
     choice.add_argument("--agent", metavar="NAME", help="a digital employee")
@@ -36,16 +37,19 @@ def add_member(parser: ArgumentParser) -> Any:
 
 
 def chosen_organisation(directory: HolderDirectory, given: str | None) -> str:
+    """Return the name given with --org. Without it, return the only organisation, or the default on a new stack."""
     if given is not None:
         return given
     known = [holder.name for holder in directory.organisations()]
     if len(known) > 1:
         raise UserError(f"Say which organisation with --org. There are {len(known):,}: see `frontdesk org list`.")
-    return known[0] if known else DEFAULT_NAME
+    if known:
+        return known[0]
+    return DEFAULT_NAME
 
 
 def chosen_holder(directory: HolderDirectory, arguments: Namespace) -> HolderId:
-    """With neither --app nor --agent, the organisation itself."""
+    """Return the app or agent that the flags name, or the organisation itself if they name neither."""
     organisation = chosen_organisation(directory, arguments.org)
     if arguments.app is not None:
         return HolderId(organisation, HolderKind.APP, arguments.app)
@@ -55,10 +59,13 @@ def chosen_holder(directory: HolderDirectory, arguments: Namespace) -> HolderId:
 
 
 def organisations_to_list(directory: HolderDirectory, given: str | None) -> list[Holder]:
-    return directory.organisations() if given is None else [directory.get(HolderId.of_organisation(given))]
+    if given is None:
+        return directory.organisations()
+    return [directory.get(HolderId.of_organisation(given))]
 
 
 def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> None:
+    """Add the actions of `org`, `app` or `agent`. `noun` names one holder in help texts, such as "a team app"."""
     parser.set_defaults(kind=kind, org=None)
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     listing = add_action(actions, "list", "List them", _list)
@@ -78,35 +85,39 @@ def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> No
 
 def _create(arguments: Namespace) -> None:
     directory = open_admin(arguments).directory
-    print(f"Created the {directory.create(_named(directory, arguments)).address}. It has no grants yet.")
+    holder = directory.create(_named_holder(directory, arguments))
+    print(f"Created the {holder.id}. It has no grants yet.")
 
 
 def _suspend(arguments: Namespace) -> None:
     directory = open_admin(arguments).directory
-    print(f"Suspended the {directory.suspend(_named(directory, arguments)).address}. Its keys are refused from now on.")
+    holder = directory.suspend(_named_holder(directory, arguments))
+    print(f"Suspended the {holder.id}. Its keys are refused from now on.")
 
 
 def _resume(arguments: Namespace) -> None:
     directory = open_admin(arguments).directory
-    print(f"Resumed the {directory.resume(_named(directory, arguments)).address}.")
+    holder = directory.resume(_named_holder(directory, arguments))
+    print(f"Resumed the {holder.id}.")
 
 
 def _list(arguments: Namespace) -> None:
-    directory, now = open_admin(arguments).directory, time.time()
-    rows = (
-        ({} if holder.address.is_organisation else {"organisation": holder.organisation})
-        | {
-            "name": holder.name,
-            "status": "suspended" if holder.suspended else "active",
-            "createdAt": show_time(holder.created_at),
-            "grants": sorted(holder.grants_at(now)),
-        }
-        for holder in _of_kind(directory, arguments)
-    )
-    print_rows(rows, arguments.json)
+    directory = open_admin(arguments).directory
+    print_rows(map(_row, _holders_to_list(directory, arguments)), arguments.json)
 
 
-def _of_kind(directory: HolderDirectory, arguments: Namespace) -> Iterator[Holder]:
+def _row(holder: Holder) -> dict[str, object]:
+    row: dict[str, object] = {}
+    if not holder.id.is_organisation:
+        row["organisation"] = holder.organisation
+    row["name"] = holder.name
+    row["status"] = "suspended" if holder.suspended else "active"
+    row["createdAt"] = format_time(holder.created_at)
+    row["grants"] = sorted(holder.grants_at(time.time()))
+    return row
+
+
+def _holders_to_list(directory: HolderDirectory, arguments: Namespace) -> Iterator[Holder]:
     for organisation in organisations_to_list(directory, arguments.org):
         if arguments.kind is HolderKind.ORGANISATION:
             yield organisation
@@ -114,7 +125,7 @@ def _of_kind(directory: HolderDirectory, arguments: Namespace) -> Iterator[Holde
             yield from directory.members(organisation.name, arguments.kind)
 
 
-def _named(directory: HolderDirectory, arguments: Namespace) -> HolderId:
+def _named_holder(directory: HolderDirectory, arguments: Namespace) -> HolderId:
     if arguments.kind is HolderKind.ORGANISATION:
         return HolderId.of_organisation(arguments.name)
     return HolderId(chosen_organisation(directory, arguments.org), arguments.kind, arguments.name)

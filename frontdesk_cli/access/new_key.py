@@ -1,86 +1,146 @@
-"""All that a new key needs before it works, and how it is handed over."""
+"""Creating and granting the holders that a new key needs, without widening any other key."""
 
 import re
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from difflib import get_close_matches
+from dataclasses import dataclass
 
-from botocore.exceptions import BotoCoreError, ClientError
-
+from frontdesk.access.authorisation import effective_grants
 from frontdesk.access.caller import docs_grant, entry_grant
 from frontdesk.access.directory import HolderDirectory, check_name
 from frontdesk.access.holders import Holder, HolderId
-from frontdesk.docs import connect
-from frontdesk.docs.published.bucket import Bucket, Missing
-from frontdesk.docs.published.layout import STATE_KEY, parse_state
-from frontdesk.docs.release import UnreadableRelease
-from frontdesk.docs.settings import DocsSettings
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.access.keys import ApiKey
 from frontdesk.problems import UserError
-from frontdesk.wording import listed
-from frontdesk_cli.access.granting import check_cap, check_capabilities
+from frontdesk.suggestions import did_you_mean
+from frontdesk.wording import counted, listed
+from frontdesk_cli.access.granting import TYPO_SIMILARITY, check_capabilities_exist, check_organisation_holds
 from frontdesk_cli.admin import Administration
 
-NUMBER = re.compile(r"[-_]?[0-9]+")
+NUMBER_IN_NAME = re.compile(r"[-_]?[0-9]+")
 
 
-def prepare_holder(admin: Administration, address: HolderId, grants: list[str], *, with_org: bool) -> list[str]:
-    """Create and grant what is missing, once everything has been checked. Returns a line about each change.
+@dataclass(frozen=True)
+class _HolderChange:
+    """What must be done to one holder before the key can work."""
 
-    A new holder also gets the entry to MCP and, unless `grants` names something, the docs. An organisation that
-    exists gains nothing unasked.
+    holder_id: HolderId
+    existing: Holder | None
+    new_grants: list[str]
+
+
+def prepare_holder(admin: Administration, holder_id: HolderId, named: list[str], *, with_org: bool) -> list[str]:
+    """Create and grant what is missing, once everything has been checked. Return a line about each change.
+
+    `named` are the capabilities given with --grant.
     """
-    directory, namespace, now = admin.directory, admin.services.settings.namespace, time.time()
-    check_capabilities(admin, grants)
-    found = {place: directory.find(place) or _check_new(directory, place) for place in address.layers}
-    organisation = next(iter(found.values()))
-    if organisation and not address.is_organisation and not with_org:
-        check_cap(organisation, grants)
-    if found[address] is None:
-        usual = [entry_grant(namespace), *([] if grants else [docs_grant(namespace)])]
-        grants = [*(key for key in usual if organisation is None or with_org or organisation.holds(key, now)), *grants]
+    changes = _plan_changes(admin, holder_id, named, with_org=with_org)
+    _check_no_key_is_widened(admin, changes)
+    lines = []
+    for change in changes:
+        if change.existing is None:
+            admin.directory.create(change.holder_id)
+            lines.append(f"Created the {change.holder_id}.")
+        if change.new_grants:
+            admin.directory.grant(change.holder_id, change.new_grants)
+            lines.append(f"Granted {listed(change.new_grants)} to the {change.holder_id}.")
+    return lines
+
+
+def _plan_changes(
+    admin: Administration, holder_id: HolderId, named: list[str], *, with_org: bool
+) -> list[_HolderChange]:
+    """Return the change to the organisation, and then the change to the app or agent if the key is for one."""
+    now = time.time()
+    check_capabilities_exist(admin, named)
+    existing = {layer: admin.directory.find(layer) for layer in holder_id.layers}
+    for layer, holder in existing.items():
+        if holder is None:
+            _check_new_name(admin.directory, layer)
+
+    wanted = named
+    if existing[holder_id] is None:
+        wanted = [*_default_grants(admin, named), *named]
+    organisation = existing[HolderId.of_organisation(holder_id.organisation)]
+    # An organisation that exists gains no grant through a key of its app or agent, unless --with-org is given.
+    if organisation and not holder_id.is_organisation and not with_org:
+        check_organisation_holds(organisation, named)
+        wanted = [grant for grant in wanted if organisation.holds(grant, now)]
 
     changes = []
-    for place, holder in found.items():
-        if holder is None:
-            holder = directory.create(place)
-            changes.append(f"Created the {place}.")
-        if missing := [key for key in dict.fromkeys(grants) if not holder.holds(key, now)]:
-            directory.grant(place, missing)
-            changes.append(f"Granted {listed(missing)} to the {place}.")
+    for layer, holder in existing.items():
+        missing = [grant for grant in dict.fromkeys(wanted) if holder is None or not holder.holds(grant, now)]
+        changes.append(_HolderChange(layer, holder, missing))
     return changes
 
 
-def _check_new(directory: HolderDirectory, address: HolderId) -> Holder | None:
-    """A slip of the finger must not found an organisation. Another number, as in customer-2, is no slip."""
-    check_name(address.name)
-    stem = NUMBER.sub("", address.name)
-    others = [holder.name for holder in directory.peers(address) if NUMBER.sub("", holder.name) != stem]
-    if near := get_close_matches(address.name, others, 1, 0.75):
-        within = "" if address.is_organisation else f" --org {address.organisation}"
-        command = f"frontdesk {address.kind} create {address.name}{within}"
-        raise UserError(f"There is no {address}. Did you mean {near[0]}? If it is new, first run `{command}`.")
-    return None
+def _default_grants(admin: Administration, named: list[str]) -> list[str]:
+    """A new holder gets the entry to MCP. It gets the docs too, unless --grant says what the key is for."""
+    namespace = admin.services.settings.namespace
+    if named:
+        return [entry_grant(namespace)]
+    return [entry_grant(namespace), docs_grant(namespace)]
 
 
-def setup_lines(admin: Administration, grants: frozenset[str], secret: str) -> Iterator[str]:
-    """For each server that the key opens, the command that adds it to Claude Code."""
-    settings = admin.services.settings
-    if entry_grant(settings.namespace) in grants:
-        yield connect.claude_code(settings.namespace, settings.public_url + MCP_PATH, secret)
-    if docs_grant(settings.namespace) in grants and admin.stack.outputs["DocsAccess"] != "public":
-        docs = _docs_settings(admin)
-        if docs.mcp.enabled:
-            name = connect.server_name(docs.mcp.name or docs.title)
-            yield connect.claude_code(name, settings.public_url + docs.mcp.route, secret)
+def _check_new_name(directory: HolderDirectory, holder_id: HolderId) -> None:
+    """Refuse a name that looks like a typo of an existing one. Another number, as in customer-2, is not a typo."""
+    check_name(holder_id.name)
+    stem = NUMBER_IN_NAME.sub("", holder_id.name)
+    names = [sibling.name for sibling in directory.siblings(holder_id)]
+    other_names = [name for name in names if NUMBER_IN_NAME.sub("", name) != stem]
+    suggestion = did_you_mean(holder_id.name, other_names, cutoff=TYPO_SIMILARITY)
+    if not suggestion:
+        return
+    command = f"frontdesk {holder_id.kind} create {holder_id.name}"
+    if not holder_id.is_organisation:
+        command += f" --org {holder_id.organisation}"
+    raise UserError(f"There is no {holder_id}. {suggestion} If it is new, first run `{command}`.")
 
 
-def _docs_settings(admin: Administration) -> DocsSettings:
-    # The key exists by now and is shown only once, so nothing here may keep it from being printed.
-    with suppress(Missing, UnreadableRelease, BotoCoreError, ClientError):
-        if live := parse_state(
-            Bucket(admin.stack.client("s3"), admin.stack.outputs["DocsBucket"]).read(STATE_KEY)
-        ).live:
-            return live.manifest.settings
-    return DocsSettings()
+def _check_no_key_is_widened(admin: Administration, changes: list[_HolderChange]) -> None:
+    """A grant reaches all of a holder's keys. If another key would gain by it, the owner must make it separately."""
+    to_existing = [change for change in changes if change.existing and change.new_grants]
+    if not to_existing:
+        return
+    widened = _widened_keys(admin, to_existing)
+    if not widened:
+        return
+    commands = " and ".join(f"`{command}`" for command in _grant_commands(to_existing))
+    raise UserError(
+        f"No key was made. It needs a new grant, which would also reach {counted(len(widened), 'other key')}: "
+        f"{listed(key.id for key in widened)}. If that is what you want, first run {commands}. "
+        "To keep keys apart, give each its own --app or --agent."
+    )
+
+
+def _widened_keys(admin: Administration, changes: list[_HolderChange]) -> list[ApiKey]:
+    """Return the active keys that could use more after the changes than before. A suspension makes no difference."""
+    now = time.time()
+    organisation = changes[0].holder_id.organisation
+    keys = admin.keyring.active_keys(organisation)
+    holder_ids = {layer for key in keys for layer in key.holder.layers}
+    before = {holder_id: admin.directory.get(holder_id) for holder_id in holder_ids}
+    after = dict(before)
+    for change in changes:
+        if change.holder_id in before:
+            holder = before[change.holder_id]
+            grants = holder.grants | dict.fromkeys(change.new_grants)
+            after[change.holder_id] = holder.model_copy(update={"grants": grants})
+
+    def grants_of(key: ApiKey, holders: dict[HolderId, Holder]) -> frozenset[str]:
+        return effective_grants([holders[layer] for layer in key.holder.layers], key.restricted_to, now)
+
+    return [key for key in keys if grants_of(key, after) != grants_of(key, before)]
+
+
+def _grant_commands(changes: list[_HolderChange]) -> list[str]:
+    """Return the `grant add` commands that make the same changes."""
+    if len(changes) == 2 and changes[0].new_grants == changes[1].new_grants:
+        return [f"{_grant_command(changes[1])} --with-org"]
+    return [_grant_command(change) for change in changes]
+
+
+def _grant_command(change: _HolderChange) -> str:
+    holder_id = change.holder_id
+    command = f"frontdesk grant add {' '.join(change.new_grants)} --org {holder_id.organisation}"
+    if holder_id.is_organisation:
+        return command
+    return f"{command} --{holder_id.kind} {holder_id.name}"

@@ -1,4 +1,4 @@
-"""`frontdesk agent`."""
+"""`frontdesk agent`: create, list, suspend and resume agents (digital employees)."""
 
 from argparse import ArgumentParser
 

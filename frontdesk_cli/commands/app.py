@@ -1,4 +1,4 @@
-"""`frontdesk app`."""
+"""`frontdesk app`: create, list, suspend and resume team apps."""
 
 from argparse import ArgumentParser
 

@@ -1,4 +1,4 @@
-"""`frontdesk grant`."""
+"""`frontdesk grant`: add, revoke and list the grants of organisations, apps and agents."""
 
 import time
 from argparse import ArgumentParser, Namespace
@@ -9,10 +9,22 @@ from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import listed
 from frontdesk_cli.access import values
-from frontdesk_cli.access.granting import check_cap, check_capabilities, not_held_until, suggestion
-from frontdesk_cli.access.holders import add_action, add_member, add_organisation, chosen_holder, organisations_to_list
-from frontdesk_cli.admin import open_admin
+from frontdesk_cli.access.granting import (
+    check_capabilities_exist,
+    check_organisation_holds,
+    not_held_until,
+    suggest_capability,
+)
+from frontdesk_cli.access.holders import (
+    add_action,
+    add_app_or_agent,
+    add_organisation,
+    chosen_holder,
+    organisations_to_list,
+)
+from frontdesk_cli.admin import Administration, open_admin
 from frontdesk_cli.output import add_json_flag, print_rows
+from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,73 +34,91 @@ def configure(parser: ArgumentParser) -> None:
     for change in (add, revoke):
         change.add_argument("capabilities", nargs="+", metavar="CAPABILITY")
         add_organisation(change)
-        add_member(change)
-    add.add_argument("--expires", type=values.future, metavar="WHEN", help="such as 30d or 2030-06-30 (default: never)")
+        add_app_or_agent(change)
+    add.add_argument(
+        "--expires", type=values.parse_future_time, metavar="WHEN", help="such as 30d or 2030-06-30 (default: never)"
+    )
     add.add_argument("--with-org", action="store_true", help="grant the organisation too, where it would cap this")
     listing = add_action(actions, "list", "List grants, and whether each is in force", _list)
     add_organisation(listing, "all")
-    add_member(listing)
+    add_app_or_agent(listing)
     add_json_flag(listing)
 
 
 def _add(arguments: Namespace) -> None:
-    admin, keys, until = open_admin(arguments), _capabilities(arguments), arguments.expires
+    admin = open_admin(arguments)
     directory = admin.directory
-    address = directory.get(chosen_holder(directory, arguments)).address
-    check_capabilities(admin, keys)
-    if address.is_organisation:
-        _grant(directory, address, keys, until)
-        return
-    organisation = directory.get(HolderId.of_organisation(address.organisation))
-    if not arguments.with_org:
-        check_cap(organisation, keys)
-    elif short := not_held_until(organisation, keys, until):
-        organisation = _grant(directory, organisation.address, short, until)
-    _grant(directory, address, keys, until)
-    for key in not_held_until(organisation, keys, until):
-        print(f"The organisation's own grant of {key} ends sooner, at {values.show_time(organisation.grants[key])}.")
+    capabilities = values.parse_capabilities(arguments.capabilities)
+    until = arguments.expires
+    holder_id = directory.get(chosen_holder(directory, arguments)).id
+    check_capabilities_exist(admin, capabilities)
+    if holder_id.is_organisation:
+        _grant(directory, holder_id, capabilities, until)
+    else:
+        _grant_within_organisation(directory, holder_id, capabilities, until, with_org=arguments.with_org)
+    _print_restricted_keys(admin, holder_id, capabilities, arguments)
 
 
-def _grant(directory: HolderDirectory, address: HolderId, keys: list[str], until: int | None) -> Holder:
-    holder = directory.grant(address, keys, until)
-    print(f"Granted {listed(keys)} to the {address}{f' until {values.show_time(until)}' if until else ''}.")
+def _grant_within_organisation(
+    directory: HolderDirectory, holder_id: HolderId, capabilities: list[str], until: int | None, *, with_org: bool
+) -> None:
+    organisation = directory.get(HolderId.of_organisation(holder_id.organisation))
+    if with_org:
+        missing = not_held_until(organisation, capabilities, until)
+        if missing:
+            organisation = _grant(directory, organisation.id, missing, until)
+    else:
+        check_organisation_holds(organisation, capabilities)
+    _grant(directory, holder_id, capabilities, until)
+    for capability in not_held_until(organisation, capabilities, until):
+        ends_at = values.format_time(organisation.grants[capability])
+        print(f"The organisation's own grant of {capability} ends sooner, at {ends_at}.")
+
+
+def _grant(directory: HolderDirectory, holder_id: HolderId, capabilities: list[str], until: int | None) -> Holder:
+    holder = directory.grant(holder_id, capabilities, until)
+    print(f"Granted {listed(capabilities)} to the {holder_id}{values.format_until(until)}.")
     return holder
 
 
+def _print_restricted_keys(
+    admin: Administration, holder_id: HolderId, capabilities: list[str], arguments: Namespace
+) -> None:
+    """Name the holder's keys that the grant does not reach, since the owner may expect it to reach them all."""
+    for key in admin.keyring.active_keys(holder_id.organisation):
+        if key.holder != holder_id or key.restricted_to is None:
+            continue
+        excluded = [capability for capability in capabilities if capability not in key.restricted_to]
+        if excluded:
+            command = f"frontdesk key limit {key.id} --grant {' '.join([*key.restricted_to, *excluded])}"
+            advice = f"Key {key.id} is restricted, and gains {listed(excluded)} only if you run `{command}`."
+            print(repeat_stack_options(advice, arguments))
+
+
 def _revoke(arguments: Namespace) -> None:
-    directory, keys = open_admin(arguments).directory, _capabilities(arguments)
+    directory = open_admin(arguments).directory
+    capabilities = values.parse_capabilities(arguments.capabilities)
     holder = directory.get(chosen_holder(directory, arguments))
-    for key in keys:
-        if key not in holder.grants:  # Or a typo would leave the owner believing that access had ended.
-            advice = suggestion(key, holder.grants) or f"It has: {listed(holder.grants)}."
-            raise UserError(f"Nothing was revoked: the {holder.address} has no grant {shorten(key)!r}. {advice}")
-    directory.withdraw(holder.address, keys)
-    print(f"Revoked {listed(keys)} from the {holder.address}.")
-
-
-def _capabilities(arguments: Namespace) -> list[str]:
-    if keys := values.names(arguments.capabilities):
-        return keys
-    raise UserError("Name at least one capability.")
+    for capability in capabilities:
+        # Without this check, a typo would leave the owner believing that access had ended.
+        if capability not in holder.grants:
+            advice = suggest_capability(capability, holder.grants) or f"It has: {listed(holder.grants)}."
+            raise UserError(f"Nothing was revoked: the {holder.id} has no grant {shorten(capability)!r}. {advice}")
+    directory.withdraw(holder.id, capabilities)
+    print(f"Revoked {listed(capabilities)} from the {holder.id}.")
 
 
 def _list(arguments: Namespace) -> None:
-    rows = (
-        {
-            "organisation": holder.organisation,
-            "holder": holder.kind.value,
-            "name": holder.name,
-            "capability": key,
-            "status": _status(organisation, holder, key),
-            "expiresAt": values.show_time(expires_at),
-        }
-        for organisation, holder in _holders(open_admin(arguments).directory, arguments)
-        for key, expires_at in sorted(holder.grants.items())
-    )
+    directory = open_admin(arguments).directory
+    rows = []
+    for organisation, holder in _holders_to_list(directory, arguments):
+        for capability in sorted(holder.grants):
+            rows.append(_row(organisation, holder, capability))
     print_rows(rows, arguments.json)
 
 
-def _holders(directory: HolderDirectory, arguments: Namespace) -> Iterator[tuple[Holder, Holder]]:
+def _holders_to_list(directory: HolderDirectory, arguments: Namespace) -> Iterator[tuple[Holder, Holder]]:
+    """Yield pairs of an organisation and one of its holders. An organisation is also paired with itself."""
     if arguments.app is not None or arguments.agent is not None:
         member = directory.get(chosen_holder(directory, arguments))
         yield directory.get(HolderId.of_organisation(member.organisation)), member
@@ -96,13 +126,27 @@ def _holders(directory: HolderDirectory, arguments: Namespace) -> Iterator[tuple
     for organisation in organisations_to_list(directory, arguments.org):
         yield organisation, organisation
         for kind in (HolderKind.APP, HolderKind.AGENT):
-            yield from ((organisation, member) for member in directory.members(organisation.name, kind))
+            for member in directory.members(organisation.name, kind):
+                yield organisation, member
 
 
-def _status(organisation: Holder, holder: Holder, key: str) -> str:
+def _row(organisation: Holder, holder: Holder, capability: str) -> dict[str, object]:
+    return {
+        "organisation": holder.organisation,
+        "holder": holder.kind.value,
+        "name": holder.name,
+        "capability": capability,
+        "status": _status(organisation, holder, capability),
+        "expiresAt": values.format_time(holder.grants[capability]),
+    }
+
+
+def _status(organisation: Holder, holder: Holder, capability: str) -> str:
     now = time.time()
-    if not holder.holds(key, now):
+    if not holder.holds(capability, now):
         return "expired"
-    if not organisation.holds(key, now):
+    if not organisation.holds(capability, now):
         return "capped"
-    return "suspended" if organisation.suspended or holder.suspended else "active"
+    if organisation.suspended or holder.suspended:
+        return "suspended"
+    return "active"

@@ -1,83 +1,129 @@
-"""`frontdesk key`."""
+"""`frontdesk key`: create, list, rotate, revoke and limit API keys."""
 
 import time
 from argparse import ArgumentParser, Namespace
 
 from frontdesk.access.caller import entry_grant
 from frontdesk.access.holders import Holder, HolderId
-from frontdesk.access.keyring import IssuedKey, Keyring
+from frontdesk.access.keyring import Keyring
 from frontdesk.access.keys import ApiKey, KeyStatus
 from frontdesk.access.limits import QUOTA_PERIODS, RATE_PERIODS, Limits
 from frontdesk.problems import UserError
 from frontdesk.wording import listed
 from frontdesk_cli.access import values
+from frontdesk_cli.access.granting import check_capabilities_exist
 from frontdesk_cli.access.holders import (
     DEFAULT_NAME,
     add_action,
-    add_member,
+    add_app_or_agent,
     add_organisation,
     chosen_holder,
     organisations_to_list,
 )
-from frontdesk_cli.access.new_key import prepare_holder, setup_lines
+from frontdesk_cli.access.key_output import key_row, print_new_key
+from frontdesk_cli.access.new_key import prepare_holder
 from frontdesk_cli.admin import Administration, open_admin
-from frontdesk_cli.output import add_json_flag, print_json, print_rows
+from frontdesk_cli.output import add_json_flag, print_rows
+
+MAX_LABEL_LENGTH = 200
 
 
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
+
     create = add_action(actions, "create", "Create a key, and its organisation, app or agent if that is new", _create)
     add_organisation(create, f"the only one, or a new one called {DEFAULT_NAME}")
-    add_member(create).add_argument("--admin", action="store_true", help="the organisation itself")
+    holder_flags = add_app_or_agent(create)
+    holder_flags.add_argument("--admin", action="store_true", help="the organisation itself")
     create.add_argument(
-        "--grant", nargs="+", action="extend", default=[], metavar="CAPABILITY", help="grant the key's holder these"
+        "--grant",
+        nargs="+",
+        action="extend",
+        metavar="CAPABILITY",
+        help="let the key use only these, and grant its holder those that it lacks",
     )
     create.add_argument("--with-org", action="store_true", help="grant the organisation too, where it would cap them")
     create.add_argument("--label", metavar="TEXT", help="what the key is for")
+    _add_expiry(create, default="never")
+    _add_limits(create)
+    add_json_flag(create)
 
     listing = add_action(actions, "list", "List keys, without their secrets", _list)
     add_organisation(listing, "all")
-    rotate = add_action(actions, "rotate", "Replace a key, and let the old one work a while longer", _rotate)
-    rotate.add_argument("--overlap", type=values.duration, default="24h", metavar="TIME", help="default: 24h")
-    revoke = add_action(actions, "revoke", "Refuse a key, from the next call on", _revoke)
-    limit = add_action(actions, "limit", "Change a key's rate limit or quota", _limit)
+    add_json_flag(listing)
 
-    for action in (rotate, revoke, limit):
-        action.add_argument("key", metavar="KEY", help="its id, or the key itself")
-    for action, default in ((create, "never"), (rotate, "as long a life as the old key had")):
-        explained = f"such as 90d or 2030-06-30 (default: {default})"
-        action.add_argument("--expires", type=values.future, metavar="WHEN", help=explained)
-    for action in (create, limit):
-        action.add_argument("--rate", type=values.rate, metavar="N/PERIOD", help="per second, minute or hour; or none")
-        action.add_argument("--quota", type=values.quota, metavar="N/PERIOD", help="per day or month; or none")
-    for action in (create, listing, rotate):
-        add_json_flag(action)
+    rotate = add_action(actions, "rotate", "Replace a key, and let the old one work a while longer", _rotate)
+    _add_key(rotate)
+    rotate.add_argument("--overlap", type=values.parse_duration, default="24h", metavar="TIME", help="default: 24h")
+    _add_expiry(rotate, default="as long a life as the old key had")
+    add_json_flag(rotate)
+
+    revoke = add_action(actions, "revoke", "Refuse a key, from the next call on", _revoke)
+    _add_key(revoke)
+
+    limit = add_action(actions, "limit", "Change a key's rate limit, its quota, or which grants it may use", _limit)
+    _add_key(limit)
+    _add_limits(limit)
+    restriction = limit.add_mutually_exclusive_group()
+    restriction.add_argument("--grant", nargs="+", action="extend", metavar="CAPABILITY", help="let it use only these")
+    restriction.add_argument("--all-grants", action="store_true", help="let it use all of its holder's grants")
+
+
+def _add_key(parser: ArgumentParser) -> None:
+    parser.add_argument("key", metavar="KEY", help="its id, or the key itself")
+
+
+def _add_expiry(parser: ArgumentParser, default: str) -> None:
+    explanation = f"such as 90d or 2030-06-30 (default: {default})"
+    parser.add_argument("--expires", type=values.parse_future_time, metavar="WHEN", help=explanation)
+
+
+def _add_limits(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--rate", type=values.parse_rate, metavar="N/PERIOD", help="per second, minute or hour; or none"
+    )
+    parser.add_argument("--quota", type=values.parse_quota, metavar="N/PERIOD", help="per day or month; or none")
 
 
 def _create(arguments: Namespace) -> None:
-    if len(arguments.label or "") > 200 or not (arguments.label or "").isprintable():
-        raise UserError("A label is one line of up to 200 characters.")
+    label = arguments.label
+    if label and (len(label) > MAX_LABEL_LENGTH or not label.isprintable()):
+        raise UserError(f"A label is one line of up to {MAX_LABEL_LENGTH} characters.")
     if arguments.app is None and arguments.agent is None and not arguments.admin:
         arguments.app = DEFAULT_NAME
     admin = open_admin(arguments)
-    address = chosen_holder(admin.directory, arguments)
-    changes = prepare_holder(admin, address, values.names(arguments.grant), with_org=arguments.with_org)
-    layers = _layers(admin, address)
-    limits = _limits({}, arguments)
-    issued = admin.keyring.issue(address, label=arguments.label, expires_at=arguments.expires, limits=limits)
-    _hand_over(admin, issued, layers, changes, arguments.json)
+    named = []
+    restricted_to = None
+    if arguments.grant is not None:
+        named = values.parse_capabilities(arguments.grant)
+        restricted_to = _restriction_to(admin, named)
+
+    holder_id = chosen_holder(admin.directory, arguments)
+    changes = prepare_holder(admin, holder_id, named, with_org=arguments.with_org)
+    holders = _read_holders(admin, holder_id)
+    issued = admin.keyring.issue(
+        holder_id,
+        label=label,
+        expires_at=arguments.expires,
+        limits=_changed_limits({}, arguments),
+        restricted_to=restricted_to,
+    )
+    print_new_key(admin, issued, holders, changes, as_json=arguments.json)
 
 
 def _rotate(arguments: Namespace) -> None:
     admin = open_admin(arguments)
     old = admin.keyring.get(arguments.key)
-    layers = _layers(admin, old.holder)
+    holders = _read_holders(admin, old.holder)
     issued = admin.keyring.rotate(old, overlap=arguments.overlap, expires_at=arguments.expires)
+
     now = int(time.time())
-    ends = old.end_of_overlap(now + arguments.overlap)
-    working = old.status_at(now) is KeyStatus.ACTIVE and ends > now
-    fate = f"Key {old.id} works until {values.show_time(ends)}." if working else f"Key {old.id} no longer works."
-    _hand_over(admin, issued, layers, [fate], arguments.json)
+    old_expires_at = old.expiry_after_rotation(now + arguments.overlap)
+    if old.status_at(now) is KeyStatus.ACTIVE and old_expires_at > now:
+        about_old_key = f"Key {old.id} works until {values.format_time(old_expires_at)}."
+    else:
+        about_old_key = f"Key {old.id} no longer works."
+    print_new_key(admin, issued, holders, [about_old_key], as_json=arguments.json)
 
 
 def _revoke(arguments: Namespace) -> None:
@@ -85,76 +131,76 @@ def _revoke(arguments: Namespace) -> None:
     key = keyring.get(arguments.key)
     keyring.revoke(key)
     print(f"Key {key.id} of the {key.holder} is revoked.")
-    _mention_relatives(keyring, key)
+    _print_unchanged_rotations(keyring, key)
 
 
 def _limit(arguments: Namespace) -> None:
-    if arguments.rate is None and arguments.quota is None:
-        raise UserError("Give --rate, --quota or both.")
-    keyring = open_admin(arguments).keyring
-    key = keyring.get(arguments.key)
-    limits = _limits(key.limits, arguments)
-    keyring.limit(key, limits)
-    print(f"Limits of key {key.id}: {listed(values.show_limits(limits))}.")
-    _mention_relatives(keyring, key)
+    changes_limits = arguments.rate is not None or arguments.quota is not None
+    changes_restriction = arguments.grant is not None or arguments.all_grants
+    if not changes_limits and not changes_restriction:
+        raise UserError("Give --rate, --quota, --grant or --all-grants.")
+    admin = open_admin(arguments)
+    key = admin.keyring.get(arguments.key)
+    changed = key.model_copy(update={"limits": _changed_limits(key.limits, arguments)})
+    if arguments.all_grants:
+        changed.restricted_to = None
+    elif arguments.grant is not None:
+        named = values.parse_capabilities(arguments.grant)
+        check_capabilities_exist(admin, named)
+        changed.restricted_to = _restriction_to(admin, named)
+    admin.keyring.limit(key, changed)
 
-
-def _mention_relatives(keyring: Keyring, key: ApiKey) -> None:
-    for other in keyring.working_relatives(key):
-        until = f" until {values.show_time(other.expires_at)}" if other.expires_at else ""
-        print(f"This does not touch key {other.id}, which is tied to it by rotation and still works{until}.")
+    if changes_limits:
+        print(f"Limits of key {key.id}: {listed(values.format_limits(changed.limits))}.")
+    if changes_restriction:
+        _print_restriction(admin, changed)
+    _print_unchanged_rotations(admin.keyring, key)
 
 
 def _list(arguments: Namespace) -> None:
     admin = open_admin(arguments)
-    organisations = organisations_to_list(admin.directory, arguments.org)
-    print_rows((_row(key) for one in organisations for key in admin.keyring.of_organisation(one.name)), arguments.json)
+    keys = []
+    for organisation in organisations_to_list(admin.directory, arguments.org):
+        keys += admin.keyring.of_organisation(organisation.name)
+    print_rows(map(key_row, keys), arguments.json)
 
 
-def _limits(before: Limits, arguments: Namespace) -> Limits:
-    limits: Limits = {}
-    for given, periods in ((arguments.rate, RATE_PERIODS), (arguments.quota, QUOTA_PERIODS)):
-        limits |= {period: most for period, most in before.items() if period in periods} if given is None else given
-    return limits
+def _restriction_to(admin: Administration, named: list[str]) -> list[str]:
+    """Add the entry to MCP, which opens no capability by itself, so that a restricted key can still connect."""
+    return sorted({*named, entry_grant(admin.services.settings.namespace)})
 
 
-def _layers(admin: Administration, address: HolderId) -> list[Holder]:
-    """Read before the key is made: it is shown only once, so nothing may fail between making and printing it."""
-    return [admin.directory.get(place) for place in address.layers]
+def _changed_limits(current: Limits, arguments: Namespace) -> Limits:
+    """Replace the rate limit if --rate is given, and the quota if --quota is."""
+    rate = arguments.rate
+    if rate is None:
+        rate = {period: calls for period, calls in current.items() if period in RATE_PERIODS}
+    quota = arguments.quota
+    if quota is None:
+        quota = {period: calls for period, calls in current.items() if period in QUOTA_PERIODS}
+    return {**rate, **quota}
 
 
-def _hand_over(admin: Administration, issued: IssuedKey, layers: list[Holder], news: list[str], as_json: bool) -> None:
-    secret, key = issued
-    grants = frozenset.intersection(*(holder.grants_at(time.time()) for holder in layers))
-    setup = list(setup_lines(admin, grants, secret))
-    if as_json:
-        url = admin.services.settings.public_url
-        print_json(_row(key) | {"key": secret, "url": url, "grants": sorted(grants), "setup": setup})
+def _read_holders(admin: Administration, holder_id: HolderId) -> list[Holder]:
+    """Call this before making a key. The key is shown only once, so no read may fail between making and printing it."""
+    return [admin.directory.get(layer) for layer in holder_id.layers]
+
+
+def _print_restriction(admin: Administration, key: ApiKey) -> None:
+    if key.restricted_to is None:
+        print(f"Key {key.id} may use all grants of the {key.holder}.")
         return
-    lines = [*news, *([""] if news else [])]
-    lines += [f"Key {key.id} of the {key.holder}. Copy it now: it is not shown again.", "", f"  {secret}", ""]
-    lines.append(f"Grants: {listed(sorted(grants))}")
-    lines += [f"Limits: {listed(values.show_limits(key.limits))}"] if key.limits else []
-    lines += [f"Expires: {values.show_time(key.expires_at)}"] if key.expires_at else []
-    lines += [f"It is refused while the {holder.address} is suspended." for holder in layers if holder.suspended]
-    if setup:
-        lines += ["", "To connect Claude Code:", *(f"  {line}" for line in setup)]
-    else:
-        lines.append(f"To use MCP, it needs the grant {entry_grant(admin.services.settings.namespace)}.")
-    print("\n".join(lines))
+    print(f"Key {key.id} is restricted to {listed(key.restricted_to)}.")
+    for holder in _read_holders(admin, key.holder):
+        missing = [grant for grant in key.restricted_to if not holder.holds(grant, time.time())]
+        if missing:
+            print(f"It cannot use {listed(missing)} until the {holder.id} is granted that.")
 
 
-def _row(key: ApiKey) -> dict[str, object]:
-    return {
-        "id": key.id,
-        "ending": key.ending,
-        "organisation": key.organisation,
-        "kind": key.kind.value,
-        "holder": key.subject,
-        "status": key.status_at(time.time()).value,
-        "createdAt": values.show_time(key.created_at),
-        "expiresAt": values.show_time(key.expires_at),
-        "replacedBy": key.replaced_by,
-        "limits": values.show_limits(key.limits) or None,
-        "label": key.label,
-    }
+def _print_unchanged_rotations(keyring: Keyring, key: ApiKey) -> None:
+    """Name the keys that were rotated from or to this one and still work, since a change does not reach them."""
+    for other in keyring.active_keys(key.organisation):
+        if other.lineage != key.lineage or other.id == key.id:
+            continue
+        until = values.format_until(other.expires_at)
+        print(f"This does not touch key {other.id}, which is tied to it by rotation and still works{until}.")

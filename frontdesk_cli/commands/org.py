@@ -1,4 +1,4 @@
-"""`frontdesk org`."""
+"""`frontdesk org`: create, list, suspend and resume organisations."""
 
 from argparse import ArgumentParser
 

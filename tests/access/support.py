@@ -35,6 +35,10 @@ def dynamodb_fails(code, **members):
     return dynamodb_says({"__type": f"com.amazonaws.dynamodb.v20120810#{code}", "message": code, **members}, 400)
 
 
+def stored_items(gateway):
+    return gateway.services.dynamodb.scan(TableName=gateway.services.settings.access_table)["Items"]
+
+
 def succeed(gateway, *arguments):
     run = gateway.cli(*arguments)
     assert run.status == 0, run.err

@@ -30,7 +30,7 @@ def test_every_command_in_the_manual_works(gateway):
             key_id = re.search(r"Key (\w+)", printed[command])[1]
     assert grants_of(gateway, "--org", "acme", "--app", "web")["count-primes"] == "capped"
     trail = re.findall(r"key\.\w+", printed[commands[-1]])
-    assert trail == ["key.limit", "key.limit", "key.revoke", "key.rotate", "key.create"]
+    assert trail == ["key.limit", "key.limit", "key.revoke", "key.rotate", "key.limit", "key.limit", "key.create"]
 
 
 def test_one_command_leads_from_a_new_stack_to_a_line_that_connects(gateway):

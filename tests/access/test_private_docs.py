@@ -5,7 +5,7 @@ from frontdesk.docs import api, discovery, home
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.published.layout import STATE_KEY, Record, State
-from frontdesk_cli.access.new_key import setup_lines
+from frontdesk_cli.access.key_output import setup_lines
 from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of

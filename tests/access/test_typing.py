@@ -1,4 +1,4 @@
-"""What people type at the admin commands, slips included."""
+"""What people type at the admin commands, typos included."""
 
 import shlex
 import time
@@ -7,7 +7,7 @@ import pytest
 
 from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.wording import timestamp
-from tests.access.support import DOCS, ENTRY, as_json
+from tests.access.support import DOCS, ENTRY, as_json, stored_items
 from tests.support.gateway import open_gateway
 
 NOW = 2_200_000_000  # 3,200 s before 2039-09-19
@@ -21,10 +21,6 @@ def gateway():
         yield opened
 
 
-def stored(gateway):
-    return gateway.services.dynamodb.scan(TableName=gateway.services.settings.access_table)["Items"]
-
-
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -35,6 +31,7 @@ def stored(gateway):
         ("key create --org newco --app ''", "cannot be a name"),
         ("key create --org newco --grant docs", f"Did you mean {DOCS}?"),
         (f"key create --org acme --app mobile --grant {DATA_SERVICE}", "--with-org"),
+        ("key create --org acme --grant ''", "at least one"),
         ("key create", "Say which organisation"),
         ("key create --org acme --label 'two\nlines'", "one line"),
         ("key create --org acme --expires 2020-01-01", "not in the future"),
@@ -60,12 +57,12 @@ def stored(gateway):
         ("audit --limit -1", "--limit"),
     ],
 )
-def test_a_slip_gets_a_helpful_message_and_changes_nothing(gateway, command, message):
-    before = stored(gateway)
+def test_a_mistake_gets_a_helpful_message_and_changes_nothing(gateway, command, message):
+    before = stored_items(gateway)
     run = gateway.cli(*shlex.split(command))
     assert run.status != 0
     assert message in run.err
-    assert stored(gateway) == before
+    assert stored_items(gateway) == before
 
 
 @pytest.mark.parametrize(

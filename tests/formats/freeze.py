@@ -63,7 +63,7 @@ def use_gateway(gateway, scratch):
     agent.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "put", "key": "diary", "value": {"café": 1.5}})
     keyring.rotate(keyring.get(KEYS["agent-before-rotation"]), overlap=600)
     gateway.admin.directory.grant(HolderId.of_organisation("acme"), [ASSET_SERVICE], MOMENT + 3600)
-    gateway.admin.directory.suspend(gateway.admin.directory.create(HolderId.of_organisation("globex")).address)
+    gateway.admin.directory.suspend(gateway.admin.directory.create(HolderId.of_organisation("globex")).id)
 
     file = {"fileName": "hello.txt", "mimeType": "text/plain", "contentBase64": "aGVsbG8="}
     asset = app.tool("frontdesk_create_asset", title="Greeting", metadata={"take": 2}, **file)

@@ -1,1 +1,9 @@
-"""Who may do what: organisations, their apps and agents, keys, grants, limits and the audit trail."""
+"""Who may do what: organisations, their apps and agents, keys, grants, limits and the audit trail.
+
+A request passes through two steps, which `control.py` joins:
+
+1. Authentication turns its credential into an `Identity`. API keys are the one kind of credential.
+2. Authorisation checks the identity's holders, grants and limits, and turns it into a `Caller`.
+
+`directory.py` and `keyring.py` make the owner's changes. No function uses them.
+"""

@@ -1,4 +1,4 @@
-"""The record of each execution and admin change. It holds names and ids, never a secret or a payload."""
+"""The audit log of executions and admin changes. It holds names and ids, and never a secret or a payload."""
 
 import os
 import time
@@ -10,7 +10,7 @@ from frontdesk.access.caller import Caller
 from frontdesk.tables import Item, Put, Table
 
 DEFAULT_DAYS = 90
-WHOLE_STACK = "*"  # stands for the organisation in a change that concerns them all
+WHOLE_STACK = "*"  # A change that concerns every organisation is recorded under this name.
 
 Detail = str | int | bool | None
 
@@ -32,7 +32,7 @@ class AuditLog:
         self.table.put(self._item(actor, action, details))
 
     def entry(self, actor: Caller | AdminActor, action: str, **details: Detail) -> tuple[Table, Put]:
-        """The same record as part of a transaction, so that the change cannot happen without it."""
+        """Return the record as a write for a transaction, so that the change cannot happen without it."""
         return self.table, Put(self._item(actor, action, details))
 
     def newest_first(self, organisation: str) -> Iterator[Item]:
@@ -40,20 +40,24 @@ class AuditLog:
 
     def _item(self, actor: Caller | AdminActor, action: str, details: dict[str, Detail]) -> Item:
         now = time.time()
-        at = time_of(now)
+        at = sortable_time(now)
+        if isinstance(actor, Caller):
+            actor_name, domain = f"key:{actor.key_id}", actor.domain
+        else:
+            actor_name, domain = f"admin:{actor.name}", None
         return {
             "pk": f"audit#{actor.organisation}",
             "sk": f"{at}#{os.urandom(4).hex()}",
             "ttl": int(now) + self.days * 86_400,
             "at": at,
             "organisation": actor.organisation,
-            "actor": f"key:{actor.key_id}" if isinstance(actor, Caller) else f"admin:{actor.name}",
-            "domain": actor.domain if isinstance(actor, Caller) else None,
+            "actor": actor_name,
+            "domain": domain,
             "action": action,
             "details": {name: value for name, value in details.items() if value is not None},
         }
 
 
-def time_of(moment: float) -> str:
-    """Of a fixed width, so that times sort as text."""
+def sortable_time(moment: float) -> str:
+    """Format a Unix time as ISO 8601 with a fixed width, so that times sort as text."""
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

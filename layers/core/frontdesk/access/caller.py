@@ -1,4 +1,4 @@
-"""Who is calling, and what they may use."""
+"""The authorised caller that operations are given, and the built-in grants."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,7 +7,7 @@ from frontdesk.problems import Problem, shorten
 
 ASSET_SERVICE = "application-asset-service"
 DATA_SERVICE = "application-data-service"
-NOT_GRANTED = -32003
+NOT_GRANTED_RPC_CODE = -32003
 
 
 class KeyKind(StrEnum):
@@ -19,36 +19,42 @@ class KeyKind(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Caller:
     organisation: str
-    key_id: str  # names the key, and is no secret
+    # This identifies the key, and is not a secret.
+    key_id: str
     kind: KeyKind
-    subject: str  # the name of the app or agent; for an admin key, of the organisation
-    domain: str  # owns tasks, assets and records: `acme/org`, `acme/app/web` or `acme/agent/ada/1f0c9a7e52d3b648`
-    grants: frozenset[str]  # those in force now, within the organisation's
+    # This is the name of the app or agent. For an admin key it is the name of the organisation.
+    subject: str
+    # The resource domain owns tasks, assets and records: `acme/org`, `acme/app/web` or `acme/agent/ada/KEY_ID`.
+    domain: str
+    # These are the grants that the key may use now, after the organisation's cap and the key's own restriction.
+    grants: frozenset[str]
 
     def may(self, capability_key: str) -> bool:
         return capability_key in self.grants
 
     def require(self, capability_key: str) -> None:
-        if capability_key not in self.grants:
+        if not self.may(capability_key):
             raise not_granted(capability_key)
 
 
 def not_granted(capability_key: str) -> Problem:
-    """Also the answer for a capability that does not exist, so that nobody learns which do."""
+    """A capability that does not exist gets this answer too, so that a caller cannot learn which ones exist."""
     return Problem(
         403,
         "CAPABILITY_NOT_GRANTED",
         f"open capability not granted: {shorten(capability_key)}",
         "List the capabilities that this key has, or ask the owner for the grant.",
-        rpc_code=NOT_GRANTED,
+        rpc_code=NOT_GRANTED_RPC_CODE,
     )
 
 
 def entry_grant(namespace: str) -> str:
+    """Return the name of the grant that opens the gateway's MCP route."""
     return f"{namespace}-mcp-server"
 
 
 def docs_grant(namespace: str) -> str:
+    """Return the name of the grant that opens private docs."""
     return f"{namespace}-docs"
 
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from frontdesk.access.audit import AdminActor, AuditLog, Detail, time_of
-from frontdesk.access.holders import ORGANISATIONS, Holder, HolderId, HolderKind, partition_of
+from frontdesk.access.audit import AdminActor, AuditLog, Detail, sortable_time
+from frontdesk.access.holders import ORGANISATIONS_PARTITION, Holder, HolderId, HolderKind, partition_of
 from frontdesk.problems import UserError, shorten
 from frontdesk.tables import ABSENT, ConditionFailed, Put, Table, when
 
@@ -19,81 +19,95 @@ MAX_GRANTS = 1000
 class HolderDirectory:
     table: Table
     audit: AuditLog
-    admin: str
+    admin: str  # The audit records name this person.
 
-    def find(self, address: HolderId) -> Holder | None:
-        item = self.table.get(address.key)
-        return Holder.model_validate(item) if item else None
+    def find(self, holder_id: HolderId) -> Holder | None:
+        item = self.table.get(holder_id.primary_key)
+        if item is None:
+            return None
+        return Holder.model_validate(item)
 
-    def get(self, address: HolderId) -> Holder:
-        if holder := self.find(address):
+    def get(self, holder_id: HolderId) -> Holder:
+        """Return the holder, or raise a UserError that lists those that exist."""
+        holder = self.find(holder_id)
+        if holder is not None:
             return holder
-        if not address.is_organisation:
-            self.get(HolderId.of_organisation(address.organisation))
-        names = shorten(", ".join(holder.name for holder in self.peers(address)), 400) or "none yet"
-        raise UserError(f"There is no {address}. There are: {names}.")
+        self._check_organisation_exists(holder_id)
+        names = shorten(", ".join(sibling.name for sibling in self.siblings(holder_id)), 400) or "none yet"
+        raise UserError(f"There is no {holder_id}. There are: {names}.")
 
     def organisations(self) -> list[Holder]:
-        keys = (HolderId.of_organisation(item["sk"]).key for item in self.table.each(ORGANISATIONS))
-        return [Holder.model_validate(item) for item in self.table.get_many(keys).values()]
+        names = [item["sk"] for item in self.table.each(ORGANISATIONS_PARTITION)]
+        items = self.table.get_many(HolderId.of_organisation(name).primary_key for name in names)
+        return [Holder.model_validate(item) for item in items.values()]
 
     def members(self, organisation: str, kind: HolderKind) -> Iterator[Holder]:
-        return map(Holder.model_validate, self.table.each(partition_of(organisation), f"{kind}#"))
+        """Yield an organisation's apps, or its agents."""
+        for item in self.table.each(partition_of(organisation), f"{kind}#"):
+            yield Holder.model_validate(item)
 
-    def peers(self, address: HolderId) -> Iterable[Holder]:
-        return self.organisations() if address.is_organisation else self.members(address.organisation, address.kind)
+    def siblings(self, holder_id: HolderId) -> Iterable[Holder]:
+        """Return all organisations, or all holders of this one's kind in its organisation."""
+        if holder_id.is_organisation:
+            return self.organisations()
+        return self.members(holder_id.organisation, holder_id.kind)
 
-    def create(self, address: HolderId) -> Holder:
-        check_name(address.name)
-        organisation, kind, name = address
+    def create(self, holder_id: HolderId) -> Holder:
+        check_name(holder_id.name)
+        self._check_organisation_exists(holder_id)
+        organisation, kind, name = holder_id
         holder = Holder(organisation=organisation, kind=kind, name=name, created_at=int(time.time()), grants={})
-        if address.is_organisation:
-            listing = [Put({"pk": ORGANISATIONS, "sk": name})]
-        else:
-            listing = []
-            self.get(HolderId.of_organisation(organisation))
+        writes = [Put(holder.to_item(), ABSENT)]
+        if holder_id.is_organisation:
+            writes.append(Put({"pk": ORGANISATIONS_PARTITION, "sk": name}))
         try:
-            self.table.transact(Put(holder.to_item(), ABSENT), *listing, self.audited(address, f"{kind}.create"))
+            self.table.transact(*writes, self.audit_entry(holder_id, f"{kind}.create"))
         except ConditionFailed as error:
-            raise UserError(f"The {address} exists already.") from error
+            raise UserError(f"The {holder_id} exists already.") from error
         return holder
 
-    def suspend(self, address: HolderId) -> Holder:
-        return self._change(address, lambda holder: {"suspended": True}, f"{address.kind}.suspend")
+    def suspend(self, holder_id: HolderId) -> Holder:
+        return self._update(holder_id, lambda holder: {"suspended": True}, f"{holder_id.kind}.suspend")
 
-    def resume(self, address: HolderId) -> Holder:
-        return self._change(address, lambda holder: {"suspended": False}, f"{address.kind}.resume")
+    def resume(self, holder_id: HolderId) -> Holder:
+        return self._update(holder_id, lambda holder: {"suspended": False}, f"{holder_id.kind}.resume")
 
-    def grant(self, address: HolderId, capabilities: Collection[str], expires_at: int | None = None) -> Holder:
-        def extended(holder: Holder) -> dict[str, object]:
+    def grant(self, holder_id: HolderId, capabilities: Collection[str], expires_at: int | None = None) -> Holder:
+        def add_grants(holder: Holder) -> dict[str, object]:
             grants = holder.grants | dict.fromkeys(capabilities, expires_at)
             if len(grants) > MAX_GRANTS:
-                raise UserError(f"The {address} would have {len(grants):,} grants. The most is {MAX_GRANTS:,}.")
+                raise UserError(f"The {holder_id} would have {len(grants):,} grants. The most is {MAX_GRANTS:,}.")
             return {"grants": grants}
 
-        until = time_of(expires_at) if expires_at else None
-        return self._change(address, extended, "grant.add", capabilities=",".join(capabilities), expiresAt=until)
+        until = sortable_time(expires_at) if expires_at else None
+        return self._update(holder_id, add_grants, "grant.add", capabilities=",".join(capabilities), expiresAt=until)
 
-    def withdraw(self, address: HolderId, capabilities: Collection[str]) -> Holder:
-        def reduced(holder: Holder) -> dict[str, object]:
+    def withdraw(self, holder_id: HolderId, capabilities: Collection[str]) -> Holder:
+        def remove_grants(holder: Holder) -> dict[str, object]:
             return {"grants": {key: expiry for key, expiry in holder.grants.items() if key not in capabilities}}
 
-        return self._change(address, reduced, "grant.revoke", capabilities=",".join(capabilities))
+        return self._update(holder_id, remove_grants, "grant.revoke", capabilities=",".join(capabilities))
 
-    def audited(self, address: HolderId, action: str, **details: Detail) -> tuple[Table, Put]:
-        member = {} if address.is_organisation else {address.kind.value: address.name}
-        return self.audit.entry(AdminActor(self.admin, address.organisation), action, **member, **details)
+    def audit_entry(self, holder_id: HolderId, action: str, **details: Detail) -> tuple[Table, Put]:
+        """Return the audit record of a change to a holder or its keys, as a write for that change's transaction."""
+        if not holder_id.is_organisation:
+            details = {holder_id.kind.value: holder_id.name, **details}
+        return self.audit.entry(AdminActor(self.admin, holder_id.organisation), action, **details)
 
-    def _change(
-        self, address: HolderId, changes: Callable[[Holder], dict[str, object]], action: str, **details: Detail
+    def _check_organisation_exists(self, holder_id: HolderId) -> None:
+        if not holder_id.is_organisation:
+            self.get(HolderId.of_organisation(holder_id.organisation))
+
+    def _update(
+        self, holder_id: HolderId, changes: Callable[[Holder], dict[str, object]], action: str, **details: Detail
     ) -> Holder:
-        """Starts again if another admin came between, so that neither undoes the other's change."""
+        """Read, change and write a holder. Start again if another admin changed it meanwhile, so no change is lost."""
         while True:
-            before = self.get(address)
+            before = self.get(holder_id)
             after = before.model_copy(update=changes(before) | {"revision": before.revision + 1})
             unchanged = when("#revision = :read", read=before.revision)
             try:
-                self.table.transact(Put(after.to_item(), unchanged), self.audited(address, action, **details))
+                self.table.transact(Put(after.to_item(), unchanged), self.audit_entry(holder_id, action, **details))
             except ConditionFailed:
                 continue
             return after

@@ -1,4 +1,4 @@
-"""Private docs: every route needs a key that is granted them."""
+"""The access check of private docs. Every route needs a key that has the docs grant."""
 
 from collections.abc import Callable, Mapping
 
@@ -12,9 +12,9 @@ from frontdesk.web.request import Request
 def docs_guard(environment: Mapping[str, str]) -> Callable[[Request], None]:
     grant = docs_grant(environment["NAMESPACE"])
     client = aws.client("dynamodb", **CLIENT_CONFIG)
-    gate = AccessControl(Table(client, environment["ACCESS_TABLE"]), Table(client, environment["USAGE_TABLE"]))
+    access = AccessControl(Table(client, environment["ACCESS_TABLE"]), Table(client, environment["USAGE_TABLE"]))
 
     def guard(request: Request) -> None:
-        gate.admit(request, entry=grant)
+        access.admit(request, entry=grant)
 
     return guard

@@ -1,4 +1,4 @@
-"""Organisations, team apps and digital employees: whatever holds grants and is given keys."""
+"""A holder is whatever has grants and keys: an organisation, or one of its apps or agents."""
 
 from enum import StrEnum
 from typing import NamedTuple, Self
@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from frontdesk.models import Model
 from frontdesk.tables import Item, PrimaryKey
 
-ORGANISATIONS = "organisations"  # the partition that lists them
+ORGANISATIONS_PARTITION = "organisations"  # It has one item for each organisation, so that they can be listed.
 
 
 class HolderKind(StrEnum):
@@ -30,41 +30,49 @@ class HolderId(NamedTuple):
 
     @property
     def layers(self) -> list["HolderId"]:
-        """Those whose grants count for a key: the organisation, then the app or agent."""
-        return [self] if self.is_organisation else [HolderId.of_organisation(self.organisation), self]
+        """The holders whose grants count for a key of this one: the organisation, and then the app or agent."""
+        if self.is_organisation:
+            return [self]
+        return [HolderId.of_organisation(self.organisation), self]
 
     @property
-    def key(self) -> PrimaryKey:
+    def primary_key(self) -> PrimaryKey:
         return PrimaryKey(partition_of(self.organisation), f"{self.kind}#{self.name}")
 
     def __str__(self) -> str:
-        return f"organisation {self.name}" if self.is_organisation else f"{self.kind} {self.organisation}/{self.name}"
+        if self.is_organisation:
+            return f"organisation {self.name}"
+        return f"{self.kind} {self.organisation}/{self.name}"
 
 
 class Holder(Model):
-    """Its grants live in its own item, so one read settles every question about them."""
+    """A holder's grants are stored in its own item, so that one read gets them all."""
 
     organisation: str
     kind: HolderKind
     name: str
     created_at: int
     suspended: bool = False
-    grants: dict[str, int | None]  # capability key -> when the grant expires
+    # This maps each capability key to the Unix time at which its grant expires, or to None if it never does.
+    grants: dict[str, int | None]
+    # Each change adds one to this, so that a write can detect another that came between.
     revision: int = 0
 
     @property
-    def address(self) -> HolderId:
+    def id(self) -> HolderId:
         return HolderId(self.organisation, self.kind, self.name)
 
     def holds(self, capability_key: str, now: float) -> bool:
-        expires_at = self.grants.get(capability_key, 0)
+        if capability_key not in self.grants:
+            return False
+        expires_at = self.grants[capability_key]
         return expires_at is None or now < expires_at
 
     def grants_at(self, now: float) -> frozenset[str]:
         return frozenset(key for key in self.grants if self.holds(key, now))
 
     def to_item(self) -> Item:
-        return self.address.key._asdict() | self.model_dump(mode="json")
+        return self.id.primary_key._asdict() | self.model_dump(mode="json")
 
 
 def partition_of(organisation: str) -> str:

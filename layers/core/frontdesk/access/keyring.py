@@ -4,19 +4,30 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frontdesk.access.audit import time_of
+from frontdesk.access.audit import Detail, sortable_time
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import HolderId, partition_of
-from frontdesk.access.keys import KEY_KINDS, SECRET, ApiKey, KeyStatus, digest_of, id_of, new_secret, primary_key_of
+from frontdesk.access.keys import (
+    KEY_KINDS,
+    SECRET_PATTERN,
+    ApiKey,
+    KeyStatus,
+    digest_of,
+    id_of,
+    new_secret,
+    primary_key_of,
+    restriction_attributes,
+)
 from frontdesk.access.limits import Limits
 from frontdesk.problems import UserError
-from frontdesk.tables import ABSENT, PRESENT, ConditionFailed, Put, Update, when
+from frontdesk.tables import ABSENT, PRESENT, ConditionFailed, Item, Put, Table, Update, when
 
-LISTED = "key#"
+# An organisation's partition has one item with this prefix for each of its keys, so that they can be listed.
+LISTING_PREFIX = "key#"
 
 
 class IssuedKey(NamedTuple):
-    secret: str  # exists nowhere else
+    secret: str  # This is the only copy. It is never stored.
     key: ApiKey
 
 
@@ -25,76 +36,45 @@ class Keyring:
     directory: HolderDirectory
     namespace: str
 
+    @property
+    def _table(self) -> Table:
+        return self.directory.table
+
     def get(self, id_or_secret: str) -> ApiKey:
-        """A leaked key can be named by itself, also with what stood around it, such as "Bearer"."""
-        secrets = set(SECRET.findall(id_or_secret))
+        """Find a key by its id or by its secret. A leaked secret may be pasted with other text, such as "Bearer"."""
+        secrets = set(SECRET_PATTERN.findall(id_or_secret))
         if len(secrets) > 1:
             raise UserError("That holds several keys. Give one at a time.")
-        item = self.directory.table.get(
-            primary_key_of(id_of(secrets.pop()) if secrets else id_or_secret.strip().lower())
-        )
-        if item is None:  # The message leaves out what was typed, which may be most of a secret.
+        key_id = id_of(secrets.pop()) if secrets else id_or_secret.strip().lower()
+        item = self._table.get(primary_key_of(key_id))
+        if item is None:
+            # The message leaves out what was typed, which may be most of a secret.
             raise UserError("There is no such key. Give the key itself, or an id from `frontdesk key list`.")
         return ApiKey.model_validate(item)
 
     def of_organisation(self, organisation: str) -> list[ApiKey]:
-        table = self.directory.table
-        places = (
-            primary_key_of(item["sk"].removeprefix(LISTED)) for item in table.each(partition_of(organisation), LISTED)
-        )
-        return sorted(map(ApiKey.model_validate, table.get_many(places).values()), key=lambda key: key.created_at)
+        """Return all of an organisation's keys, oldest first."""
+        listing = self._table.each(partition_of(organisation), LISTING_PREFIX)
+        key_ids = [item["sk"].removeprefix(LISTING_PREFIX) for item in listing]
+        items = self._table.get_many(map(primary_key_of, key_ids))
+        keys = [ApiKey.model_validate(item) for item in items.values()]
+        return sorted(keys, key=lambda key: key.created_at)
 
-    def working_relatives(self, key: ApiKey) -> list[ApiKey]:
-        """The keys before and after this one in its line of rotations, as far as they still work."""
-        line = (other for other in self.of_organisation(key.organisation) if other.lineage == key.lineage)
-        return [other for other in line if other.id != key.id and other.status_at(time.time()) is KeyStatus.ACTIVE]
+    def active_keys(self, organisation: str) -> list[ApiKey]:
+        """Return those of an organisation's keys that have neither expired nor been revoked."""
+        now = time.time()
+        return [key for key in self.of_organisation(organisation) if key.status_at(now) is KeyStatus.ACTIVE]
 
     def issue(
-        self, holder: HolderId, *, label: str | None = None, expires_at: int | None = None, limits: Limits | None = None
+        self,
+        holder: HolderId,
+        *,
+        label: str | None = None,
+        expires_at: int | None = None,
+        limits: Limits | None = None,
+        restricted_to: list[str] | None = None,
     ) -> IssuedKey:
-        self.directory.get(holder)
-        secret, key = self._make(holder, label, expires_at, limits or {})
-        until = time_of(expires_at) if expires_at else None
-        entry = self.directory.audited(holder, "key.create", keyId=key.id, expiresAt=until, **_described(key.limits))
-        self.directory.table.transact(*_storing(key), entry)
-        return IssuedKey(secret, key)
-
-    def rotate(self, old: ApiKey, *, overlap: int, expires_at: int | None = None) -> IssuedKey:
-        """The new key has the old one's domain, limits and length of life. The old one works for `overlap` seconds.
-
-        An expired or revoked key can be rotated too: it stays dead, and its agent keeps what it made.
-        """
-        now = int(time.time())
-        if expires_at is None and old.expires_at is not None:
-            expires_at = now + old.expires_at - old.created_at
-        secret, key = self._make(old.holder, old.label, expires_at, old.limits, old.lineage)
-        retire = Update(
-            primary_key_of(old.id),
-            {"replacedBy": key.id, "expiresAt": old.end_of_overlap(now + overlap)},
-            when("attribute_not_exists(#replacedBy)"),
-        )
-        entry = self.directory.audited(
-            old.holder, "key.rotate", keyId=old.id, replacedBy=key.id, overlapSeconds=overlap
-        )
-        try:
-            self.directory.table.transact(retire, *_storing(key), entry)
-        except ConditionFailed as error:
-            successor = self.get(old.id).replaced_by
-            raise UserError(f"Key {old.id} has been replaced by {successor}. Rotate that one.") from error
-        return IssuedKey(secret, key)
-
-    def revoke(self, key: ApiKey) -> None:
-        if key.status_at(time.time()) is not KeyStatus.REVOKED:
-            change = Update(primary_key_of(key.id), {"revokedAt": int(time.time())}, PRESENT)
-            self.directory.table.transact(change, self.directory.audited(key.holder, "key.revoke", keyId=key.id))
-
-    def limit(self, key: ApiKey, limits: Limits) -> None:
-        entry = self.directory.audited(key.holder, "key.limit", keyId=key.id, **_described(limits))
-        self.directory.table.transact(Update(primary_key_of(key.id), {"limits": limits}, PRESENT), entry)
-
-    def _make(
-        self, holder: HolderId, label: str | None, expires_at: int | None, limits: Limits, lineage: str | None = None
-    ) -> IssuedKey:
+        self.directory.get(holder)  # This raises an error if the holder does not exist.
         secret = new_secret(self.namespace)
         key = ApiKey(
             digest=digest_of(secret),
@@ -102,18 +82,81 @@ class Keyring:
             organisation=holder.organisation,
             kind=KEY_KINDS[holder.kind],
             subject=holder.name,
-            lineage=lineage or id_of(secret),
+            lineage=id_of(secret),
             created_at=int(time.time()),
             label=label,
-            limits=limits,
+            restricted_to=restricted_to,
+            limits=limits or {},
             expires_at=expires_at,
         )
+        until = sortable_time(expires_at) if expires_at else None
+        entry = self.directory.audit_entry(holder, "key.create", keyId=key.id, expiresAt=until, **_audit_details(key))
+        self._table.transact(*_writes_for_new_key(key), entry)
         return IssuedKey(secret, key)
 
+    def rotate(self, old: ApiKey, *, overlap: int, expires_at: int | None = None) -> IssuedKey:
+        """Replace a key, and let the old one work for `overlap` more seconds.
 
-def _storing(key: ApiKey) -> tuple[Put, Put]:
-    return Put(key.to_item(), ABSENT), Put({"pk": partition_of(key.organisation), "sk": LISTED + key.id})
+        The new key has the old one's domain, restriction, limits and length of life. An expired or revoked key can be
+        rotated too. It does not work again, but its agent gets back to its data.
+        """
+        now = int(time.time())
+        if expires_at is None and old.expires_at is not None:
+            expires_at = now + old.expires_at - old.created_at
+        secret = new_secret(self.namespace)
+        new = old.model_copy(
+            update={
+                "digest": digest_of(secret),
+                "ending": secret[-4:],
+                "created_at": now,
+                "expires_at": expires_at,
+                "revoked_at": None,
+                "replaced_by": None,
+            }
+        )
+        retire_old = Update(
+            primary_key_of(old.id),
+            {"replacedBy": new.id, "expiresAt": old.expiry_after_rotation(now + overlap)},
+            when("attribute_not_exists(#replacedBy)"),
+        )
+        entry = self.directory.audit_entry(
+            old.holder, "key.rotate", keyId=old.id, replacedBy=new.id, overlapSeconds=overlap
+        )
+        try:
+            self._table.transact(retire_old, *_writes_for_new_key(new), entry)
+        except ConditionFailed as error:
+            successor = self.get(old.id).replaced_by
+            raise UserError(f"Key {old.id} has been replaced by {successor}. Rotate that one.") from error
+        return IssuedKey(secret, new)
+
+    def revoke(self, key: ApiKey) -> None:
+        if key.revoked_at is None:
+            self._update(key, {"revokedAt": int(time.time())}, "key.revoke")
+
+    def limit(self, key: ApiKey, changed: ApiKey) -> None:
+        """Store the limits and the restriction of `changed`, which is a copy of `key`.
+
+        Only what differs is written, so that another admin's change to the other is not undone.
+        """
+        changes: Item = {}
+        if changed.limits != key.limits:
+            changes["limits"] = changed.limits
+        if changed.restricted_to != key.restricted_to:
+            changes |= restriction_attributes(changed.restricted_to)
+        self._update(key, changes, "key.limit", **_audit_details(changed))
+
+    def _update(self, key: ApiKey, changes: Item, action: str, **details: Detail) -> None:
+        entry = self.directory.audit_entry(key.holder, action, keyId=key.id, **details)
+        self._table.transact(Update(primary_key_of(key.id), changes, PRESENT), entry)
 
 
-def _described(limits: Limits) -> dict[str, int]:
-    return {f"per{period.title()}": most for period, most in limits.items()}
+def _writes_for_new_key(key: ApiKey) -> list[Put]:
+    listing_item = {"pk": partition_of(key.organisation), "sk": LISTING_PREFIX + key.id}
+    return [Put(key.to_item(), ABSENT), Put(listing_item)]
+
+
+def _audit_details(key: ApiKey) -> dict[str, Detail]:
+    details: dict[str, Detail] = {f"per{period.title()}": calls for period, calls in key.limits.items()}
+    if key.restricted_to is not None:
+        details["restrictedTo"] = ",".join(key.restricted_to)
+    return details

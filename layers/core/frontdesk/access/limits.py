@@ -1,19 +1,21 @@
-"""Rate limits and quotas: calls counted in calendar periods, in UTC."""
+"""Rate limits and quotas. Calls are counted in fixed windows, which are calendar periods in UTC."""
 
 import calendar
 import math
 import time
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from frontdesk.problems import Problem
-from frontdesk.tables import ConditionFailed, Item, PrimaryKey, Table, Update, when
+from frontdesk.tables import Condition, ConditionFailed, Item, PrimaryKey, Table, Update, when
+from frontdesk.wording import counted
 
 Period = Literal["second", "minute", "hour", "day", "month"]
-Limits = dict[Period, int]  # the most calls in each period
+Limits = dict[Period, int]  # This maps a period to the maximum number of calls in it.
 
 RATE_PERIODS: tuple[Period, ...] = ("second", "minute", "hour")
 QUOTA_PERIODS: tuple[Period, ...] = ("day", "month")
-SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+PERIOD_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 # A function whose clock is behind may still be counting in a period that has ended here.
 CLOCK_SKEW_SECONDS = 5
 COUNTER_PREFIX = "until"
@@ -21,12 +23,12 @@ COUNTER_PREFIX = "until"
 
 class LimitWindow(NamedTuple):
     period: Period
-    most: int
+    max_calls: int
     ends_at: int
 
     @property
     def counter(self) -> str:
-        """Each window has its own attribute, so nobody has to reset a counter, and nobody races to."""
+        """The name of the attribute that counts this window's calls. Each window has its own, so none is ever reset."""
         return f"{COUNTER_PREFIX}{self.ends_at}_{self.period}"
 
 
@@ -34,47 +36,68 @@ def usage_key(lineage: str) -> PrimaryKey:
     return PrimaryKey(f"usage#{lineage}", "usage")
 
 
-def windows_at(limits: Limits, now: float) -> list[LimitWindow]:
-    return [LimitWindow(period, most, _end_of(period, int(now))) for period, most in limits.items()]
-
-
 def count_calls(table: Table, key: PrimaryKey, usage: Item, limits: Limits, calls: int) -> None:
-    """Count against all limits in one write, or against none. `usage` is the item as it was read a moment ago."""
+    """Count the calls against every limit in one write, or raise a 429 and count nothing.
+
+    `usage` is the item at `key` as it was read a moment ago. With it, most refusals need no write.
+    """
     now = time.time()
-    windows = windows_at(limits, now)
+    windows = [LimitWindow(period, max_calls, _end_of(period, int(now))) for period, max_calls in limits.items()]
     _refuse_if_full(windows, usage, calls, now)
-    past = {name: None for name in usage if name.startswith(COUNTER_PREFIX) and _end(name) < now - CLOCK_SKEW_SECONDS}
-    has_room = when(
-        " AND ".join(f"(attribute_not_exists(#{w.counter}) OR #{w.counter} <= :{w.period})" for w in windows),
-        **{window.period: window.most - calls for window in windows},
-    )
-    keep_until = _end_of("month", int(now)) + SECONDS["day"]
+
+    changes: Item = dict.fromkeys(_ended_counters(usage, now))  # Setting an attribute to None removes it.
+    changes["ttl"] = _end_of("month", int(now)) + PERIOD_SECONDS["day"]
+    increments = {window.counter: calls for window in windows}
     try:
-        table.update(Update(key, past | {"ttl": keep_until}, has_room, {window.counter: calls for window in windows}))
+        table.update(Update(key, changes, _has_room(windows, calls), increments))
     except ConditionFailed as failed:
         _refuse_if_full(windows, failed.item or {}, calls, now)
-        raise _over(windows[0], calls, now) from failed
+        raise _limit_exceeded(windows[0], calls, now) from failed
+
+
+def _has_room(windows: list[LimitWindow], calls: int) -> Condition:
+    clauses = []
+    highest_counts: dict[str, int] = {}
+    for window in windows:
+        clauses.append(f"(attribute_not_exists(#{window.counter}) OR #{window.counter} <= :{window.period})")
+        highest_counts[window.period] = window.max_calls - calls
+    return when(" AND ".join(clauses), **highest_counts)
+
+
+def _ended_counters(usage: Item, now: float) -> Iterator[str]:
+    for name in usage:
+        if not name.startswith(COUNTER_PREFIX):
+            continue
+        ends_at = int(name.removeprefix(COUNTER_PREFIX).partition("_")[0])
+        if ends_at < now - CLOCK_SKEW_SECONDS:
+            yield name
 
 
 def _refuse_if_full(windows: list[LimitWindow], usage: Item, calls: int, now: float) -> None:
-    if full := [window for window in windows if usage.get(window.counter, 0) + calls > window.most]:
-        raise _over(max(full, key=lambda window: window.ends_at), calls, now)
+    full = [window for window in windows if usage.get(window.counter, 0) + calls > window.max_calls]
+    if full:
+        last_to_end = max(full, key=lambda window: window.ends_at)
+        raise _limit_exceeded(last_to_end, calls, now)
 
 
-def _over(window: LimitWindow, calls: int, now: float) -> Problem:
-    wait = math.ceil(window.ends_at - now)
-    code, limit = ("QUOTA_EXCEEDED", "quota") if window.period in QUOTA_PERIODS else ("RATE_LIMITED", "rate limit")
-    detail = f"This key's {limit} is {window.most:,} calls per {window.period}."
-    fewer = f" with at most {window.most:,} messages in a batch, since each counts" if calls > window.most else ""
-    return Problem(429, code, detail, f"Try again in {wait:,} s{fewer}.", headers={"Retry-After": str(wait)})
+def _limit_exceeded(window: LimitWindow, calls: int, now: float) -> Problem:
+    if window.period in QUOTA_PERIODS:
+        code, noun = "QUOTA_EXCEEDED", "quota"
+    else:
+        code, noun = "RATE_LIMITED", "rate limit"
+    detail = f"This key's {noun} is {counted(window.max_calls, 'call')} per {window.period}."
+    wait_seconds = math.ceil(window.ends_at - now)
+    resolution = f"Try again in {wait_seconds:,} s"
+    if calls > window.max_calls:
+        resolution += f" with at most {counted(window.max_calls, 'message')} in a batch, since each counts"
+    return Problem(429, code, detail, f"{resolution}.", headers={"Retry-After": str(wait_seconds)})
 
 
 def _end_of(period: Period, now: int) -> int:
     if period != "month":
-        return now - now % SECONDS[period] + SECONDS[period]
+        length = PERIOD_SECONDS[period]
+        return now - now % length + length
     year, month = time.gmtime(now)[:2]
-    return calendar.timegm((year + month // 12, month % 12 + 1, 1, 0, 0, 0))
-
-
-def _end(counter: str) -> int:
-    return int(counter.removeprefix(COUNTER_PREFIX).partition("_")[0])
+    if month == 12:
+        return calendar.timegm((year + 1, 1, 1, 0, 0, 0))
+    return calendar.timegm((year, month + 1, 1, 0, 0, 0))

@@ -1,0 +1,94 @@
+"""How keys are shown: as rows of a listing, and once, with their secret, when they are made."""
+
+import time
+from collections.abc import Iterator
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from frontdesk.access.authorisation import effective_grants
+from frontdesk.access.caller import docs_grant, entry_grant
+from frontdesk.access.holders import Holder
+from frontdesk.access.keyring import IssuedKey
+from frontdesk.access.keys import ApiKey
+from frontdesk.docs import connect
+from frontdesk.docs.published.bucket import Bucket, Missing
+from frontdesk.docs.published.layout import STATE_KEY, parse_state
+from frontdesk.docs.release import UnreadableRelease
+from frontdesk.docs.settings import DocsSettings
+from frontdesk.gateway.app import MCP_PATH
+from frontdesk.wording import listed
+from frontdesk_cli.access import values
+from frontdesk_cli.admin import Administration
+from frontdesk_cli.output import print_json
+
+
+def key_row(key: ApiKey) -> dict[str, object]:
+    return {
+        "id": key.id,
+        "ending": key.ending,
+        "organisation": key.organisation,
+        "kind": key.kind.value,
+        "holder": key.subject,
+        "status": key.status_at(time.time()).value,
+        "createdAt": values.format_time(key.created_at),
+        "expiresAt": values.format_time(key.expires_at),
+        "replacedBy": key.replaced_by,
+        "limits": values.format_limits(key.limits) or None,
+        "restrictedTo": key.restricted_to,
+        "label": key.label,
+    }
+
+
+def print_new_key(
+    admin: Administration, issued: IssuedKey, holders: list[Holder], preamble: list[str], *, as_json: bool
+) -> None:
+    """Print a key with its secret and how to connect. `holders` are its organisation and its app or agent."""
+    secret, key = issued
+    settings = admin.services.settings
+    grants = effective_grants(holders, key.restricted_to, time.time())
+    setup = list(setup_lines(admin, grants, secret))
+    if as_json:
+        print_json(key_row(key) | {"key": secret, "url": settings.public_url, "grants": sorted(grants), "setup": setup})
+        return
+
+    if preamble:
+        print(*preamble, "", sep="\n")
+    print(f"Key {key.id} of the {key.holder}. Copy it now: it is not shown again.\n\n  {secret}\n")
+    print(f"Grants: {listed(sorted(grants))}")
+    if key.restricted_to is not None:
+        print(f"It is restricted to what --grant named, whatever else the {key.holder} is granted.")
+    if key.limits:
+        print(f"Limits: {listed(values.format_limits(key.limits))}")
+    if key.expires_at:
+        print(f"Expires: {values.format_time(key.expires_at)}")
+    for holder in holders:
+        if holder.suspended:
+            print(f"It is refused while the {holder.id} is suspended.")
+    if setup:
+        print("\nTo connect Claude Code:", *setup, sep="\n  ")
+    else:
+        print(f"To use MCP, it needs the grant {entry_grant(settings.namespace)}.")
+
+
+def setup_lines(admin: Administration, grants: frozenset[str], secret: str) -> Iterator[str]:
+    """Yield, for each server that the key opens, the command that adds it to Claude Code."""
+    settings = admin.services.settings
+    if entry_grant(settings.namespace) in grants:
+        yield connect.claude_code(settings.namespace, settings.public_url + MCP_PATH, secret)
+    if docs_grant(settings.namespace) in grants and admin.stack.outputs["DocsAccess"] != "public":
+        docs = _live_docs_settings(admin)
+        if docs.mcp.enabled:
+            name = connect.server_name(docs.mcp.name or docs.title)
+            yield connect.claude_code(name, settings.public_url + docs.mcp.route, secret)
+
+
+def _live_docs_settings(admin: Administration) -> DocsSettings:
+    """Return the defaults if the settings cannot be read. The key is shown only once, so no error may prevent that."""
+    try:
+        bucket = Bucket(admin.stack.client("s3"), admin.stack.outputs["DocsBucket"])
+        live = parse_state(bucket.read(STATE_KEY)).live
+        if live is None:
+            return DocsSettings()
+        return live.manifest.settings
+    except (Missing, UnreadableRelease, BotoCoreError, ClientError):
+        return DocsSettings()

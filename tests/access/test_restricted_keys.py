@@ -1,0 +1,172 @@
+"""A key made with --grant can use only what it names, and making it widens no other key."""
+
+import re
+import shlex
+import time
+
+import pytest
+
+from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
+from frontdesk.access.docs_guard import docs_guard
+from frontdesk.access.keys import id_of, primary_key_of
+from frontdesk.docs.app import docs_app
+from frontdesk.tables import items
+from frontdesk.web.paths import GATEWAY_API
+from tests.access.support import ACME, DOCS, ENTRY, WEB, as_json, outcome, ping, stored_items, succeed
+from tests.support.clients import Client
+from tests.support.docs import provider_of
+
+BOTH = [ASSET_SERVICE, DATA_SERVICE]
+
+
+def create(gateway, *flags):
+    return as_json(gateway, "key", "create", *flags)["key"]
+
+
+def usable(gateway, key):
+    """The capabilities that a key can reach. Its listing over MCP must agree with what REST allows."""
+    client = gateway.client_with(key)
+    allowed = [name for name in BOTH if client.get(f"{GATEWAY_API}/capabilities/{name}").is_success]
+    listing = client.tool("frontdesk_list_open_capabilities")["capabilities"]
+    assert [capability["capabilityKey"] for capability in listing] == allowed
+    assert client.get(f"{GATEWAY_API}/assets").is_success == (ASSET_SERVICE in allowed)
+    return allowed
+
+
+def run_suggested(gateway, message):
+    commands = re.findall(r"`frontdesk ([^`]+)`", message)
+    assert commands
+    for command in commands:
+        succeed(gateway, *shlex.split(command))
+
+
+@pytest.mark.parametrize(
+    ("holder", "flags"), [({}, "--app web"), ({"agent": "ada"}, "--agent ada"), ({"admin": True}, "--admin")], ids=str
+)
+def test_a_key_can_use_only_what_it_names(gateway, holder, flags):
+    older = gateway.key(*BOTH, **holder)
+    made = as_json(gateway, "key", "create", *flags.split(), "--grant", DATA_SERVICE)
+    assert made["grants"] == made["restrictedTo"] == [DATA_SERVICE, ENTRY]
+    assert usable(gateway, made["key"]) == [DATA_SERVICE]
+    assert usable(gateway, older) == usable(gateway, create(gateway, *flags.split())) == BOTH
+
+
+@pytest.mark.parametrize("holder", [ACME, WEB], ids=str)
+def test_revoking_the_holders_grant_still_cuts_it_off(gateway, holder):
+    gateway.key(*BOTH)
+    key = create(gateway, "--app", "web", "--grant", DATA_SERVICE)
+    gateway.admin.directory.withdraw(holder, [DATA_SERVICE])
+    assert usable(gateway, key) == []
+
+
+def test_the_restriction_holds_on_private_docs(gateway, tmp_path):
+    gateway.key(DOCS, DATA_SERVICE)
+    docs = docs_app(provider_of(tmp_path, {"index.md": "# Home\n"}), guard=docs_guard(gateway.admin.environment))
+    for grant, expected in [(DATA_SERVICE, (403, "ENTRY_NOT_GRANTED")), (DOCS, 200)]:
+        key = create(gateway, "--app", "web", "--grant", grant)
+        assert outcome(Client(docs, key=key).get("/index.md")) == expected
+
+
+def test_the_restriction_outlives_rotation_a_change_of_limits_and_the_request(gateway):
+    gateway.key(*BOTH)
+    old = create(gateway, "--app", "web", "--grant", DATA_SERVICE)
+    succeed(gateway, "key", "limit", old, "--rate", "100/minute")
+    new = as_json(gateway, "key", "rotate", old)["key"]
+    assert usable(gateway, old) == usable(gateway, new) == [DATA_SERVICE]
+    assert gateway.services.access.reauthorise(id_of(new)).grants == {DATA_SERVICE, ENTRY}
+
+
+def test_a_later_grant_says_that_it_does_not_reach_the_key_and_how_to_change_that(gateway):
+    key = create(gateway, "--app", "web", "--grant", DATA_SERVICE)
+    printed = succeed(gateway, "grant", "add", ASSET_SERVICE, "--app", "web", "--with-org")
+    assert usable(gateway, key) == [DATA_SERVICE]
+    run_suggested(gateway, printed)
+    assert usable(gateway, key) == BOTH
+
+
+def test_a_key_in_use_can_be_restricted_and_freed_but_never_past_its_holder(gateway):
+    key = gateway.key(*BOTH)
+    printed = succeed(gateway, "key", "limit", key, "--grant", ASSET_SERVICE, DOCS)
+    assert f"cannot use {DOCS} until the app acme/web is granted" in printed
+    assert usable(gateway, key) == [ASSET_SERVICE]
+    assert gateway.audit()[-1]["details"]["restrictedTo"] == f"{ASSET_SERVICE},{DOCS},{ENTRY}"
+    succeed(gateway, "key", "limit", key, "--all-grants")
+    assert usable(gateway, key) == BOTH
+
+
+def test_code_that_knows_only_the_first_format_refuses_restricted_keys_and_no_others(gateway, monkeypatch):
+    plain, narrowed, freed = (gateway.key(*BOTH) for _ in range(3))
+    made = create(gateway, "--app", "web", "--grant", DATA_SERVICE)
+    rotated = as_json(gateway, "key", "rotate", made)["key"]
+    for key in (narrowed, freed):
+        succeed(gateway, "key", "limit", key, "--grant", DATA_SERVICE)
+    succeed(gateway, "key", "limit", freed, "--all-grants")
+    assert "restrictedTo" not in gateway.services.access_table.get(primary_key_of(id_of(freed)))
+
+    monkeypatch.setattr(items, "NEWEST_FORMATS", {})
+    outcomes = [outcome(ping(gateway.client_with(key))) for key in (plain, freed, made, rotated, narrowed)]
+    assert outcomes == [200] * 2 + [(503, "NEWER_FORMAT")] * 3
+
+
+def same_app(gateway):
+    return gateway.key()
+
+
+def same_app_of_a_granted_organisation(gateway):
+    key = gateway.key()
+    gateway.admin.directory.grant(ACME, [DATA_SERVICE])
+    return key
+
+
+def admin_key(gateway):
+    return gateway.key(admin=True)
+
+
+def capped_app(gateway):
+    key = gateway.key(DATA_SERVICE, app="billing")
+    gateway.admin.directory.withdraw(ACME, [DATA_SERVICE])
+    return key
+
+
+def restricted_key_that_was_cut_off(gateway):
+    key = gateway.key(DATA_SERVICE, restricted_to=[DATA_SERVICE, ENTRY])
+    gateway.admin.directory.grant(WEB, [DATA_SERVICE], int(time.time()) - 1)
+    return key
+
+
+@pytest.mark.parametrize(
+    ("make_older_key", "flags"),
+    [
+        (same_app, "--app web --with-org --expires 1h"),
+        (same_app_of_a_granted_organisation, "--app web"),
+        (admin_key, "--app mobile --with-org"),
+        (admin_key, "--admin"),
+        (capped_app, "--agent ada --with-org"),
+        (capped_app, "--admin"),
+        (restricted_key_that_was_cut_off, "--app web"),
+    ],
+)
+def test_a_key_that_would_widen_another_is_refused_with_the_grant_to_add(gateway, make_older_key, flags):
+    older = make_older_key(gateway)
+    before = stored_items(gateway)
+    run = gateway.cli("key", "create", *flags.split(), "--grant", DATA_SERVICE)
+    assert (run.status, run.out, stored_items(gateway)) == (1, "", before)
+    assert f"`frontdesk grant add {DATA_SERVICE} --org acme" in run.err
+    assert id_of(older) in run.err
+    assert usable(gateway, older) == []
+
+    run_suggested(gateway, run.err)
+    assert usable(gateway, create(gateway, *flags.split(), "--grant", DATA_SERVICE)) == [DATA_SERVICE]
+
+
+def test_the_default_grants_of_a_new_app_widen_no_key_either(gateway):
+    gateway.key(admin=True)
+    assert f"grant add {DOCS} --org acme" in gateway.cli("key", "create", "--app", "mobile", "--with-org").err
+
+
+def test_a_grant_that_reaches_no_other_working_key_is_made(gateway):
+    other_app = gateway.key(app="billing")
+    restricted = gateway.key(ASSET_SERVICE, restricted_to=[ASSET_SERVICE, ENTRY])
+    succeed(gateway, "key", "revoke", gateway.key())
+    key = create(gateway, "--app", "web", "--grant", DATA_SERVICE, "--with-org")
+    assert [usable(gateway, one) for one in (key, other_app, restricted)] == [[DATA_SERVICE], [], [ASSET_SERVICE]]
