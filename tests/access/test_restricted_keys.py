@@ -8,7 +8,7 @@ import pytest
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.docs_guard import docs_guard
-from frontdesk.access.keys import id_of, primary_key_of
+from frontdesk.access.keys import digest_of, id_of, primary_key_of
 from frontdesk.docs.app import docs_app
 from frontdesk.tables import items
 from frontdesk.web.paths import GATEWAY_API
@@ -106,6 +106,15 @@ def test_code_that_knows_only_the_first_format_refuses_restricted_keys_and_no_ot
     monkeypatch.setattr(items, "NEWEST_FORMATS", {})
     outcomes = [outcome(ping(gateway.client_with(key))) for key in (plain, freed, made, rotated, narrowed)]
     assert outcomes == [200] * 2 + [(503, "NEWER_FORMAT")] * 3
+
+
+def test_a_restricted_key_in_format_2_goes_on_working(gateway):
+    gateway.key(*BOTH)
+    key = "sk-frontdesk-" + "1" * 48
+    stored = {"pk": f"key#{id_of(key)}", "sk": "key", "v": 2, "digest": digest_of(key), "lineage": id_of(key)}
+    stored |= {"organisation": "acme", "kind": "TEAM_APP_KEY", "subject": "web", "ending": "1111", "createdAt": 1}
+    gateway.services.access_table.put(stored | {"limits": {}, "restrictedTo": [DATA_SERVICE, ENTRY]})
+    assert usable(gateway, key) == [DATA_SERVICE]
 
 
 def same_app(gateway):

@@ -12,7 +12,8 @@ from collections.abc import Mapping
 
 from frontdesk import trace
 
-SENTENCE_ENDINGS = (".", "!", "?", "…", "\N{IDEOGRAPHIC FULL STOP}")
+SENTENCE_ENDINGS = (".", "!", "?", "…", "。", "！", "？")
+CLOSING_MARKS = "\"')”’」"
 
 
 class UserError(Exception):
@@ -60,7 +61,7 @@ def join_sentences(*texts: str) -> str:
     """Join texts into one message. A text that lacks a full stop gets one, unless it is the last."""
     sentences = [text.strip() for text in texts if text.strip()]
     for index, sentence in enumerate(sentences[:-1]):
-        if not sentence.endswith(SENTENCE_ENDINGS):
+        if not sentence.rstrip(CLOSING_MARKS).endswith(SENTENCE_ENDINGS):
             sentences[index] = f"{sentence}."
     return " ".join(sentences)
 
