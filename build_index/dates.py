@@ -1,12 +1,14 @@
 """Dates as people write them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import product
 
 _MAX_LENGTH = 100
 _YEAR = re.compile(r"(?<![\d:+])\d{4}(?!\d)")
+_EAST_ASIAN_DATE = re.compile(r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _ZONE_LIMITS = (-12 * 3600, 14 * 3600)  # A name such as CST means different offsets in different countries.
 # A date with no day or month may mean any moment between these two.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 12, 31))  # noqa: DTZ001
@@ -17,6 +19,7 @@ def possible_moments(text: str) -> set[datetime]:
 
     A time is in UTC unless it says otherwise. The year must have four digits, since `99` could be past or future.
     """
+    text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text)).strip()
     with suppress(ValueError, OverflowError):
         return {_in_utc(datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", text)))}
     if len(text) > _MAX_LENGTH or not _YEAR.search(text):

@@ -68,15 +68,16 @@ class SettingsReader:
 
     def warn_if_computed(self, value: Any, what: str, effect: str) -> None:
         if isinstance(value, Computed):
-            name = Path(value.file).name
-            self.diagnostics.warnings.append(f"{name}:{value.line}: {what} is computed by code, so {effect}.")
+            warning = f"{Path(value.file).name}:{value.line}: {what} is computed by code, so {effect}."
+            if warning not in self.diagnostics.warnings:
+                self.diagnostics.warnings.append(warning)
 
 
 class Generator(NamedTuple):
     name: str
     # Returns the site whose settings are in a folder, if there is one.
     read: Callable[[Path, SettingsReader], SiteSettings | None]
-    # Returns the site that a folder of pages, copied away from its settings, seems to come from.
+    # Tells whether a folder of pages, copied away from its settings, seems to be written for this generator.
     recognize: Callable[[Path, Sequence[str]], bool] = lambda docs, files: False
     # Returns the settings for a folder of pages with no settings file.
     assume: Callable[[Path, SettingsReader], SiteSettings] | None = None

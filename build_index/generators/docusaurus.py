@@ -85,12 +85,13 @@ def _settings(root: Path, file: Path | None, sections: list[_Section], reader: S
     sidebars: dict[str, Any] = {}
     for section in sections:
         own = [section.mount, *_translations(root, section, config, default_locale)]
-        exclude, include = (reader.exclusions(section.options, key) for key in ("exclude", "include"))
-        globs = Patterns.from_globs(exclude, include)
-        if exclude or include:
-            not_pages += [matching(mount.folder, globs) for mount in own]
+        if any(Path(mount.folder).is_dir() for mount in own):
+            exclude, include = (reader.exclusions(section.options, key) for key in ("exclude", "include"))
+            globs = Patterns.from_globs(exclude, include)
+            not_pages += [matching(mount.folder, globs) for mount in own if exclude or include]
         mounts += own
         sidebars.setdefault(section.mount.prefix, reader.data(section.sidebars))
+        reader.warn_if_computed(reader.data(section.sidebars), "the sidebar", "the navigation follows the folders")
     is_mdx = text_at(config, "markdown.format") not in {"md", "detect"}
     return SiteSettings(
         generator=NAME,
@@ -187,6 +188,11 @@ def _docs_sections(root: Path, options: Any, reader: SettingsReader) -> Iterator
             folder = folder_at(root, f"{own}versioned_docs/version-{name}")
             sidebars = first_file(root / f"{own}versioned_sidebars", f"version-{name}-sidebars.json")
             translations = f"{plugin}/version-{name}"
+        if name == newest and name != "current" and not Path(folder).is_dir():
+            reader.diagnostics.warnings.append(
+                f"The current version has no pages: {own}versions.json names {name}, but the folder "
+                f"{own}versioned_docs/version-{name} is missing. If a script of the site makes it, run that first."
+            )
         mount = Mount(folder, prefix, "" if name == newest else name)
         yield _Section(mount, options, translations, sidebars, text_at(version, "label"))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from build_index.data import MAX_DEPTH, as_list, dig, is_on, table_at, text_at, texts_at, truth
 from build_index.diagnostics import SourceError
-from build_index.files import first_file, is_markdown
+from build_index.files import first_file, is_markdown, is_within
 from build_index.generators.base import Generator, SettingsReader, folder_at, url_prefix
 from build_index.site.names import humanize
 from build_index.site.settings import Entry, Navigation, Restrictions, Routing, SiteSettings, file_url
@@ -29,6 +29,7 @@ class _Place(NamedTuple):
     file: Path  # of the settings, from whose folder paths start
     base: str = ""  # the URL of the product and version, which a page's own slug keeps
     url: str = ""
+    default_base: str = ""  # the URL at which the default version is shown as well
     version: str = ""
     hidden: bool = False
     restricted: bool = False  # to signed-in readers with some role, or by a feature flag
@@ -45,7 +46,7 @@ class _Node(NamedTuple):
 
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     file = first_file(root, "docs.yml", "docs.yaml")
-    config = reader.data(file) if file and first_file(root, "fern.config.json") else _if_fern(file, reader)
+    config = reader.data(file) if first_file(root, "fern.config.json") else _if_fern(file, reader)
     if not file or not isinstance(config, dict):
         return None
     nodes = _Walker(reader).site(config, _Place(file), 0)
@@ -57,6 +58,10 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     domain = next(iter(texts_at(instance, "custom-domain")), text_at(instance, "url"))
     base_path = url_prefix(domain.removeprefix("https://").partition("/")[2])
     folders = {root, *(Path(path).parent for path in places if not Path(path).is_relative_to(root))}
+    redirects = {f"{place.default_base}/*": f"{place.base}/*" for place in places.values() if place.default_base}
+    for item in as_list(config.get("redirects")):
+        old, new = (text_at(item, key).removeprefix(base_path) for key in ("source", "destination"))
+        redirects[old] = new
 
     def place_of(file: Candidate) -> _Place:
         return places.get(unicodedata.normalize("NFC", file.path)) or _Place(root, url=file_url(file))
@@ -68,10 +73,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         title=text_at(config, "title"),
         address=f"https://{domain.removeprefix('https://')}" if domain else "",
         versions={node.place.version: "" for node in everything if node.place.version},
-        redirects={
-            text_at(item, "source").removeprefix(base_path): text_at(item, "destination").removeprefix(base_path)
-            for item in as_list(config.get("redirects"))
-        },
+        redirects=redirects,
         routing=Routing(
             url=lambda file: _url(file, place_of(file)),
             relocate=lambda file: replace(file, mount=Mount(file.mount.folder, version=place_of(file).version)),
@@ -116,7 +118,7 @@ class _Walker:
             label = text_at(version, "display-name", "version")
             own = _inherit(version, place, label)
             if position == 0:  # The default version is also shown without its slug.
-                own = own._replace(url=place.url)
+                own = own._replace(url=place.url, default_base=own.url)
             else:
                 own = own._replace(base=own.url, version=own.url.rpartition("/")[2] or label)
             nodes += self._part(version, own, depth)
@@ -171,7 +173,7 @@ def _folder_nodes(folder: Path, place: _Place, *, is_dated: bool) -> list[_Node]
     nodes = []
     for path in sorted(folder.rglob("*.md*"), reverse=is_dated):
         names = [_kebab_case(name) for name in path.relative_to(folder).with_suffix("").parts]
-        if names[-1] in {"index", "overview" if is_dated else "index"}:
+        if names[-1] == "index" or (is_dated and names[-1] == "overview"):
             names.pop()
         dated = re.match(r"(\d{4})-(\d\d?)-(\d\d?)|(\d\d?)-(\d\d?)-(\d{4})", path.stem) if is_dated else None
         if dated:
@@ -197,7 +199,9 @@ def _url(file: Candidate, place: _Place) -> str:
     if not slug:
         return place.url
     url = url_prefix(slug)
-    return url if f"{url}/".startswith(f"{place.base}/") else place.base + url
+    if place.default_base and is_within(url, place.default_base):
+        return place.base + url.removeprefix(place.default_base)
+    return url if is_within(url, place.base) else place.base + url
 
 
 def _sidebar(nodes: Sequence[_Node], sources: list[SourceFile], locale: str) -> list[Entry]:

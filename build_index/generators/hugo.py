@@ -75,6 +75,7 @@ def _settings(root: Path, config: Data, content_folder: str, ignored: list[Rule]
             site_path=partial(_site_path, config),
             relocate=plain.with_lowercase_locale_prefix,
             links_by_name=True,
+            assets_from_page_url=True,
         ),
         restrictions=Restrictions(
             unpublished=[lambda file: locale_key(file.mount.locale) in disabled_keys],

@@ -12,7 +12,7 @@ from build_index.data import Data, as_list, dig, is_on, merged, table_at, text_a
 from build_index.files import first_file, is_within
 from build_index.generators import plain
 from build_index.generators.base import Generator, SettingsReader, folder_at
-from build_index.site.settings import Inheritance, Restrictions, Routing, SiteSettings, is_plain_partial
+from build_index.site.settings import Inheritance, Restrictions, Routing, SiteSettings, is_plain_partial, plain_url
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, Syntax
 
@@ -55,9 +55,10 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         address=text_at(config, "url"),
         base_path=text_at(config, "baseurl"),
         routing=Routing(
-            url=lambda file: _permalink(config, file).removesuffix(".html"),
-            site_path=lambda file, url: _site_path(config, file, url),
+            url=partial(_url, config),
+            site_path=partial(_site_path, config),
             relocate=plain.readme_as_index,
+            assets_from_page_url=True,
         ),
         restrictions=Restrictions(
             unpublished=[] if shows_future else [_is_future_post],
@@ -126,9 +127,15 @@ def _permalink(config: Any, file: Candidate) -> str:
     return re.sub(r"/index(?:\.html|/)$", "/", f"/{path}")
 
 
+def _url(config: Any, file: Candidate) -> str:
+    """Outside collections, routes are those of a plain folder."""
+    if _collection(file) == "pages" and not file.front_matter.text("permalink"):
+        return plain_url(file)
+    return _permalink(config, file).removesuffix(".html")
+
+
 def _site_path(config: Any, file: Candidate, url: str) -> str:
-    permalink = _permalink(config, file)
-    return url + next((ending for ending in ("/", ".html") if permalink.endswith(ending)), "")
+    return re.sub("//+", "/", file.mount.locale_prefix + _permalink(config, file))
 
 
 GENERATOR = Generator(NAME, read)

@@ -86,7 +86,7 @@ def _settings(root: Path, config: Any, reader: SettingsReader) -> SiteSettings:
         if indexes_all or not places:
             return False
         if not place:
-            reader.diagnostics.counts[OUTSIDE_NAVIGATION, file.name] = 1
+            reader.diagnostics.count(OUTSIDE_NAVIGATION, file.name)
         return not place or place.hidden
 
     ignore_file = first_file(root, ".mintignore")

@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from build_index.data import Data, as_list, dig, is_off, is_on, merged, table_at, text_at, texts_at
-from build_index.diagnostics import SourceError
+from build_index.data import Computed, Data, as_list, dig, is_off, is_on, merged, table_at, text_at, texts_at
+from build_index.diagnostics import SourceError, line_at
 from build_index.files import first_file, is_within
 from build_index.generators.base import Generator, SettingsReader, any_folder_has, folder_at, usual_folder
 from build_index.locales import is_language, language_folders, locale_folder
@@ -49,6 +49,10 @@ def _with_inherited(file: Path, reader: SettingsReader, depth: int) -> Data:
     own = reader.data(file)
     if not isinstance(own, dict):
         return {}
+    text = reader.text(file)
+    for from_environment in re.finditer(r"(?m)^(exclude_docs|draft_docs) *: *!ENV", text):
+        unknown = Computed(str(file), line_at(text, from_environment.start()))
+        reader.require_known(unknown, f"'{from_environment[1]}'")
     parent = first_file(file.parent, text_at(own, "INHERIT"))
     if not parent:
         return own
@@ -105,7 +109,11 @@ def _settings(root: Path, config: Data, docs_dir: str, reader: SettingsReader) -
             is_index=is_index_or_readme,
         ),
         restrictions=Restrictions(
-            unpublished=[_in_either_folder(drafts, root / docs_dir), lambda file: file.mount.locale in unbuilt],
+            unpublished=[
+                _in_either_folder(drafts, root / docs_dir),
+                lambda file: file.mount.locale in unbuilt,
+                lambda file: "encryptcontent" in plugins and _is_encrypted(plugins["encryptcontent"], file),
+            ],
             not_pages=[_is_readme_beside_index, *_excluded(config, plugins, root / docs_dir)],
         ),
         inheritance=Inheritance(defaults=_meta_files(reader), bare_front_matter=True),
@@ -133,6 +141,10 @@ def _excluded(config: Data, plugins: Data, docs_dir: Path) -> list[Rule]:
     except re.error as error:
         raise SourceError("mkdocs.yml", 1, f"the exclude plugin has a regex that cannot be read: {error}.") from error
     return [_in_either_folder(patterns, docs_dir), lambda file: any(regex.match(file.inner_path) for regex in regexes)]
+
+
+def _is_encrypted(options: Any, file: Candidate) -> bool:
+    return bool(text_at(options, "global_password") or file.front_matter.text("password", "level"))
 
 
 def _is_readme_beside_index(file: Candidate) -> bool:

@@ -7,7 +7,8 @@ from typing import Any
 from build_index.data import as_list, dig, table_at, text_at, truth
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
-from build_index.generators.base import Generator, SettingsReader, folder_at, sample_matches, script_file
+from build_index.generators.base import Generator, SettingsReader, folder_at, matching, sample_matches, script_file
+from build_index.patterns import Patterns
 from build_index.site.names import slugify
 from build_index.site.settings import (
     Entry,
@@ -15,6 +16,7 @@ from build_index.site.settings import (
     Navigation,
     Restrictions,
     Routing,
+    Rule,
     Sidebar,
     SiteSettings,
     is_index,
@@ -62,13 +64,23 @@ def _settings(root: Path, file: Path | None, content_folder: str, reader: Settin
             keeps_assets_in_place=False,
         ),
         # Here `sidebar.hidden` takes a page out of the sidebar only.
-        restrictions=Restrictions(not_pages=[is_underscored], unlisted=[lambda file: file.stem == "404"]),
+        restrictions=Restrictions(
+            not_pages=[is_underscored, lambda file: file.stem == "404", _not_loaded(root, reader)], unlisted=[]
+        ),
         navigation=Navigation(partial(_sidebar, dig(options, "sidebar")), puts_pages_first=False, sorts_by_label=False),
         markdown=MarkdownSettings(
             include_folders=(root / "src", *plain.include_folders(root)),
             aliases={"~": root / "src", "@": root / "src", **(import_aliases(root, file, reader) if file else {})},
         ),
     )
+
+
+def _not_loaded(root: Path, reader: SettingsReader) -> Rule:
+    """Return a rule for the files that a `glob` loader of the site's own passes over."""
+    file = script_file(root / "src", "content.config") or script_file(root / "src/content", "config")
+    loader = dig(reader.data(file), "collections.docs.loader")
+    patterns = reader.exclusions(loader, "pattern") if isinstance(loader, dict) else []
+    return matching(folder_at(root, text_at(loader, "base")), Patterns.from_globs([], patterns))
 
 
 def _url(file: Candidate) -> str:

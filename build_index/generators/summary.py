@@ -101,7 +101,9 @@ def sidebar(chapters: Sequence[Chapter], sources: list[SourceFile], locale: str)
     pages = {unicodedata.normalize("NFC", source.path): source for source in sources}
 
     def entry(chapter: Chapter) -> Entry:
-        children = [entry(child) for child in chapter.children]
-        return Entry(chapter.label.strip(), pages.get(chapter.path), children or None)
+        own = Entry(chapter.label.strip(), pages.get(chapter.path))
+        if not chapter.children:
+            return own
+        return Entry(own.label, own.source, [own, *map(entry, chapter.children)])
 
     return [entry(chapter) for chapter in chapters]

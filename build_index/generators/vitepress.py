@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from build_index.data import as_list, dig, is_on, table_at, text_at, truth
+from build_index.data import as_list, dig, is_on, merged, table_at, text_at, truth
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
 from build_index.generators.base import Generator, SettingsReader, folder_at, matching, script_file
@@ -45,17 +45,16 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
 
 
 def _settings(root: Path, file: Path | None, reader: SettingsReader) -> SiteSettings:
-    config = reader.data(file)
+    config = _with_base(reader.data(file), reader)
     reader.require_known(dig(config, "srcDir"), "'srcDir'")
     folder = folder_at(root, text_at(config, "srcDir"))
     excluded = matching(folder, Patterns.from_globs(reader.exclusions(config, "srcExclude")))
     reader.warn_if_computed(dig(config, "rewrites"), "'rewrites'", "pages have the URLs of their files")
-    sidebar = dig(config, "themeConfig.sidebar")
-    for section in sidebar.values() if isinstance(sidebar, dict) else [sidebar]:
-        reader.warn_if_computed(section, "a sidebar", "it was not read")
     rewrites = [_rewrite(old, new) for old, new in table_at(config, "rewrites").items() if isinstance(new, str)]
     locales = {code: text_at(item, "label") for code, item in table_at(config, "locales").items() if code != "root"}
     default_locale = text_at(config, "locales.root.lang", "lang").partition("-")[0] or "en"
+    sidebars = {code: _stated_sidebar(config, code, Path(folder, code), reader) for code in locales}
+    sidebars[default_locale] = sidebars.get(default_locale) or _stated_sidebar(config, "root", Path(folder), reader)
 
     def is_dynamic(file: Candidate) -> bool:
         is_template = bool(re.search(r"\[\w+\]", file.stem))
@@ -82,7 +81,7 @@ def _settings(root: Path, file: Path | None, reader: SettingsReader) -> SiteSett
             keeps_assets_in_place=False,
         ),
         restrictions=Restrictions(not_pages=[excluded, is_plain_partial, is_dynamic]),
-        navigation=Navigation(partial(_sidebar, config, default_locale)),
+        navigation=Navigation(partial(_sidebar, sidebars)),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.VUE, Syntax.ATTRIBUTE_LISTS]),
             slug_rule=SlugRule.VITEPRESS,
@@ -90,6 +89,27 @@ def _settings(root: Path, file: Path | None, reader: SettingsReader) -> SiteSett
             aliases={**(import_aliases(root, file, reader) if file else {}), "@": Path(folder)},
         ),
     )
+
+
+def _with_base(config: Any, reader: SettingsReader) -> Any:
+    """Settings may extend others, whose exclusions then hold too."""
+    base = dig(config, "extends")
+    if dig(config, "srcExclude") is None:  # A site that lists its exclusions does not leave them to a theme.
+        reader.require_known(base, "what 'extends' sets")
+    if not isinstance(base, dict):
+        return config
+    base = _with_base(base, reader)
+    return merged(base, config) | {"srcExclude": as_list(base.get("srcExclude")) + as_list(config.get("srcExclude"))}
+
+
+def _stated_sidebar(config: Any, locale: str, folder: Path, reader: SettingsReader) -> Any:
+    """A locale's sidebar is in the site's settings, or in a config file among its pages."""
+    sidebar = dig(config, f"locales.{locale}.themeConfig.sidebar")
+    sidebar = sidebar or dig(reader.data(script_file(folder, "config")), "themeConfig.sidebar")
+    sidebar = sidebar or dig(config, "themeConfig.sidebar")
+    for section in sidebar.values() if isinstance(sidebar, dict) else [sidebar]:
+        reader.warn_if_computed(section, "a sidebar", "it was not read")
+    return sidebar
 
 
 def _rewrite(old: str, new: str) -> _Rewrite | None:
@@ -139,7 +159,7 @@ def _site_path(extension: str, file: Candidate, url: str) -> str:
     return f"{url}/" if is_index(file.stem) else url + extension
 
 
-def _sidebar(config: Any, default_locale: str, sources: list[SourceFile], locale: str) -> list[Entry]:
+def _sidebar(sidebars: Mapping[str, Any], sources: list[SourceFile], locale: str) -> list[Entry]:
     pages = {source.url.strip("/"): source for source in sources}
 
     def entry(item: Any, outer_base: str) -> Entry:
@@ -149,8 +169,7 @@ def _sidebar(config: Any, default_locale: str, sources: list[SourceFile], locale
         source = pages.get(url) if link else None
         return Entry(text_at(item, "text"), source, children, collapsed=truth(text_at(item, "collapsed")))
 
-    own = "root" if locale == default_locale else locale
-    sidebar = dig(config, f"locales.{own}.themeConfig.sidebar") or dig(config, "themeConfig.sidebar")
+    sidebar = sidebars.get(locale)
     entries = []
     for section in sidebar.values() if isinstance(sidebar, dict) else [sidebar]:
         has_own_base = isinstance(section, dict) and "text" not in section

@@ -52,11 +52,9 @@ def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
 
 def _outside_link(path: str, real: Path, repository: Path | None) -> FoundFile:
     """A link to one page elsewhere in the repository, such as SECURITY.md, is meant to publish it."""
-    is_in_repository = repository is not None and is_allowed(real, [repository])
-    if is_in_repository and is_markdown(real.name):
+    if repository and is_allowed(real, [repository]) and is_markdown(real.name):
         return FoundFile(path, target=real.as_posix())
-    error = "this symlink leads out of the docs folder or to a dotfile. To follow it, set include_roots."
-    return FoundFile(path, error, is_skipped=is_in_repository)
+    return FoundFile(path, "this symlink leads out of the docs folder or to a dotfile.", is_skipped=True)
 
 
 def _name_error(path: str, docs: Path) -> str:

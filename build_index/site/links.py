@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from build_index.files import is_markdown, is_within
 from build_index.site.names import stem_of
@@ -94,9 +94,10 @@ class LinkResolver:
         old_url, new_url = (_url_key(re.sub(r"/(?::\w+)?\*$", "", path)) for path in (old, new))
         urls = [new_url] if new_url in self._by_url else []
         if new.endswith("*"):
-            urls += [url for url in self._by_url if url.startswith(f"{new_url}/")]
+            urls += [url for url in self._by_url if not new_url or url.startswith(f"{new_url}/")]
         for url in urls:
-            self._by_url.setdefault(old_url + url.removeprefix(new_url), self._by_url[url])
+            rest = url.removeprefix(new_url).lstrip("/")
+            self._by_url.setdefault(_url_key(f"{old_url}/{rest}"), self._by_url[url])
 
     def page_at(self, path: str) -> SourceFile | None:
         """Return the page, published or not, whose file is at an absolute path. The extension may be left off."""
@@ -140,13 +141,14 @@ class LinkResolver:
             return urljoin(address + origin.site_path, target) if origin.site_path.endswith("/") else target
         if not routing.keeps_assets_in_place:
             return target
-        folder = posixpath.dirname(origin.stem)
-        if posixpath.normpath(posixpath.join(folder, path)).startswith("../") and not origin.mount.locale_prefix:
-            return target  # It lies outside the folder that the site publishes.
-        if routing.links_by_name:  # Hugo leaves the link to the browser, which starts from the page's URL.
+        if routing.assets_from_page_url:
             return urljoin(address + origin.site_path, target)
-        inner = posixpath.normpath(f"/{origin.mount.locale_prefix}/{origin.mount.prefix}/{folder}".replace("//", "/"))
-        return urljoin(f"{address}/{inner.strip('/')}".rstrip("/") + "/", target)
+        inner_path = posixpath.normpath(posixpath.join(posixpath.dirname(origin.stem), path))
+        if inner_path.startswith("../") and not origin.mount.locale_prefix:
+            return target  # It lies outside the folder that the site publishes.
+        # A translation that lies beside its original shares its images.
+        locale_prefix = origin.mount.locale_prefix if stem_of(origin.path).endswith(origin.stem) else ""
+        return urljoin(f"{address}{locale_prefix}{origin.mount.prefix}/{quote(origin.stem)}", target)
 
     def _find(self, path: str, origin: SourceFile) -> _Target | None:
         if not is_markdown(path):

@@ -20,7 +20,7 @@ from build_index.site.settings import SiteSettings
 from build_index.site.sources import Candidate, SourceFile
 from frontdesk.wording import counted
 
-SKIPPED_SYMLINK = "Symlinks lead out of the docs folder, and are followed only under include_roots"
+SKIPPED_SYMLINK = "Left out symlinks to dotfiles or out of the docs folder (to follow one, set include_roots)"
 
 
 @dataclass(frozen=True, eq=False)

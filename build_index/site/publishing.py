@@ -59,18 +59,21 @@ def publication_status(file: Candidate, policy: Policy, *, included: bool = Fals
     if any(rule(file) for rule in (_is_named_as_draft, *restrictions.unpublished)):
         return Status.UNPUBLISHED
     front_matter = file.front_matter
-    if front_matter.fields:
-        if _is_private(front_matter) or _is_outside_dates(front_matter, policy):
-            return Status.UNPUBLISHED
-        if not included and not _is_rendered(front_matter):
-            return Status.NOT_A_PAGE
-        if front_matter.text("redirect_url") and (restrictions.drops_redirects or not file.body.strip()):
-            return Status.REDIRECT
-        if front_matter.is_on("hidden", "unlisted") or _build_option_is_off(front_matter, "list"):
-            return Status.UNLISTED
-    if any(rule(file) for rule in restrictions.unlisted):
+    if front_matter.fields and (_is_private(front_matter) or _is_outside_dates(front_matter, policy)):
+        return Status.UNPUBLISHED
+    if included:
+        return Status.LISTED
+    if front_matter.fields and not _is_rendered(front_matter):
+        return Status.NOT_A_PAGE
+    if front_matter.text("redirect_url") and (restrictions.drops_redirects or not file.body.strip()):
+        return Status.REDIRECT
+    if any(rule(file) for rule in (_is_marked_unlisted, *restrictions.unlisted)):
         return Status.UNLISTED
     return Status.LISTED
+
+
+def _is_marked_unlisted(file: Candidate) -> bool:
+    return file.front_matter.is_on("hidden", "unlisted") or _build_option_is_off(file.front_matter, "list")
 
 
 def _is_named_as_draft(file: Candidate) -> bool:

@@ -64,6 +64,7 @@ class Routing:
     links_by_name: bool = False  # whether a link may name a page in any folder
     links_from_base_path: bool = False  # whether the site puts its base path before a link that starts with a slash
     keeps_assets_in_place: bool = True  # whether an image beside a page has the same path on the site
+    assets_from_page_url: bool = False  # whether its path starts from the page's URL rather than from the page's file
 
 
 def is_underscored(file: Candidate) -> bool:

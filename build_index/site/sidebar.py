@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,14 +38,19 @@ class FolderSidebars:
 
     def whole(self, sources: Sequence[SourceFile], folder: str = "") -> list[Entry]:
         """Return the entries of one folder, or a group for each mount if the pages lie in several."""
-        ordered = sorted(sources, key=lambda source: (source.mount.content_type != "doc", source.mount.prefix))
-        sections = {prefix: [*members] for prefix, members in groupby(ordered, lambda source: source.mount.prefix)}
+        sections: dict[str, list[SourceFile]] = defaultdict(list)
+        for source in sorted(sources, key=lambda source: (source.mount.content_type != "doc", source.mount.prefix)):
+            sections[source.mount.prefix].append(source)
         if len(sections) < 2:
             return self._folder_entries(sources, folder)
-        return [
-            Entry(humanize(prefix.rpartition("/")[2]), children=self._folder_entries(members, ""), path=prefix)
-            for prefix, members in sections.items()
-        ]
+        entries = []
+        for prefix, members in sections.items():
+            children = self._folder_entries(members, "")
+            if prefix:
+                entries.append(Entry(humanize(prefix.rpartition("/")[2]), children=children, path=prefix))
+            else:
+                entries += children
+        return entries
 
     def _folder_entries(self, sources: Sequence[SourceFile], folder: str) -> list[Entry]:
         under = f"{folder.strip('/')}/".lstrip("/")

@@ -11,9 +11,6 @@ def test_one_run_reports_every_fault_and_keeps_the_last_release(build, run_build
     before = (build(GOOD).folder / "manifest.json").read_bytes()
     (tmp_path / "site/latin.md").write_bytes(b"# Menu\n\ncaf\xe9\n")
     (tmp_path / "site/wide.md").write_text("# Wide\n", encoding="utf-16-le")
-    (tmp_path / "outside.md").write_text("# Outside\n", encoding="utf-8")
-    (tmp_path / "site/link.md").symlink_to(tmp_path / "outside.md")
-    (tmp_path / "site/up").symlink_to(tmp_path)
     (tmp_path / "site/gone.md").symlink_to("nowhere.md")
     os.mkfifo(tmp_path / "site/pipe.md")
 
@@ -36,11 +33,11 @@ def test_one_run_reports_every_fault_and_keeps_the_last_release(build, run_build
     places = [line.split(": ")[0].split("/")[-1].strip() for line in run.err.splitlines() if line.startswith("  ")]
     assert places == [
         *["frontdesk.toml:4", "boost.md:3", "colon.md:3", "comment.md:6", "gone.md:1", "include.md:3", "latin.md:3"],
-        *["link.md:1", "maybe.md:3", "open.md:1", "pipe.md:1", "tight.md:2", "toml.md:3", "twice.md:3", "up:1"],
+        *["maybe.md:3", "open.md:1", "pipe.md:1", "tight.md:2", "toml.md:3", "twice.md:3"],
         "wide.md:1",
     ]
     assert (tmp_path / "release/manifest.json").read_bytes() == before
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["outside.md", "release", "site"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["release", "site"]
 
 
 @pytest.mark.parametrize(

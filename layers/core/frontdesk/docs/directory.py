@@ -72,7 +72,7 @@ class PageDirectory:
         yield path
         yield path.removesuffix("/index") or "/"
         yield self._site_paths.get(path)
-        yield self._sources.get(path[1:])
+        yield from (self._sources.get(path[1:] + extension) for extension in ("", ".md", ".mdx"))
 
     def _source_route(self, reference: str) -> str | None:
         is_file = not reference.startswith(("/", "http://", "https://"))
