@@ -26,13 +26,13 @@ PARTS = {
 
 parser = kit_parser(__doc__)
 parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="the rest keep their last results")
-given = parser.parse_args()
+arguments = parser.parse_args()
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed code has its bytecode, so starts must not compile.
 RESULTS.mkdir(parents=True, exist_ok=True)
-for part in given.only:
+for part in arguments.only:
     print(f"Measuring {part}…", file=sys.stderr)
-    options = [given.kit if option is KIT else option for option in PARTS[part]]
+    options = [arguments.kit if option is KIT else option for option in PARTS[part]]
     printed = subprocess.check_output([sys.executable, "-m", f"benchmarks.{part}", *options], cwd=ROOT)
     (RESULTS / f"{part}.json").write_bytes(printed)
 

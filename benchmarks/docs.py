@@ -43,7 +43,7 @@ def build(docs, release, *options):
 
 def build_times(kit, folder, release):
     def blume():
-        (peers.blume_folder(folder) / "mcp-data.json").unlink()  # Its snapshot, so that it reads the folder again.
+        (peers.blume_folder(folder) / "mcp-data.json").unlink()  # Without its snapshot it reads the folder again.
         return seconds_to_answer(peers.blume(kit, folder))
 
     def qmd():
@@ -59,7 +59,7 @@ def build_times(kit, folder, release):
 
 
 def serve_side_by_side(servers, queries):
-    """The servers take turns, a pass over the queries each."""
+    """Time searches on each server. They alternate after each pass over the queries, so all meet the same load."""
     with ExitStack() as stack:
         live = {name: stack.enter_context(server) for name, server in servers.items()}
         seconds = {name: [] for name in live}
@@ -75,11 +75,13 @@ def serve_side_by_side(servers, queries):
 
 
 def measure(kit, scratch, semantic_model):
-    aws, large = corpus(kit, "aws"), corpus(kit, "aws-large")
-    release, large_release, semantic = scratch / "aws", scratch / "large", scratch / "semantic"
-    builds = build_times(kit, aws, release) | {
-        "frontdesk_large": median_of(lambda: build(large / "docs", large_release))
-    }
+    aws = corpus(kit, "aws")
+    large = corpus(kit, "aws-large")
+    release = scratch / "aws"
+    large_release = scratch / "large"
+    semantic = scratch / "semantic"
+    builds = build_times(kit, aws, release)
+    builds["frontdesk_large"] = median_of(lambda: build(large / "docs", large_release))
     seconds_to_answer(peers.blume(kit, aws, whole_site=True))  # Builds its site, the first time.
     starts = {
         "frontdesk": median_of(lambda: seconds_to_answer(frontdesk(release)), 7),

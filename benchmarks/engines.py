@@ -33,11 +33,13 @@ PASSES = 3
 
 def search(function, query):
     event = lambda_event("POST", "/mcp", tool_call("search_docs", query=query, limit=DEPTH), MCP_HEADERS)
-    return json.loads(json.loads(function.request(event)[1])["result"]["content"][0]["text"])
+    _, body = function.request(event)
+    return json.loads(json.loads(body)["result"]["content"][0]["text"])
 
 
 def read_everything(function):
-    if (status := function.request(lambda_event("GET", "/llms-full.txt"))[0]) not in {200, 307}:
+    status, _ = function.request(lambda_event("GET", "/llms-full.txt"))
+    if status not in {200, 307}:
         raise RuntimeError(f"llms-full.txt answered {status}")
 
 
@@ -56,7 +58,7 @@ def on_engine(cloud, release, queries, with_times):
 
 
 def measure(folder, opensearch_url, minio, with_times):
-    """Each engine has a bucket of its own where times count. Elsewhere the second reuses the pages of the first."""
+    """When times are taken, each engine gets its own bucket, so that neither reuses the other's uploads."""
     figures = {}
     with tempfile.TemporaryDirectory() as scratch, running_cloud(environment=minio.environment) as cloud:
         release = build(folder / "docs", Path(scratch, "release"))
@@ -73,8 +75,8 @@ if __name__ == "__main__":
     parser = kit_parser(__doc__)
     parser.add_argument("--sets", nargs="*", default=["vue-zh", "ray", "tidb-zh"], help="for ranking alone")
     parser.add_argument("--timed", nargs="*", default=["aws"], help="for times too; aws-large takes many minutes")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     # The timed sets come last, when the JVM has warmed up.
-    sets = dict.fromkeys(given.sets, False) | dict.fromkeys(given.timed, True)
+    sets = dict.fromkeys(arguments.sets, False) | dict.fromkeys(arguments.timed, True)
     with running_opensearch(quick_start=False) as url, running_minio() as minio:
-        print(json.dumps({name: measure(corpus(given.kit, name), url, minio, sets[name]) for name in sets}))
+        print(json.dumps({name: measure(corpus(arguments.kit, name), url, minio, sets[name]) for name in sets}))

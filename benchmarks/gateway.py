@@ -47,19 +47,20 @@ print(imported - started, answered - started, time.process_time(), peak)
 """
 
 
-def stopwatch(owner, name, clock):
-    """A list that gains the duration of each call to a method."""
-    laps, method = [], getattr(owner, name)
+def record_durations(owner, name, clock):
+    """Patch a method, and return a list to which each call appends its duration."""
+    durations = []
+    method = getattr(owner, name)
 
     def timed(*arguments):
         started = clock()
         try:
             return method(*arguments)
         finally:
-            laps.append(clock() - started)
+            durations.append(clock() - started)
 
     setattr(owner, name, timed)
-    return laps
+    return durations
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def sandbox():
 
 
 def through_lambda(key, path, message):
-    from functions.gateway.gateway_function import handler  # It takes its log stream at import.
+    from functions.gateway.gateway_function import handler  # It is imported late, since it binds its log to stdout.
 
     reply = handler(lambda_event("POST" if message else "GET", path, message, {"Authorization": f"Bearer {key}"}), None)
     if reply["statusCode"] != 200:
@@ -81,7 +82,7 @@ def through_lambda(key, path, message):
     return b64decode(reply["body"])
 
 
-def http_door():
+def over_http():
     listener = claim_port("127.0.0.1", 0)
     listener.listen()
     threading.Thread(target=run_app, args=(gateway_app(Services.from_environment()), listener), daemon=True).start()
@@ -117,24 +118,25 @@ def kinds_of_call(admin):
     }
 
 
-def own_time(door, call, calls, clock, watches):
-    answer = json.loads(door(*call))
+def own_time(send, call, calls, clock, aws_durations):
+    """Time a call many times, less the time that each list in `aws_durations` records for it."""
+    answer = json.loads(send(*call))
     if "error" in answer or answer.get("result", {}).get("isError"):
         raise RuntimeError(answer)
-    seconds = {name: [] for name in watches}
+    seconds = {name: [] for name in aws_durations}
     for _ in range(calls):
-        for laps in watches.values():
-            laps.clear()
+        for durations in aws_durations.values():
+            durations.clear()
         started = clock()
-        door(*call)
+        send(*call)
         whole = clock() - started
-        for name, laps in watches.items():
-            seconds[name].append(whole - sum(laps))
-    return {name: milliseconds(times) for name, times in seconds.items()} | {"aws_calls": len(watches["own"])}
+        for name, durations in aws_durations.items():
+            seconds[name].append(whole - sum(durations))
+    return {name: milliseconds(times) for name, times in seconds.items()} | {"aws_calls": len(aws_durations["own"])}
 
 
 def cold_start(key, runs):
-    """From the first import to the first answer, which includes the sandbox's two replies."""
+    """Time new processes from the first import to the first answer, which includes the sandbox's two replies."""
     event = lambda_event("POST", MCP_PATH, rpc_message("tools/list"), {"Authorization": f"Bearer {key}"})
     command = [sys.executable, "-c", COLD_START, json.dumps(event)]
     lines = [subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[-1] for _ in range(runs)]
@@ -151,22 +153,22 @@ def cold_start(key, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=100, help="of each kind, through each door")
+    parser.add_argument("--calls", type=int, default=100, help="of each kind, through each transport")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a machine that is busy")
     arguments = parser.parse_args()
     clock = time.process_time if arguments.cpu else time.perf_counter
     with sandbox() as (admin, ready), Path(os.devnull).open("w", encoding="utf-8") as log, redirect_stdout(log):
         os.environ.update(admin.environment, STACK_NAME="benchmark")
         kinds = kinds_of_call(admin)
-        watches = {
-            "own": stopwatch(BaseClient, "_make_api_call", clock),
-            "with_botocore": stopwatch(URLLib3Session, "send", clock),
+        aws_durations = {
+            "own": record_durations(BaseClient, "_make_api_call", clock),
+            "with_botocore": record_durations(URLLib3Session, "send", clock),
         }
         figures = {"sandbox_start_s": round(ready, 2), "cold_start": cold_start(kinds["ping"][0], runs=5)}
-        doors = {"lambda": through_lambda, "http": http_door()}
+        transports = {"lambda": through_lambda, "http": over_http()}
         for kind, call in kinds.items():
             figures[kind] = {
-                name: own_time(door, call, arguments.calls, clock, watches) for name, door in doors.items()
+                name: own_time(send, call, arguments.calls, clock, aws_durations) for name, send in transports.items()
             }
     print(json.dumps(figures, indent=2))
 

@@ -28,7 +28,7 @@ def kit_parser(description):
 
 
 def corpus(kit, name):
-    """A folder with docs/ and queries.jsonl."""
+    """Return the folder of a corpus, which has docs/ and queries.jsonl."""
     return Path(subprocess.check_output([kit / "tools/corpus", name], text=True).strip())
 
 
@@ -57,7 +57,7 @@ class Connection:
         return content
 
     def search(self, query):
-        """The text blocks of a search for ten hits."""
+        """Search for ten hits and return the reply's text blocks."""
         result = json.loads(self.send("/mcp", tool_call("search_docs", query=query, limit=DEPTH)))["result"]
         if result.get("isError"):
             raise RuntimeError(f"Searching for {query!r} failed: {result}")
@@ -75,7 +75,7 @@ def searchable(command, port, **options):
 
 
 def timed(action, *arguments, **options):
-    """Seconds."""
+    """Run an action and return how many seconds it took."""
     started = time.perf_counter()
     action(*arguments, **options)
     return time.perf_counter() - started
@@ -96,13 +96,14 @@ def peak_megabytes(pid):
 
 
 def mean_ndcg(queries, rank):
-    """nDCG@10, where `rank(query)` gives source paths, best first."""
+    """Return the mean nDCG@10, where `rank(query)` gives source paths, best first."""
 
     def page(path):  # Blume's copy of a corpus changes some extensions.
         return str(PurePosixPath(path).with_suffix("")).replace("_index", "index")
 
     def ndcg(case):
-        relevant, ranked = set(map(page, case["relevant"])), list(dict.fromkeys(map(page, rank(case["query"]))))
+        relevant = set(map(page, case["relevant"]))
+        ranked = list(dict.fromkeys(map(page, rank(case["query"]))))
         gain = sum(1 / math.log2(place + 2) for place, found in enumerate(ranked[:DEPTH]) if found in relevant)
         return gain / sum(1 / math.log2(place + 2) for place in range(min(DEPTH, len(relevant))))
 

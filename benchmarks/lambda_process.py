@@ -18,9 +18,9 @@ from benchmarks.harness import CACHE
 from tests.support.processes import running
 from tests.support.tools import ROOT
 
-# The layers ship bytecode. Here the first start writes it, for a peer as for us.
+# The layers ship bytecode. Here the first start writes it, both for Frontdesk and for a peer.
 BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(CACHE / "frontdesk-bytecode")}
-# As little as can be around the handler, since its time counts as the handler's.
+# This loop stands in for Lambda's runtime. It is minimal, since its time is counted as the handler's.
 RUNTIME = """
 import importlib, json, os, sys
 sys.modules["awscrt"] = None  # Only the command has it, and botocore would import it.
@@ -41,9 +41,12 @@ class Function:
         return json.loads(self.process.stdout.readline())
 
     def request(self, event):
-        """The status and body of the reply to an HTTP event."""
+        """Return the status and body of the reply to an HTTP event."""
         reply = self.invoke(event)
-        return reply["statusCode"], b64decode(reply["body"]).decode() if reply["isBase64Encoded"] else reply["body"]
+        body = reply["body"]
+        if reply["isBase64Encoded"]:
+            body = b64decode(body).decode()
+        return reply["statusCode"], body
 
 
 @contextmanager
@@ -56,7 +59,7 @@ def function_process(module, folder, **variables):
 
 @cache
 def trimmed_botocore():
-    """A temporary folder that holds botocore as the layer ships it."""
+    """Return a temporary folder that holds botocore as the layer ships it."""
     layer = TemporaryDirectory(prefix="layer-")
     copy = shutil.copytree(Path(botocore.__file__).parent, Path(layer.name, "botocore"))
     runpy.run_path(str(ROOT / "layers/packages/install.py"))["trim_botocore"](copy / "data")
@@ -64,7 +67,7 @@ def trimmed_botocore():
 
 
 def docs_function(cloud, **variables):
-    """The handler that the stack deploys, serving public docs from the cloud's bucket."""
+    """Start the handler that the stack deploys, serving public docs from the cloud's bucket."""
     settings = {"STACK_NAME": cloud.name, "DOCS_BUCKET": cloud.name, "DOCS_ACCESS": "public"}
     settings |= {"OPENSEARCH_URL": cloud.opensearch_url or "", "PYTHONPATH": trimmed_botocore().name}
     settings["MALLOC_ARENA_MAX"] = "1"  # as in template.yaml

@@ -32,16 +32,16 @@ DOCUMENTS = [
 
 
 def requests(release):
-    """By name: a path, and the message to post there, if any."""
+    """Return the requests to time, by name. Each is a path, and the message to post there or None."""
     files = open_release(release).files
     by_size = sorted(range(len(files.pages)), key=files.sizes.__getitem__)
-    middling, longest = (files.pages[by_size[at]].route for at in (len(by_size) // 2, -1))
-    folder = middling.rpartition("/")[0]
+    median_route, longest = (files.pages[by_size[at]].route for at in (len(by_size) // 2, -1))
+    folder = median_route.rpartition("/")[0]
     messages = {
         "tools/list": rpc_message("tools/list"),
         "search_docs": tool_call("search_docs", query="change the default configuration"),
         "search_docs, with a prefix": tool_call("search_docs", query="change the default configuration", prefix=folder),
-        "get_page": tool_call("get_page", route=middling),
+        "get_page": tool_call("get_page", route=median_route),
         "get_page, the longest": tool_call("get_page", route=longest),
         "get_page, unknown": tool_call("get_page", route="/no/such/configuration"),
         "list_pages": tool_call("list_pages"),
@@ -49,12 +49,12 @@ def requests(release):
         "get_navigation": tool_call("get_navigation"),
         "get_navigation, with a prefix": tool_call("get_navigation", prefix=folder),
         "resources/list": rpc_message("resources/list"),
-        "resources/read": rpc_message("resources/read", {"uri": middling}),
+        "resources/read": rpc_message("resources/read", {"uri": median_route}),
     }
     paths = {
         "/api/docs/search": "/api/docs/search?q=change+the+default+configuration",
-        "/{route}.md": f"{middling}.md",
-        "/api/docs/pages/{route}.json": f"/api/docs/pages{middling}.json",
+        "/{route}.md": f"{median_route}.md",
+        "/api/docs/pages/{route}.json": f"/api/docs/pages{median_route}.json",
     } | {path: path for path in DOCUMENTS}
     return {name: ("/mcp", message) for name, message in messages.items()} | {
         name: (path, None) for name, path in paths.items()
@@ -67,8 +67,9 @@ def first_and_warm(send, *arguments):
 
 
 def over_http(release):
-    """A new server for each request, so that each first call pays for all that it loads."""
-    figures, peak = {}, 0
+    """Start a new server for each request, so that each first call pays for all that it loads."""
+    figures = {}
+    peak = 0
     for name, request in requests(release).items():
         port = free_port()
         with running([*FRONTDESK, "serve", release, "--port", port], port, **QUIET) as server:
@@ -79,7 +80,7 @@ def over_http(release):
     return figures, peak
 
 
-class ParkedAlready(LocalProvider):
+class AlreadyStored(LocalProvider):
     """Leaves S3's time out: a document too large for Lambda is a redirect."""
 
     def store_large_reply(self, release, name, media_type, content):
@@ -89,11 +90,12 @@ class ParkedAlready(LocalProvider):
 def through_lambda(release):
     figures = {}
     for name, (target, message) in requests(release).items():
-        handler = http_handler(lambda: docs_app(ParkedAlready(open_release(release))))
+        handler = http_handler(lambda: docs_app(AlreadyStored(open_release(release))))
         path, _, query = target.partition("?")
         event = lambda_event("POST" if message else "GET", path, message, query=query)
         figures[name] = first_and_warm(handler, event, None)
-        if (status := handler(event, None)["statusCode"]) not in {200, 307}:
+        status = handler(event, None)["statusCode"]
+        if status not in {200, 307}:
             raise RuntimeError(f"{name} answered {status}")
     return figures
 
@@ -113,7 +115,8 @@ def commands(folder, release, scratch):
 
 def measure(folder):
     with tempfile.TemporaryDirectory() as name:
-        scratch, release = Path(name), Path(name, "release")
+        scratch = Path(name)
+        release = scratch / "release"
         built = round(build(folder / "docs", release), 2)
         http, peak = over_http(release)
         seconds = {"build": built} | commands(folder, release, scratch)

@@ -32,11 +32,15 @@ def blume_folder(corpus, *, whole_site=False):
 
 
 def blume(kit, corpus, *, whole_site=False):
-    """Blume's own handlers, or with `whole_site` a real `blume build`. Its folder is kept between runs."""
+    """Start Blume's own handlers, or with `whole_site` a real `blume build`. Its folder is kept between runs."""
     port = free_port()
-    settings = ({"FULL": "1"} if whole_site else {}) | ({"LOCALE": "zh"} if corpus.name.endswith("-zh") else {})
+    settings = {}
+    if whole_site:
+        settings["FULL"] = "1"
+    if corpus.name.endswith("-zh"):
+        settings["LOCALE"] = "zh"
     command = [kit / "tools/blume/serve", corpus / "docs", blume_folder(corpus, whole_site=whole_site), port]
-    return searchable(command, port, env=os.environ | settings, patience=3600)
+    return searchable(command, port, env=os.environ | settings, timeout=3600)
 
 
 @contextmanager
@@ -45,7 +49,7 @@ def blume_ranking(kit, corpus):
         sources = json.loads((blume_folder(corpus) / "routes.json").read_text(encoding="utf-8"))
 
         def rank(query):
-            connection.connection.close()  # Blume drops one that has been idle.
+            connection.connection.close()  # Blume drops a connection that has been idle.
             return [sources.get(hit["route"], "unknown") for hit in json.loads(connection.search(query)[0])]
 
         yield rank
@@ -74,15 +78,14 @@ def qmd_index(corpus):
             )
             return json.loads(found)
 
-        yield (
-            timed(run_quietly, [program, "collection", "add", corpus / "docs", "--name", "docs"], env=environment),
-            search,
-        )
+        seconds = timed(run_quietly, [program, "collection", "add", corpus / "docs", "--name", "docs"], env=environment)
+        yield seconds, search
 
 
 def opensearch_rankings(url, corpus):
-    """Whole pages under the built-in analyzer for their language: one ranking for each way of joining the fields."""
-    client, index = OpenSearch(url, timeout=300), f"plain-{corpus.name}"
+    """Index whole pages with their language's analyzer, and return a ranking for each way to combine the fields."""
+    client = OpenSearch(url, timeout=300)
+    index = f"plain-{corpus.name}"
     text = {"type": "text", "analyzer": "cjk" if corpus.name.endswith("-zh") else "english"}
     client.indices.create(index=index, body={"mappings": {"properties": {"title": text, "body": text}}})
     helpers.bulk(client, _whole_pages(corpus / "docs"), index=index, refresh=True)

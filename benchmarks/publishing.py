@@ -104,6 +104,6 @@ if __name__ == "__main__":
     parser = kit_parser(__doc__)
     parser.add_argument("--sets", nargs="+", default=["aws", "aws-large"])
     parser.add_argument("--runs", type=int, default=5, help="cold starts for each set")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     with running_minio() as minio:
-        print(json.dumps({name: measure(given.kit, name, minio, given.runs) for name in given.sets}))
+        print(json.dumps({name: measure(arguments.kit, name, minio, arguments.runs) for name in arguments.sets}))

@@ -23,24 +23,24 @@ def words_of(text):
 
 
 def two_word_queries(folder, queries):
-    """Each question cut to the two of its words that best mark its page, by plain tf-idf: no product's analyzer."""
+    """Cut each question to its two words with the highest tf-idf on its page. No product's analyzer is used."""
     docs = folder / "docs"
     pages = {
         path.relative_to(docs).as_posix(): Counter(words_of(path.read_text(encoding="utf-8")))
         for path in docs.rglob("*.md")
     }
-    holding = Counter(word for counts in pages.values() for word in counts)
+    pages_with = Counter(word for counts in pages.values() for word in counts)
     shortened = {}
     for case in queries:
         counts = pages[case["relevant"][0]]
-        marks = {
-            word: math.log1p(counts[word]) * math.log(len(pages) / holding[word])
+        tf_idf = {
+            word: math.log1p(counts[word]) * math.log(len(pages) / pages_with[word])
             for word in words_of(case["query"])
             if counts[word]
         }
-        if len(marks) >= 2:
-            best = sorted(marks, key=marks.get)[-2:]
-            query = " ".join(word for word in marks if word in best)
+        if len(tf_idf) >= 2:
+            best = sorted(tf_idf, key=tf_idf.get)[-2:]
+            query = " ".join(word for word in tf_idf if word in best)
             shortened.setdefault(query, set()).update(case["relevant"])
     return [{"query": query, "relevant": sorted(relevant)} for query, relevant in shortened.items()]
 
@@ -83,5 +83,9 @@ if __name__ == "__main__":
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--semantic-model", help="also measure with this embedding model")
-    given = parser.parse_args()
-    print(json.dumps({name: measure(given.kit, name, given.peers, given.semantic_model) for name in given.sets}))
+    arguments = parser.parse_args()
+    print(
+        json.dumps(
+            {name: measure(arguments.kit, name, arguments.peers, arguments.semantic_model) for name in arguments.sets}
+        )
+    )

@@ -6,22 +6,28 @@ import re
 from benchmarks.chart import bar_chart
 from tests.support.tools import ROOT
 
-PAGE, CHART = ROOT / "docs/performance.md", ROOT / "docs/images/performance.svg"
+PAGE = ROOT / "docs/performance.md"
+CHART = ROOT / "docs/images/performance.svg"
 
 # List prices in US dollars, us-east-1.
 PER_MILLION_REQUESTS = 1.00 + 0.20  # HTTP API and Lambda
 PER_GB_SECOND = 0.0000166667
-PER_MILLION_READS, PER_MILLION_WRITES = 0.125, 0.625
-PER_GB_OF_LOGS, PER_GB_SENT = 0.50, 0.09
+PER_MILLION_READS = 0.125
+PER_MILLION_WRITES = 0.625
+PER_GB_OF_LOGS = 0.50
+PER_GB_SENT = 0.09
 # Assumed, since only AWS can show them.
-AWS_CALL_MS, LOG_KB = 5, 1.2
+AWS_CALL_MS = 5
+LOG_KB = 1.2
+
+
+def cell(value):
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(f"{c:,}" if isinstance(c, int) else str(c) for c in line) + " |" for line in lines
-    )
+    return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)
 
 
 def ranking(results):
@@ -39,7 +45,7 @@ def ranking(results):
 
 
 def beside_blume(results):
-    """(measure, unit, ours, Blume's). Blume is given the better of its two ways of running."""
+    """Return rows of (measure, unit, ours, Blume's). Blume is given the better of its two ways of running."""
     builds, starts, search = (results["docs"][name] for name in ("build_s", "first_answer_s", "search"))
 
     def serving(figure):
@@ -86,11 +92,9 @@ def scale(results):
 
     def column(name, corpus):
         search, published = docs["search"][name], results["publishing"][corpus]
-        first, change, start = (
-            published["first_publish"],
-            published["one_page_changed"],
-            published["cold_start"]["frontdesk"],
-        )
+        first = published["first_publish"]
+        change = published["one_page_changed"]
+        start = published["cold_start"]["frontdesk"]
         return {
             "Build": f"{docs['build_s'][name]} s",
             "Search over HTTP, p50 and p95": f"{search['p50_ms']} and {search['p95_ms']} ms",
@@ -134,9 +138,9 @@ def paths(results):
 
     def cells(name):
         return [
-            f"{on[door][name]['first_ms']:.1f} / {on[door][name]['warm_ms']:.1f}"
+            f"{on[transport][name]['first_ms']:.1f} / {on[transport][name]['warm_ms']:.1f}"
             for on in (small, large)
-            for door in ("http", "lambda")
+            for transport in ("http", "lambda")
         ]
 
     header = ["First / warm, ms", "Small, HTTP", "Small, Lambda", "Large, HTTP", "Large, Lambda", "Large, kB"]
@@ -153,10 +157,14 @@ def commands(results):
 def gateway(results):
     figures = results["gateway"]
     rows = [
-        [name.replace("_", " ").capitalize(), doors["lambda"]["aws_calls"]]
-        + [doors[door][counted]["p50_ms"] for counted in ("own", "with_botocore") for door in ("lambda", "http")]
-        for name, doors in figures.items()
-        if isinstance(doors, dict) and "lambda" in doors
+        [name.replace("_", " ").capitalize(), transports["lambda"]["aws_calls"]]
+        + [
+            transports[transport][counted]["p50_ms"]
+            for counted in ("own", "with_botocore")
+            for transport in ("lambda", "http")
+        ]
+        for name, transports in figures.items()
+        if isinstance(transports, dict) and "lambda" in transports
     ]
     start = figures["cold_start"]
     header = ["p50, ms", "AWS calls", "Own, Lambda", "Own, HTTP", "With botocore, Lambda", "With botocore, HTTP"]

@@ -1,7 +1,7 @@
 """Mixed load on the deployed docs handler while releases are published and rolled back and S3 misbehaves.
 
 Each answer must be, byte for byte, what one of the published editions of the docs gives from its own folder.
-S3 is MinIO on loopback, behind a relay that brings the faults.
+S3 is MinIO on loopback, behind a relay that injects the faults.
 """
 
 import itertools
@@ -35,9 +35,10 @@ from tests.support.processes import FRONTDESK, wait_until
 from tests.support.published import running_cloud, s3_error
 
 EDITIONS = 4
-TAKE_UP_SECONDS = 30
+MAX_SWITCH_SECONDS = 30
 SAMPLE_SECONDS = 1
-CALM_SECONDS, FAULT_SECONDS = 17, 6
+HEALTHY_SECONDS = 17
+FAULT_SECONDS = 6
 
 
 class FaultyS3:
@@ -52,7 +53,8 @@ class FaultyS3:
         return self.answer(Request(environ))(environ, start_response)
 
     def answer(self, request):
-        fault, is_part = self.fault, request.method == "GET" and "/files/" in request.path
+        fault = self.fault
+        is_part = request.method == "GET" and "/files/" in request.path
         if fault in {"corruption", "missing part"} and not is_part:
             fault = None
         if fault:
@@ -72,14 +74,14 @@ class FaultyS3:
             bytes(content), reply.status_code, [item for item in reply.headers.items() if item[0] != "date"]
         )
 
-    def misbehave(self, ended):
+    def inject_faults(self, ended):
         for fault in itertools.cycle(self.FAULTS):
-            if ended.wait(CALM_SECONDS):
+            if ended.wait(HEALTHY_SECONDS):
                 return
             self.fault = fault
             before = self.injected[fault]
-            while self.injected[fault] == before and not ended.wait(0.1):  # Until it has hit something.
-                pass
+            while self.injected[fault] == before and not ended.is_set():  # Wait until a request has met the fault.
+                ended.wait(0.1)
             ended.wait(FAULT_SECONDS)
             self.fault = None
 
@@ -95,8 +97,8 @@ def build_editions(folder, scratch):
 
 
 def mixed_requests(folder, release):
-    draw = random.Random(1)
-    routes = [page.route for page in draw.sample(open_release(release).files.pages, 40)]
+    generator = random.Random(1)
+    routes = [page.route for page in generator.sample(open_release(release).files.pages, 40)]
     calls = [tool_call("search_docs", query=case["query"]) for case in labelled_queries(folder)[:40]]
     calls += [tool_call("search_docs", query="soak marker"), tool_call("get_page", route="/a-soak-0")] * 10
     calls += [tool_call("get_page", route=route) for route in routes[:20]]
@@ -107,18 +109,20 @@ def mixed_requests(folder, release):
     ]
 
 
-def right_answers(release, events):
-    """What the release says when it is served from its own folder."""
+def expected_answers(release, events):
+    """Return the release's answers when it is served from its own folder."""
     handler = http_handler(lambda: docs_app(LocalProvider(open_release(release))))
     replies = [handler(event, None) for event in events]
-    if failed := [reply for reply in replies if reply["statusCode"] != 200]:
+    failed = [reply for reply in replies if reply["statusCode"] != 200]
+    if failed:
         raise RuntimeError(f"A request fails even without faults: {failed[0]}")
     return [reply["body"] for reply in replies]
 
 
-class Publisher:
+class ReleaseChanger:
     def __init__(self, cloud, releases):
-        self.cloud, self.releases = cloud, releases
+        self.cloud = cloud
+        self.releases = releases
         self.ids = [open_release(release).manifest.id for release in releases]
         self.published = set()
         self.outcomes = Counter()
@@ -132,19 +136,19 @@ class Publisher:
     def live(self):
         return self.ids.index(self.cloud.state()["releases"][0]["id"])
 
-    def churn(self, ended):
-        draw = random.Random(2)
-        for turn in itertools.count(1):
+    def publish_and_roll_back(self, ended):
+        generator = random.Random(2)
+        for step in itertools.count(1):
             if ended.wait(2):
                 return
-            if turn % 3:
-                self.run("publish", turn % EDITIONS)
+            if step % 3:
+                self.run("publish", step % EDITIONS)
             else:
-                self.run("rollback", draw.choice(sorted(self.published)))
+                self.run("rollback", generator.choice(sorted(self.published)))
 
 
 def resources(function, disk):
-    """Megabytes of memory, and of disk. Files that are deleted but still mapped count as disk."""
+    """Return the megabytes of memory and of disk in use. Files that are deleted but still mapped count as disk."""
     maps = Path(f"/proc/{function.process.pid}/maps").read_text(encoding="utf-8")
     spans = re.findall(rf"^(\w+)-(\w+) .* {re.escape(str(disk))}/.* \(deleted\)$", maps, re.MULTILINE)
     held = sum(int(end, 16) - int(start, 16) for start, end in spans)
@@ -152,34 +156,48 @@ def resources(function, disk):
     return psutil.Process(function.process.pid).memory_info().rss / 2**20, (held + files) / 2**20
 
 
-def by_fifths(values):
-    """The highest in each fifth of the run."""
-    return [round(max(values[len(values) * at // 5 : len(values) * (at + 1) // 5])) for at in range(5)]
+def peak_per_fifth(values):
+    """Return the highest value in each fifth of the run."""
+    return [round(max(values[len(values) * index // 5 : len(values) * (index + 1) // 5])) for index in range(5)]
 
 
-def load(function, disk, events, answers, publisher, seconds):
-    draw, counts, latencies, samples = random.Random(3), Counter(), [], []
-    started, possible = time.monotonic(), set(range(EDITIONS))
-    while (now := time.monotonic()) < started + seconds:
-        at = draw.randrange(len(events))
-        reply = function.invoke(events[at])
+def load(function, disk, events, answers, changer, seconds):
+    generator = random.Random(3)
+    counts = Counter(switches_seen=0)
+    latencies = []
+    samples = []
+    possible = set(range(EDITIONS))  # the editions that every answer since the last switch could have come from
+    started = time.monotonic()
+    while time.monotonic() < started + seconds:
+        now = time.monotonic()
+        index = generator.randrange(len(events))
+        reply = function.invoke(events[index])
         latencies.append(time.monotonic() - now)
-        editions = {edition for edition in range(EDITIONS) if answers[edition][at] == reply["body"]}
+        editions = {edition for edition in range(EDITIONS) if answers[edition][index] == reply["body"]}
         counts["failed"] += reply["statusCode"] != 200
-        counts["wrong"] += reply["statusCode"] == 200 and not editions & publisher.published
-        counts["switches_seen"] += bool(editions) and not editions & possible
-        possible = editions & possible or editions or possible
+        counts["wrong"] += reply["statusCode"] == 200 and not editions & changer.published
+        if editions & possible:
+            possible &= editions
+        elif editions:
+            counts["switches_seen"] += 1
+            possible = editions
         if now - started >= len(samples) * SAMPLE_SECONDS:
             samples.append(resources(function, disk))
     memory, used = zip(*samples, strict=True)
     times = milliseconds(latencies) | {"slowest_ms": round(max(latencies) * 1000)}
-    return {"requests": len(latencies), **counts, **times, "memory_mb": by_fifths(memory), "disk_mb": by_fifths(used)}
+    return {
+        "requests": len(latencies),
+        **counts,
+        **times,
+        "memory_mb": peak_per_fifth(memory),
+        "disk_mb": peak_per_fifth(used),
+    }
 
 
-def take_up(function, events, answers, publisher):
-    """Seconds from one more publish until every answer is that edition's."""
-    edition = (publisher.live() + 1) % EDITIONS
-    publisher.run("publish", edition)
+def seconds_to_switch(function, events, answers, changer):
+    """Publish once more, and return the seconds until every answer is that edition's."""
+    edition = (changer.live() + 1) % EDITIONS
+    changer.run("publish", edition)
     started = time.monotonic()
     wait_until(lambda: [function.invoke(event)["body"] for event in events] == answers[edition])
     return round(time.monotonic() - started, 1)
@@ -187,26 +205,29 @@ def take_up(function, events, answers, publisher):
 
 def soak(folder, seconds):
     with tempfile.TemporaryDirectory() as name, running_minio() as minio:
-        scratch, s3, ended = Path(name), FaultyS3(minio.url), threading.Event()
-        (disk := scratch / "disk").mkdir()
+        scratch = Path(name)
+        s3 = FaultyS3(minio.url)
+        ended = threading.Event()
+        disk = scratch / "disk"
+        disk.mkdir()
         releases = build_editions(folder, scratch)
         events = mixed_requests(folder, releases[0])
-        answers = [right_answers(release, events) for release in releases]
+        answers = [expected_answers(release, events) for release in releases]
         with running_cloud(environment=minio.environment) as cloud, serving(s3) as relay, ThreadPoolExecutor() as pool:
-            publisher = Publisher(cloud, releases)
-            publisher.run("publish", 0)
+            changer = ReleaseChanger(cloud, releases)
+            changer.run("publish", 0)
             os.environ["AWS_ENDPOINT_URL_S3"] = relay
             with docs_function(cloud, TMPDIR=str(disk)) as function:
                 function.invoke(events[0])
-                background = [pool.submit(publisher.churn, ended), pool.submit(s3.misbehave, ended)]
+                background = [pool.submit(changer.publish_and_roll_back, ended), pool.submit(s3.inject_faults, ended)]
                 try:
-                    figures = load(function, disk, events, answers, publisher, seconds)
+                    figures = load(function, disk, events, answers, changer, seconds)
                 finally:
                     ended.set()
                 for work in background:
                     work.result()
-                figures["last_take_up_s"] = take_up(function, events, answers, publisher)
-        return {"seconds": seconds, **figures, "commands": publisher.outcomes, "faults": s3.injected}
+                figures["last_switch_s"] = seconds_to_switch(function, events, answers, changer)
+        return {"seconds": seconds, **figures, "commands": changer.outcomes, "faults": s3.injected}
 
 
 if __name__ == "__main__":
@@ -216,4 +237,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     result = soak(corpus(arguments.kit, arguments.set), arguments.seconds)
     print(json.dumps(result))
-    raise SystemExit(bool(result["wrong"] or result["failed"] or result["last_take_up_s"] > TAKE_UP_SECONDS))
+    raise SystemExit(bool(result["wrong"] or result["failed"] or result["last_switch_s"] > MAX_SWITCH_SECONDS))

@@ -24,9 +24,9 @@ from tests.support.tools import tool
 COLD_STARTS = 7
 
 
-def errands(url, query):
-    visits = [search_and_read(url, query, mode) for mode in ERAS]
-    return {version: {"top_hit": hit["route"], "page_chars": len(page)} for version, hit, page in visits}
+def search_in_each_era(url, query):
+    results = [search_and_read(url, query, mode) for mode in ERAS]
+    return {version: {"top_hit": hit["route"], "page_chars": len(page)} for version, hit, page in results}
 
 
 @contextmanager
@@ -48,11 +48,11 @@ def measure(docs, query, folder):
     with running_ministack(folder) as ministack:
         stack = ministack.deploy(project, DocsAccess="public")
         run_quietly([*FRONTDESK, "publish", release], cwd=project, env=ministack.environment)
-        report = {"ministack": errands(stack.url, query)}
+        report = {"ministack": search_in_each_era(stack.url, query)}
         starts = [first_answer(built_function(artifacts, stack))[0] for _ in range(COLD_STARTS)]
     release.rename(artifacts / "DocsFunction/release")
     with sam_local(project, "local", "start-api") as url:
-        report["sam_local"] = errands(url, query)
+        report["sam_local"] = search_in_each_era(url, query)
     shipped = [path for layer in ["CoreLayer", "X86Layer"] for path in (artifacts / layer).rglob("*") if path.is_file()]
     megabytes = round(sum(path.stat().st_size for path in shipped) / 2**20)
     return report | {"first_answer_s": round(statistics.median(starts), 3), "package_mb": megabytes}

@@ -37,7 +37,8 @@ def write_random(path, mebibytes):
     digest = hashlib.sha256()
     with path.open("wb") as file:
         for _ in range(mebibytes):
-            file.write(block := os.urandom(MIB))
+            block = os.urandom(MIB)
+            file.write(block)
             digest.update(block)
     return digest.digest()
 
@@ -51,15 +52,19 @@ def downloaded_digest(asset):
 
 
 def measure(command):
-    """What it prints, and what it cost."""
-    os.sync()  # Or one run would pay for the writes of the run before.
-    before, started, peak = os.times(), time.perf_counter(), 0
+    """Run a command, and return its output and its time and memory."""
+    os.sync()  # Otherwise one run would pay for the writes of the run before.
+    before = os.times()
+    started = time.perf_counter()
+    peak = 0
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
         while process.poll() is None:
             with suppress(IndexError):  # A process that has just ended reports no memory.
                 peak = peak_megabytes(process.pid)
             time.sleep(0.01)
-        seconds, after, printed = time.perf_counter() - started, os.times(), process.stdout.read()
+        seconds = time.perf_counter() - started
+        after = os.times()
+        printed = process.stdout.read()
     if process.returncode:
         raise RuntimeError(f"{command} ended with status {process.returncode}")
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
@@ -70,9 +75,12 @@ def medians(runs):
     return {name: round(statistics.median(run[name] for run in runs), 2) for name in runs[0]}
 
 
-def unbroken(gateway, file, rounds):
-    client, s3, bucket = asset_client(gateway), gateway.services.client("s3"), gateway.services.settings.data_bucket
-    ours, theirs = [], []
+def uninterrupted(gateway, file, rounds):
+    client = asset_client(gateway)
+    s3 = gateway.services.client("s3")
+    bucket = gateway.services.settings.data_bucket
+    ours = []
+    theirs = []
     for _ in range(rounds):
         printed, cost = measure([*FRONTDESK, "upload", file])
         ours.append(cost)
@@ -85,7 +93,8 @@ def unbroken(gateway, file, rounds):
 
 def killed_midway(gateway, file, digest):
     """A part can be sent only to a URL signed in the same run, so the URLs show which parts each run could send."""
-    client, signed = asset_client(gateway), []
+    client = asset_client(gateway)
+    signed = []
     events = gateway.services.client("s3").meta.events
     events.register("before-parameter-build.s3.UploadPart", lambda params, **_: signed.append(dict(params)))
     with running([*FRONTDESK, "upload", file]) as process:
@@ -106,7 +115,7 @@ def killed_midway(gateway, file, digest):
 
 
 def listing(count):
-    """What one page costs. moto's own time is left out, since it walks the whole table where DynamoDB does not."""
+    """Measure one page of a list. moto's own time is left out, since it walks the whole table where DynamoDB does not."""
     with open_gateway() as gateway:
         client, dynamodb = asset_client(gateway), gateway.services.dynamodb
         asset_id = ok(create(client))["assetId"]
@@ -149,10 +158,11 @@ def main():
         over_http(gateway) as url,
     ):
         os.environ.update(FRONTDESK_URL=url, FRONTDESK_KEY=gateway.key(ASSET_SERVICE))
-        digest = write_random(file := Path(folder) / "video.mp4", arguments.size)
+        file = Path(folder) / "video.mp4"
+        digest = write_random(file, arguments.size)
         results = {
             "size_mib": arguments.size,
-            "unbroken": unbroken(gateway, file, arguments.rounds),
+            "unbroken": uninterrupted(gateway, file, arguments.rounds),
             "resumed": killed_midway(gateway, file, digest),
         }
     print(json.dumps(results | {"listing": {count: listing(count) for count in (100, 10_000)}}, indent=2))

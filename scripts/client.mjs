@@ -1,6 +1,6 @@
 // The TypeScript half of clients.py: connect, list the tools, call one, and print what was seen.
-const [packageName, door] = process.argv.slice(1);
-const { url, key, call } = JSON.parse(door);
+const [packageName, endpoint] = process.argv.slice(1);
+const { url, key, call } = JSON.parse(endpoint);
 const modules = packageName === "sdk" ? ["sdk/client/index.js", "sdk/client/streamableHttp.js"] : ["client"];
 const loaded = await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)));
 const { Client, StreamableHTTPClientTransport } = Object.assign({}, ...loaded);

@@ -30,10 +30,10 @@ PACKAGES = [
 ]
 INSTALLED = TOOLS / "clients"
 OFFLINE = "--offline"
-SECONDS_ALLOWED = 120
+TIMEOUT_SECONDS = 120
 
 
-class Door(NamedTuple):
+class Endpoint(NamedTuple):
     name: str
     url: str
     key: str | None
@@ -41,7 +41,7 @@ class Door(NamedTuple):
     call: dict[str, object]
 
 
-class Failed(Exception):
+class ClientFailed(Exception):
     pass
 
 
@@ -58,31 +58,33 @@ def main() -> int:
         serving("--sandbox", stdout=welcome, cwd=scratch) as url,
     ):
         key = wait_until(lambda: re.search(r"\bsk-\S+", Path(welcome.name).read_text(encoding="utf-8")))[0]
-        doors = [
-            open_door("docs", url + "/mcp", None, "search_docs", query="publish"),
-            open_door("frontdesk", url + MCP_PATH, key, "frontdesk_list_open_capabilities"),
+        endpoints = [
+            describe_endpoint("docs", url + "/mcp", None, "search_docs", query="publish"),
+            describe_endpoint("frontdesk", url + MCP_PATH, key, "frontdesk_list_open_capabilities"),
         ]
-        results = [passes(label, door, Path(tempfile.mkdtemp(dir=scratch))) for label in CHECKS for door in doors]
+        results = [
+            passes(label, endpoint, Path(tempfile.mkdtemp(dir=scratch))) for label in CHECKS for endpoint in endpoints
+        ]
     return 0 if all(results) else 1
 
 
-def passes(label: str, door: Door, home: Path) -> bool:
+def passes(label: str, endpoint: Endpoint, home: Path) -> bool:
     try:
-        CHECKS[label](door, home)
-    except (Failed, subprocess.TimeoutExpired) as failure:
-        print(f"FAILED  {label:<32} {door.url}\n{failure}", flush=True)
+        CHECKS[label](endpoint, home)
+    except (ClientFailed, subprocess.TimeoutExpired) as failure:
+        print(f"FAILED  {label:<32} {endpoint.url}\n{failure}", flush=True)
         return False
-    print(f"ok      {label:<32} {door.url}", flush=True)
+    print(f"ok      {label:<32} {endpoint.url}", flush=True)
     return True
 
 
-def open_door(name: str, url: str, key: str | None, tool_name: str, **arguments: str) -> Door:
+def describe_endpoint(name: str, url: str, key: str | None, tool_name: str, **arguments: str) -> Endpoint:
     listed = Client(url, mcp_route=url, key=key).rpc("tools/list")["result"]["tools"]
-    return Door(name, url, key, [entry["name"] for entry in listed], {"name": tool_name, "arguments": arguments})
+    return Endpoint(name, url, key, [entry["name"] for entry in listed], {"name": tool_name, "arguments": arguments})
 
 
 def environment(home: Path) -> dict[str, str]:
-    """None of the user's own settings or credentials."""
+    """Return an environment with none of the user's own settings or credentials."""
     quiet = {"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     return {"PATH": os.environ["PATH"], "HOME": str(home)} | quiet
 
@@ -95,62 +97,65 @@ def output(command: list[str], home: Path, cwd: Path | None = None) -> str:
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=SECONDS_ALLOWED,
+        timeout=TIMEOUT_SECONDS,
         check=False,
     )
     if run.returncode:
-        raise Failed(run.stdout + run.stderr)
+        raise ClientFailed(run.stdout + run.stderr)
     return run.stdout
 
 
-def expect_tools(door: Door, names: list[str]) -> None:
-    if sorted(names) != sorted(door.tools):
-        raise Failed(f"It sees {names}, and the server lists {door.tools}.")
+def expect_tools(endpoint: Endpoint, names: list[str]) -> None:
+    if sorted(names) != sorted(endpoint.tools):
+        raise ClientFailed(f"It sees {names}, and the server lists {endpoint.tools}.")
 
 
-def claude_code(door: Door, home: Path) -> None:
-    output(["sh", "-c", connect.claude_code(door.name, door.url, door.key)], home)
+def claude_code(endpoint: Endpoint, home: Path) -> None:
+    output(["sh", "-c", connect.claude_code(endpoint.name, endpoint.url, endpoint.key)], home)
     status = output(["claude", "mcp", "list"], home)
     if not re.search(r"\bConnected\s*$", status):  # It exits with 0 either way.
-        raise Failed(status)
+        raise ClientFailed(status)
 
 
-def codex(flags: str, door: Door, home: Path) -> None:
+def codex(flags: str, endpoint: Endpoint, home: Path) -> None:
     """`codex mcp list` never speaks MCP, so ask its app server what it found."""
-    script = f"{{ {connect.codex(door.name, door.url, door.key)}; }} >/dev/null && exec codex {flags} app-server"
+    script = (
+        f"{{ {connect.codex(endpoint.name, endpoint.url, endpoint.key)}; }} >/dev/null && exec codex {flags} app-server"
+    )
     messages = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "check", "version": "1"}}},
         {"method": "initialized"},
         {"id": 2, "method": "mcpServerStatus/list", "params": {}},
     ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with running(["timeout", SECONDS_ALLOWED, "sh", "-c", script], env=environment(home), cwd=home, **pipes) as process:
+    with running(["timeout", TIMEOUT_SECONDS, "sh", "-c", script], env=environment(home), cwd=home, **pipes) as process:
         print(*map(json.dumps, messages), sep="\n", file=process.stdin, flush=True)
         reply = next((message for message in map(json.loads, process.stdout) if message.get("id") == 2), {})
     if "result" not in reply:
-        raise Failed(f"The app server answered {reply}.")
-    expect_tools(door, [entry["name"] for server in reply["result"]["data"] for entry in server["tools"].values()])
+        raise ClientFailed(f"The app server answered {reply}.")
+    expect_tools(endpoint, [entry["name"] for server in reply["result"]["data"] for entry in server["tools"].values()])
 
 
-def inspector(era: str, door: Door, home: Path) -> None:
+def inspector(era: str, endpoint: Endpoint, home: Path) -> None:
     """With --strict it also lints the tools' schemas."""
-    command = ["mcp-inspector", "--cli", door.url, "--transport", "http", "--protocol-era", era]
-    command += ["--header", f"Authorization: Bearer {door.key}"] if door.key else []
+    command = ["mcp-inspector", "--cli", endpoint.url, "--transport", "http", "--protocol-era", era]
+    if endpoint.key:
+        command += ["--header", f"Authorization: Bearer {endpoint.key}"]
     listed = json.loads(output([*command, "--method", "tools/list", "--strict"], home))
-    expect_tools(door, [entry["name"] for entry in listed["tools"]])
+    expect_tools(endpoint, [entry["name"] for entry in listed["tools"]])
 
 
-def typescript(package: str, door: Door, home: Path) -> None:
+def typescript(package: str, endpoint: Endpoint, home: Path) -> None:
     # Run from the folder of the packages, so that its imports find them.
     program = Path(__file__).with_name("client.mjs").read_text(encoding="utf-8")
-    command = ["node", "--input-type=module", "--eval", program, package, json.dumps(door._asdict())]
+    command = ["node", "--input-type=module", "--eval", program, package, json.dumps(endpoint._asdict())]
     seen = json.loads(output(command, home, cwd=INSTALLED))
-    expect_tools(door, seen["tools"])
+    expect_tools(endpoint, seen["tools"])
     if seen["result"].get("isError") or not json.loads(seen["result"]["content"][0]["text"]):
-        raise Failed(seen["result"])
+        raise ClientFailed(seen["result"])
 
 
-CHECKS: dict[str, Callable[[Door, Path], None]] = {
+CHECKS: dict[str, Callable[[Endpoint, Path], None]] = {
     "Claude Code": claude_code,
     "Codex": partial(codex, ""),
     "Codex, 2026-07-28": partial(codex, "--enable mcp_2026_07_28"),

@@ -47,10 +47,11 @@ def _wants_mcp(source: Path, config: Path | None) -> bool:
     """Read the setting before the build, which can be long. Errors in the settings are left for it to report."""
     if is_release(source):
         return open_release(source).manifest.settings.mcp.enabled
+    if not source.is_dir():
+        return False
     diagnostics = Diagnostics()
-    return (
-        source.is_dir() and read_config(find_config(source, config), diagnostics).mcp.enabled and not diagnostics.errors
-    )
+    settings = read_config(find_config(source, config), diagnostics)
+    return settings.mcp.enabled and not diagnostics.errors
 
 
 def _without_route(url: str, route: str) -> str:

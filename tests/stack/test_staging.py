@@ -17,7 +17,10 @@ from tests.support.sam import sam
 pytestmark = pytest.mark.services
 
 BUILD, DEPLOY, PUBLISH, CREATE_KEY = recipes("deploying.md")[1]
-PRODUCTION_BACKEND = {"FunctionName": "frontdesk-backend-count-primes", "Payload": "{}"}
+PRODUCTION_BACKEND = {
+    "FunctionName": "frontdesk-backend-compare-texts",
+    "Payload": json.dumps({"input": {"before": "a", "after": "b"}}),
+}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +64,7 @@ def test_staging_can_neither_declare_nor_invoke_productions_backends(ministack, 
     synced = frontdesk("capability", "sync", ministack.examples / "capabilities.yaml", "--config-env", "staging")
     assert synced.status == 1
     assert "staging-backend-" in synced.err
-    deployment.client_as("WorkerFunction", "lambda").invoke(**PRODUCTION_BACKEND)
+    assert "FunctionError" not in deployment.client_as("WorkerFunction", "lambda").invoke(**PRODUCTION_BACKEND)
     with pytest.raises(ClientError, match="AccessDenied"):
         staging.client_as("WorkerFunction", "lambda").invoke(**PRODUCTION_BACKEND)
 

@@ -30,12 +30,12 @@ def wait_until(condition, seconds=120, every=0.05):
 
 
 @contextmanager
-def running(command, port=None, patience=120, **options):
+def running(command, port=None, timeout=120, **options):
     """A process and its children, ended on exit. With `port`, waits until it listens there."""
     with subprocess.Popen([str(word) for word in command], start_new_session=True, **options) as process:
         try:
             if port:
-                wait_until(lambda: process.poll() is not None or listening(port), patience, every=0.005)
+                wait_until(lambda: process.poll() is not None or listening(port), timeout, every=0.005)
                 if process.poll() is not None:
                     raise RuntimeError(f"{command} ended with status {process.returncode}")
             yield process
