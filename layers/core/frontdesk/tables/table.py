@@ -21,7 +21,7 @@ class ItemPage(NamedTuple):
     cursor: str | None  # This is None on the last page.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """An item past its `ttl` reads as absent. A write can raise ConditionFailed, and any call StorageUnavailable."""
 
