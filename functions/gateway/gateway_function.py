@@ -1,5 +1,11 @@
 """Serves the keyed gateway, under /api/open."""
 
+# ruff: noqa: E402
+import gc
+
+# Importing makes many objects and no garbage, so collecting now would only slow the cold start.
+gc.disable()
+
 from frontdesk.gateway.app import gateway_app
 from frontdesk.gateway.services import Services
 from frontdesk.hosting import sam_local
@@ -16,3 +22,5 @@ def _assemble() -> App:
 
 log_as_json("gateway")
 handler = http_handler(_assemble)
+gc.freeze()  # Later collections skip everything that was imported.
+gc.enable()

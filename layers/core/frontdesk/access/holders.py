@@ -69,7 +69,7 @@ class Holder(Model):
         return expires_at is None or now < expires_at
 
     def grants_at(self, now: float) -> frozenset[str]:
-        return frozenset(key for key in self.grants if self.holds(key, now))
+        return frozenset(key for key, expires_at in self.grants.items() if expires_at is None or now < expires_at)
 
     def to_item(self) -> Item:
         return self.id.primary_key._asdict() | self.model_dump(mode="json")

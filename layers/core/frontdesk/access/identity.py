@@ -1,6 +1,6 @@
 """The result of authentication. Authorisation needs nothing else, so it works for any kind of credential."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from frontdesk.access.caller import KeyKind
 from frontdesk.access.holders import HolderId
@@ -8,8 +8,7 @@ from frontdesk.access.limits import Limits
 from frontdesk.tables import PrimaryKey
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(NamedTuple):
     """Whom a valid credential acts for, and within what bounds."""
 
     key_id: str

@@ -77,6 +77,10 @@ def encode(value: Any) -> Item:
 def decode(stored: Mapping[str, Any]) -> Any:
     [(kind, value)] = stored.items()
     match kind:
+        case "S" | "BOOL" | "B":
+            return value
+        case "NULL":
+            return None
         case "N" if value.lstrip("-").isdecimal():
             return int(value)
         case "N":
@@ -85,6 +89,4 @@ def decode(stored: Mapping[str, Any]) -> Any:
             return {name: decode(member) for name, member in value.items()}
         case "L":
             return [decode(member) for member in value]
-        case "NULL":
-            return None
     return value
