@@ -11,25 +11,25 @@ from typing import Any
 
 import yaml
 
-from frontdesk.capabilities.values import MAX_DEPTH
+from frontdesk.capabilities.json_text import MAX_DEPTH
 from frontdesk.problems import shorten
 
-Place = tuple[str | int, ...]
+ValuePath = tuple[str | int, ...]
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 ESCAPE = re.compile(rb"\\\\|(\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))")
 CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-class Unreadable(Exception):
+class InvalidYaml(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
 
 
-class Document:
+class YamlDocument:
     def __init__(self, content: bytes) -> None:
-        self._lines: dict[Place, int] = {}
+        self._lines: dict[ValuePath, int] = {}
         self._anchors: dict[str, Any] = {}
         self._events: Iterator[Any] = yaml.parse(_join_surrogates(content), yaml.CSafeLoader)
         try:
@@ -38,30 +38,30 @@ class Document:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             # Escaped, since the usual culprits cannot be seen: a tab or a no-break space.
             text = "".join(content.decode(errors="replace").split("\n")[line - 1 : line]).rstrip("\r")
-            raise Unreadable(line, f"Not valid YAML: {error.problem}, at or before {shorten(text, 80)!r}") from error
+            raise InvalidYaml(line, f"Not valid YAML: {error.problem}, at or before {shorten(text, 80)!r}") from error
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
-            raise Unreadable(line, f"Not UTF-8 text: {error.reason}. Save the file as UTF-8.") from error
+            raise InvalidYaml(line, f"Not UTF-8 text: {error.reason}. Save the file as UTF-8.") from error
         roots = [root for root in roots if root is not None]
         if len(roots) > 1:
-            raise Unreadable(self.line(()), "The file holds more than one YAML document.")
+            raise InvalidYaml(self.line(()), "The file holds more than one YAML document.")
         self.value: Any = roots[0] if roots else None
 
-    def line(self, place: Place) -> int:
+    def line(self, place: ValuePath) -> int:
         """The line of the value there, or else of the nearest one that holds it."""
         return next((self._lines[place[:n]] for n in range(len(place), -1, -1) if place[:n] in self._lines), 1)
 
-    def _value(self, event: Any, place: Place) -> Any:
+    def _value(self, event: Any, place: ValuePath) -> Any:
         line = event.start_mark.line + 1
         self._lines.setdefault(place, line)
         if len(place) > MAX_DEPTH:
-            raise Unreadable(line, f"Nested more than {MAX_DEPTH} levels deep.")
+            raise InvalidYaml(line, f"Nested more than {MAX_DEPTH} levels deep.")
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise Unreadable(line, f"No anchor &{event.anchor} ends before this line.")
+                raise InvalidYaml(line, f"No anchor &{event.anchor} ends before this line.")
             return self._anchors[event.anchor]
         if event.tag:
-            raise Unreadable(line, f"Tags such as {event.tag} mean nothing here. Write the value itself.")
+            raise InvalidYaml(line, f"Tags such as {event.tag} mean nothing here. Write the value itself.")
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style else _plain(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -72,20 +72,20 @@ class Document:
             self._anchors[event.anchor] = value
         return value
 
-    def _mapping(self, place: Place) -> dict[str, Any]:
+    def _mapping(self, place: ValuePath) -> dict[str, Any]:
         members: dict[str, Any] = {}
         for key in self._members():
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarEvent):
-                raise Unreadable(line, "A key must be text.")
+                raise InvalidYaml(line, "A key must be text.")
             if key.value in members:
-                raise Unreadable(line, f"{key.value} is given twice.")
+                raise InvalidYaml(line, f"{key.value} is given twice.")
             self._lines[*place, key.value] = line
             members[key.value] = self._value(next(self._events), (*place, key.value))
         merged = members.pop("<<", [])
         for inherited in merged if isinstance(merged, list) else [merged]:
             if not isinstance(inherited, dict):
-                raise Unreadable(self.line((*place, "<<")), "<< takes a mapping or a list of them.")
+                raise InvalidYaml(self.line((*place, "<<")), "<< takes a mapping or a list of them.")
             members = inherited | members
         return members
 

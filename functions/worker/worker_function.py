@@ -1,4 +1,4 @@
-"""Runs the tasks that SQS delivers, and the sweep that a schedule starts."""
+"""The worker function. SQS invokes it to run a task, and a schedule invokes it every minute to run the sweep."""
 
 import logging
 import time
@@ -15,18 +15,23 @@ logger = logging.getLogger("frontdesk.worker")
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
-    started, messages = time.perf_counter(), event.get("Records", [])
-    facts = trace.begin(request_id=context.aws_request_id, operation="run_task" if messages else "sweep")
+    started = time.perf_counter()
+    messages = event.get("Records", [])
+    facts = trace.begin(request_id=context.aws_request_id)
     try:
         if messages:
-            return background.work(_services(), event, context.get_remaining_time_in_millis() / 1000)
+            trace.note(operation="run_task")
+            seconds_left = context.get_remaining_time_in_millis() / 1000
+            return background.work(_services(), event, seconds_left)
+        trace.note(operation="sweep")
         background.sweep(_services())
         return {}
     except Exception:
         logger.exception("The worker failed")
         return {"batchItemFailures": [{"itemIdentifier": message["messageId"]} for message in messages]}
     finally:
-        record(facts | {"ms": round((time.perf_counter() - started) * 1000, 2)})
+        milliseconds = (time.perf_counter() - started) * 1000
+        record(facts | {"ms": round(milliseconds, 2)})
 
 
 @cache

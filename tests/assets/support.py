@@ -105,7 +105,8 @@ def audited(gateway):
 
 
 def left_behind(gateway):
-    items = [item["sk"]["S"] for item in in_table(gateway) if not item.get("used") == item.get("count") == {"N": "0"}]
+    items = [item for item in in_table(gateway) if item["pk"]["S"] != "migrations"]
+    items = [item["sk"]["S"] for item in items if not item.get("used") == item.get("count") == {"N": "0"}]
     return in_s3(gateway) + items
 
 

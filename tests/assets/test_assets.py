@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from frontdesk.access.caller import ASSET_SERVICE
-from frontdesk.assets import ledger
+from frontdesk.assets import store
 from tests.assets.support import (
     API,
     MIB,
@@ -224,7 +224,7 @@ def test_each_creation_and_deletion_leaves_one_audit_record(gateway, client):
 
 
 def test_urls_empty_files_and_uploads_count_towards_the_most_assets(client, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_ASSETS", 3)
+    monkeypatch.setattr(store, "MAX_ASSETS", 3)
     link = {"url": "https://a.example", "contentBase64": None}
     first, _, _ = ok(create(client, **link)), ok(create(client, b"")), ok(start(client, 0))
 
@@ -252,7 +252,7 @@ def test_every_tool_and_route_needs_the_grant(gateway, client):
 
     hidden = {name: schema for name, schema in tools(client).items() if name not in tools(ungranted)}
     samples = {"assetId": "a", "uploadId": "u", "fileName": "f", "size": 1, "checksums": ["c"], "url": "http://a"}
-    assert len(hidden) == 9
+    assert len(hidden) == 10
     for name, schema in hidden.items():
         arguments = {key: value for key, value in samples.items() if key in schema["properties"]}
         error = ungranted.rpc("tools/call", {"name": name, "arguments": arguments})["error"]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from frontdesk.access.caller import ASSET_SERVICE
-from frontdesk.assets.ledger import upload_key
+from frontdesk.assets.items import upload_key
 from frontdesk.tables import Update
 from tests.assets.support import (
     API,

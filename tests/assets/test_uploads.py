@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from werkzeug.wrappers import Response
 
-from frontdesk.assets import completing
+from frontdesk.assets import completion
 from tests.assets.support import (
     API,
     HOUR,
@@ -155,7 +155,7 @@ def test_a_slow_complete_answers_in_time_and_finishes_on_a_later_call(gateway, c
     upload, finish = Upload(client, b"hello").send(), threading.Event()
     gateway.emulator.intercept = lambda action, request: finish.wait() and None if is_complete(request) else None
     with monkeypatch.context() as patch:
-        patch.setattr(completing, "PATIENCE_SECONDS", 0.05)
+        patch.setattr(completion, "JOIN_TIMEOUT_SECONDS", 0.05)
         reply = upload.complete()
     finish.set()
 

@@ -36,6 +36,7 @@ def test_the_backend_learns_who_calls_and_never_sees_the_key(gateway, offer):
     caller = {"organisation": "acme", "kind": "TEAM_APP_KEY", "subject": "web", "domain": "acme/app/web"}
     assert event == {
         "version": 1,
+        "stack": gateway.admin.stack.name,
         "action": "start",
         "capabilityKey": "job",
         "jobId": event["jobId"],
@@ -164,7 +165,7 @@ def test_a_slow_backend_is_given_up_on_and_not_called_again(offer):
 
 def test_a_batch_starts_no_job_that_it_has_no_time_for(offer, monkeypatch):
     def slow(event):
-        monkeypatch.setattr("frontdesk.capabilities.execution.SYNC_SECONDS", 5)  # as if 20 s had passed
+        monkeypatch.setattr("frontdesk.capabilities.execution.MAX_SYNC_SECONDS", 5)  # as if 20 s had passed
         return echo(event)
 
     job = offer(slow)

@@ -6,11 +6,12 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from frontdesk.capabilities.backends import NotDelivered, OutcomeUnknown
 from frontdesk.capabilities.declarations import Capability
-from frontdesk.capabilities.protocol import Report
+from frontdesk.capabilities.executors.errors import NotDelivered, OutcomeUnknown
+from frontdesk.capabilities.owner import TaskOwner
+from frontdesk.capabilities.reports import Report
 from frontdesk.capabilities.tasks import lifecycle
-from frontdesk.capabilities.tasks.task import Payload, Starter, Task
+from frontdesk.capabilities.tasks.task import Payload, Task
 from tests.support.capabilities import declaration
 
 REPORTS = {
@@ -19,7 +20,7 @@ REPORTS = {
     "ask for a poll": Report(status="RUNNING", poll_after_seconds=5),
 }
 EVENTS = [*["deliver"] * 4, *REPORTS, "be busy", "crash", "call back", "report progress", "wait", "wait", "cancel"]
-CALLER = Starter(organisation="acme", key_id="k", kind="TEAM_APP_KEY", subject="web", domain="acme/app/web")
+CALLER = TaskOwner(organisation="acme", key_id="k", kind="TEAM_APP_KEY", subject="web", domain="acme/app/web")
 
 
 class World:
@@ -42,17 +43,17 @@ class World:
             self.now += 10**pick
             return lifecycle.settle(task)
         if event == "cancel":
-            return lifecycle.abandon(task, None)
+            return lifecycle.cancel(task)
         if event in {"call back", "report progress"}:
             report = REPORTS["succeed" if event == "call back" else "accept"]
-            return lifecycle.called_back(task, report, result) if task.tokens else task
+            return lifecycle.apply_callback(task, report, result) if task.tokens else task
         if not self.calls:
             return task
         lease, starts = self.calls.pop(pick % len(self.calls))
         if event in REPORTS:
-            return lifecycle.answered(task, lease, REPORTS[event], result)
+            return lifecycle.apply_reply(task, lease, REPORTS[event], result)
         self.runs -= starts and event == "be busy"
-        return lifecycle.faulted(task, lease, NotDelivered("") if event == "be busy" else OutcomeUnknown())
+        return lifecycle.apply_backend_error(task, lease, NotDelivered("") if event == "be busy" else OutcomeUnknown())
 
 
 @settings(max_examples=300)
@@ -61,7 +62,7 @@ def test_a_task_runs_no_more_than_it_may_keeps_one_outcome_and_ends(idempotent, 
     world = World(idempotent)
     with mock.patch.object(time, "time", world.clock):
         new = Task(id="t", capability_key="job", caller=CALLER, created_at=0, updated_at=0, deadline=0)
-        task = lifecycle.queue(new)
+        task = lifecycle.enqueue(new)
         for number, (event, pick) in enumerate(events):
             before, task = task, world.after(task, event, pick, str(number))
             assert world.runs <= (3 if idempotent else 1)

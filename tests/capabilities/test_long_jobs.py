@@ -164,7 +164,8 @@ def test_a_token_is_good_for_its_own_task_alone_and_is_not_stored(gateway, offer
     assert gateway.client_with(token).get(f"{API}/capabilities").status_code == 401
     assert job.outcome(task_id) == "RUNNING"
     stored = gateway.services.dynamodb.scan(TableName=gateway.services.settings.work_table)["Items"]
-    assert (len(stored), token in json.dumps([stored, gateway.log, gateway.audit()])) == (2, False)
+    everything = json.dumps([stored, gateway.log, gateway.audit()])
+    assert (other["jobId"] in everything, token in everything) == (True, False)
 
 
 def test_a_bad_report_names_its_fault_and_changes_nothing(gateway, offer):
@@ -177,7 +178,7 @@ def test_a_bad_report_names_its_fault_and_changes_nothing(gateway, offer):
         (ACCEPTED | {"progress": 50}, "progress"),
         (ACCEPTED | {"state": "x" * 9_000}, "state"),
         (ACCEPTED | {"result": 1}, "result"),
-        (succeeded(1) | {"error": {"message": "No."}}, "error"),
+        (ACCEPTED | {"error": {"message": "No."}}, "error"),
         (POLL_ME, "pollAfterSeconds"),
     ]:
         reply = job.call_back(job.events[0], report)

@@ -1,15 +1,15 @@
-"""What the asset operations need from whoever mounts them."""
+"""What the asset operations need from a request."""
 
 from typing import Protocol
 
-from frontdesk.assets.scope import Scope
-from frontdesk.assets.service import Assets
+from frontdesk.assets.scope import AssetScope
+from frontdesk.assets.service import AssetService
 
 
-class Context(Protocol):
+class AssetContext(Protocol):
     @property
-    def assets(self) -> Assets: ...
+    def assets(self) -> AssetService: ...
 
     @property
-    def asset_scope(self) -> Scope:
-        """Raises the Problem for a caller who may not use assets."""
+    def asset_scope(self) -> AssetScope:
+        """Raises a Problem if the caller may not use assets."""

@@ -1,6 +1,7 @@
-"""How a file divides into parts, and the checksums that S3 holds each part to."""
+"""How a file is divided into parts, and the checksum that S3 verifies for each part."""
 
 import hashlib
+import math
 import re
 from base64 import b64encode
 from collections.abc import Container
@@ -10,11 +11,11 @@ from typing import Literal
 from frontdesk.models import Model
 from frontdesk.problems import Problem
 
-# Every shell can make a SHA-256. A program does better with CRC-32, which is several times as fast.
-Algorithm = Literal["SHA256", "CRC32"]
-HEX = {"SHA256": re.compile(r"\b[0-9a-fA-F]{64}\b"), "CRC32": re.compile(r"\b[0-9a-fA-F]{8}\b")}
-BASE64 = {"SHA256": re.compile(r"[A-Za-z0-9+/]{43}="), "CRC32": re.compile(r"[A-Za-z0-9+/]{6}==")}
-SHA256_OF_NOTHING = b64encode(hashlib.sha256().digest()).decode()
+# Every shell can compute SHA-256. CRC-32 is offered for programs, because it is several times faster.
+ChecksumAlgorithm = Literal["SHA256", "CRC32"]
+HEX_DIGEST = {"SHA256": re.compile(r"\b[0-9a-fA-F]{64}\b"), "CRC32": re.compile(r"\b[0-9a-fA-F]{8}\b")}
+BASE64_DIGEST = {"SHA256": re.compile(r"[A-Za-z0-9+/]{43}="), "CRC32": re.compile(r"[A-Za-z0-9+/]{6}==")}
+EMPTY_SHA256 = b64encode(hashlib.sha256().digest()).decode()
 
 
 class PartRange(Model):
@@ -23,15 +24,21 @@ class PartRange(Model):
 
 
 @dataclass(frozen=True)
-class Layout:
+class PartLayout:
+    """Parts are numbered from 1. All but the last have `part_size` bytes."""
+
     size: int
     part_size: int
-    algorithm: Algorithm
+    algorithm: ChecksumAlgorithm
 
     @property
     def count(self) -> int:
-        """An empty file has one empty part, since S3 completes no upload without any."""
-        return max(1, -(-self.size // self.part_size))
+        """An empty file has one empty part, because S3 cannot complete an upload with none."""
+        return max(1, math.ceil(self.size / self.part_size))
+
+    @property
+    def numbers(self) -> range:
+        return range(1, self.count + 1)
 
     def offset_of(self, number: int) -> int:
         return (number - 1) * self.part_size
@@ -39,9 +46,9 @@ class Layout:
     def size_of(self, number: int) -> int:
         return min(self.part_size, self.size - self.offset_of(number))
 
-    def missing(self, arrived: Container[int]) -> list[PartRange]:
+    def missing_ranges(self, arrived: Container[int]) -> list[PartRange]:
         ranges: list[PartRange] = []
-        for number in range(1, self.count + 1):
+        for number in self.numbers:
             if number in arrived:
                 continue
             if ranges and ranges[-1].last == number - 1:
@@ -50,18 +57,17 @@ class Layout:
                 ranges.append(PartRange(first=number, last=number))
         return ranges
 
-    def read_checksum(self, number: int, text: str) -> str:
-        checksum = self._in_base64(number, text)
-        if checksum == SHA256_OF_NOTHING and self.size_of(number):  # What a pipe gives when its `dd` fails.
+    def parse_checksum(self, number: int, text: str) -> str:
+        """Return a part's checksum in base64, as S3 wants it. `text` is base64, or a line with one digest in hex."""
+        checksum = text.strip()
+        if not BASE64_DIGEST[self.algorithm].fullmatch(checksum):
+            digests = HEX_DIGEST[self.algorithm].findall(text)
+            if len(digests) != 1:
+                detail = f"The checksum for part {number} is not one {self.algorithm} digest."
+                raise Problem(400, "INVALID_CHECKSUM", detail, "Give one digest for each part, in hex or base64.")
+            checksum = b64encode(bytes.fromhex(digests[0])).decode()
+        # A pipeline such as `dd ... | sha256sum` prints this checksum when `dd` fails.
+        if checksum == EMPTY_SHA256 and self.size_of(number) > 0:
             detail = f"The checksum for part {number} is that of no bytes at all."
             raise Problem(400, "INVALID_CHECKSUM", detail, "Check the file's path, its size and the part's number.")
         return checksum
-
-    def _in_base64(self, number: int, text: str) -> str:
-        """As S3 wants it, from that or from a line that sha256sum or openssl printed."""
-        if BASE64[self.algorithm].fullmatch(text.strip()):
-            return text.strip()
-        if len(found := HEX[self.algorithm].findall(text)) == 1:
-            return b64encode(bytes.fromhex(found[0])).decode()
-        detail = f"The checksum for part {number} is not one {self.algorithm} digest."
-        raise Problem(400, "INVALID_CHECKSUM", detail, "Give one digest for each part, in hex or base64.")

@@ -1,4 +1,4 @@
-"""What a request may reach."""
+"""Which assets and uploads a request may reach."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,8 +7,8 @@ from frontdesk.access.caller import ASSET_SERVICE, Caller
 
 
 @dataclass(frozen=True)
-class Scope:
-    """A key reaches its whole domain. A task's backend reaches that task's inputs and its own uploads."""
+class AssetScope:
+    """A key reaches its whole domain. A task's backend reaches only that task's inputs and its own uploads."""
 
     caller: Caller
     task_id: str | None = None
@@ -16,6 +16,7 @@ class Scope:
 
     @classmethod
     def of(cls, caller: Caller) -> Self:
+        """Return a key's scope. Raises a Problem if the caller lacks the asset grant."""
         caller.require(ASSET_SERVICE)
         return cls(caller)
 
@@ -23,8 +24,8 @@ class Scope:
     def domain(self) -> str:
         return self.caller.domain
 
-    def may_read(self, asset_id: str) -> bool:
+    def may_read_asset(self, asset_id: str) -> bool:
         return self.task_id is None or asset_id in self.task_inputs
 
-    def may_continue(self, started_by_task: str | None) -> bool:
-        return self.task_id in {None, started_by_task}
+    def may_use_upload(self, started_by_task: str | None) -> bool:
+        return self.task_id is None or self.task_id == started_by_task

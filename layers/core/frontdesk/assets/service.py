@@ -1,6 +1,5 @@
-"""Assets from creation to deletion, and the sweep that settles what a crash or a caller left unfinished."""
+"""The steps that involve both the table and S3, and the sweep that finishes what a crash or a caller left."""
 
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,106 +7,129 @@ from datetime import UTC, datetime
 from typing import Any
 
 from frontdesk.access.audit import AuditLog
-from frontdesk.assets.files import Files, FilesUnavailable
-from frontdesk.assets.ledger import DUE, Entry, Ledger, State, Upload, upload_key
+from frontdesk.assets.files import FileStore
+from frontdesk.assets.items import StoredAsset, Upload, UploadState, upload_key
 from frontdesk.assets.limits import DOWNLOAD_URL_SECONDS, HOW_TO_UPLOAD, MAX_INLINE_BYTES
-from frontdesk.assets.models import Asset, Description
-from frontdesk.assets.parts import Layout
-from frontdesk.assets.scope import Scope
-from frontdesk.problems import Problem, shorten
+from frontdesk.assets.models import Asset, AssetDescription
+from frontdesk.assets.parts import PartLayout
+from frontdesk.assets.scope import AssetScope
+from frontdesk.assets.store import DUE_PARTITION, AssetStore
+from frontdesk.problems import Problem, StorageUnavailable, shorten
 from frontdesk.tables import PrimaryKey, Table
+from frontdesk.tables.sweeping import sweep_due_items
 
-logger = logging.getLogger(__name__)
 
-
-class Assets:
+class AssetService:
     def __init__(self, table: Table, audit: AuditLog, s3: Any, bucket: str, storage_limit: int) -> None:
-        self.ledger = Ledger(table, audit, storage_limit)
-        self.files = Files(s3, bucket)
+        self.store = AssetStore(table, audit, storage_limit)
+        self.files = FileStore(s3, bucket)
 
-    def has(self, scope: Scope, asset_id: str) -> bool:
-        return self.ledger.entry(scope.domain, asset_id) is not None
+    def has_asset(self, scope: AssetScope, asset_id: str) -> bool:
+        return self.store.get_asset(scope.domain, asset_id) is not None
 
-    def get(self, scope: Scope, asset_id: str) -> Asset:
-        return self._with_download_url(self._entry(scope, asset_id))
+    def get_asset(self, scope: AssetScope, asset_id: str) -> Asset:
+        return self._with_download_url(self._find_asset(scope, asset_id))
 
-    def store(self, scope: Scope, description: Description, content: bytes) -> Asset:
+    def create_file_asset(self, scope: AssetScope, description: AssetDescription, content: bytes) -> Asset:
         if len(content) > MAX_INLINE_BYTES:
             detail = f"The file is {len(content):,} bytes, and one request can carry {MAX_INLINE_BYTES:,}."
             raise Problem(413, "FILE_TOO_LARGE", detail, HOW_TO_UPLOAD)
-        with self.opening(scope, description) as upload:
+        with self._new_upload(scope, description, None) as upload:
             self.files.put(upload.id, content)
-        return self.publish(upload)
+        return self.publish_upload(upload)
 
-    def delete(self, scope: Scope, asset_id: str) -> None:
-        entry = self._entry(scope, asset_id)
-        self.ledger.delete(scope, entry)
-        if entry.upload_id:
-            self._erase_soon(entry.upload_id)
+    def delete_asset(self, scope: AssetScope, asset_id: str) -> None:
+        stored = self._find_asset(scope, asset_id)
+        self.store.delete_asset(scope, stored)
+        if stored.upload_id:
+            self._try_to_delete_file(stored.upload_id)
 
-    @contextmanager
-    def opening(self, scope: Scope, description: Description, layout: Layout | None = None) -> Iterator[Upload]:
-        """Reserve storage for a new upload, and give it back if S3 then fails."""
-        upload = self.ledger.open(scope, description, layout)
-        try:
-            yield upload
-        except FilesUnavailable:
-            self.ledger.discard(upload)
-            raise
+    def start_upload(self, scope: AssetScope, description: AssetDescription, layout: PartLayout) -> Upload:
+        with self._new_upload(scope, description, layout) as upload:
+            s3_upload_id = self.files.start_multipart(upload.id, layout.algorithm)
+        self.store.set_s3_upload_id(upload, s3_upload_id)
+        return upload
 
-    def publish(self, upload: Upload) -> Asset:
-        """Make an asset of an upload whose object exists. Every caller gets the same one."""
-        if upload.state is State.OPEN and (entry := self.ledger.publish(upload)):
-            return self._with_download_url(entry)
-        settled = self.ledger.upload(upload.key)
-        if settled and settled.asset_id and (entry := self.ledger.entry(upload.scope.domain, settled.asset_id)):
-            return self._with_download_url(entry)
-        raise upload_not_found(upload.id)
-
-    def upload(self, scope: Scope, upload_id: str) -> Upload:
-        upload = self.ledger.upload(upload_key(scope.domain, upload_id))
-        if upload is None or not scope.may_continue(upload.scope.task_id):
+    def get_upload(self, scope: AssetScope, upload_id: str) -> Upload:
+        upload = self.store.get_upload(upload_key(scope.domain, upload_id))
+        if upload is None or not scope.may_use_upload(upload.scope.task_id):
             raise upload_not_found(upload_id)
         return upload
 
-    def discard(self, upload: Upload) -> None:
-        if self.ledger.discard(upload):
-            self._erase_soon(upload.id)
+    def publish_upload(self, upload: Upload) -> Asset:
+        """Return the asset for an upload whose file is in S3. Repeated and concurrent calls get the same asset."""
+        stored = None
+        if upload.state is UploadState.OPEN:
+            stored = self.store.publish_upload(upload)
+        if stored is None:
+            stored = self._asset_published_earlier(upload)
+        if stored is None:
+            raise upload_not_found(upload.id)
+        return self._with_download_url(stored)
+
+    def abort_upload(self, upload: Upload) -> None:
+        if self.store.discard_upload(upload):
+            self._try_to_delete_file(upload.id)
+
+    def abort_task_uploads(self, domain: str, task_id: str) -> None:
+        for upload in self.store.open_uploads_of_task(domain, task_id):
+            self.abort_upload(upload)
 
     def sweep(self) -> None:
-        for key in self.ledger.table.due(DUE):
-            try:
-                self.settle(key)
-            except Problem as problem:  # It stays due, and must not hold up the rest.
-                logger.warning("The sweep could not settle %s: %s", key.sk, problem.detail)
+        sweep_due_items(self.store.table, DUE_PARTITION, self._settle_upload)
 
-    def settle(self, key: PrimaryKey) -> None:
-        upload = self.ledger.upload(key)
+    def _settle_upload(self, key: PrimaryKey) -> None:
+        upload = self.store.get_upload(key)
         if upload is None or upload.due_at is None or upload.due_at > time.time():
             return
-        if upload.state is State.DISCARDED:
-            self.files.erase(upload.id)
-            self.ledger.table.delete(key)
+        if upload.state is UploadState.DISCARDED:
+            self.files.delete(upload.id)
+            self.store.table.delete(key)
         elif upload.layout and self.files.exists(upload.id):
-            self.ledger.publish(upload)  # Its caller asked to complete it, and S3 did.
+            # The caller asked to complete the upload and S3 joined its parts, but the request ended too early.
+            self.store.publish_upload(upload)
         else:
-            self.discard(upload)
+            self.abort_upload(upload)
 
-    def _erase_soon(self, upload_id: str) -> None:
-        with suppress(FilesUnavailable):  # The upload is due, so the sweep will try again.
-            self.files.erase(upload_id)
+    @contextmanager
+    def _new_upload(
+        self, scope: AssetScope, description: AssetDescription, layout: PartLayout | None
+    ) -> Iterator[Upload]:
+        """Reserve storage for an upload, and release it if the call to S3 in the block fails."""
+        upload = self.store.open_upload(scope, description, layout)
+        try:
+            yield upload
+        except StorageUnavailable:
+            self.store.discard_upload(upload)
+            raise
 
-    def _entry(self, scope: Scope, asset_id: str) -> Entry:
-        if scope.may_read(asset_id) and (entry := self.ledger.entry(scope.domain, asset_id)):
-            return entry
-        resolution = "A task's token reads only its inputs." if scope.task_id else "List the assets to see their ids."
+    def _asset_published_earlier(self, upload: Upload) -> StoredAsset | None:
+        latest = self.store.get_upload(upload.key)
+        if latest is None or latest.asset_id is None:
+            return None
+        return self.store.get_asset(upload.scope.domain, latest.asset_id)
+
+    def _try_to_delete_file(self, upload_id: str) -> None:
+        # The sweep deletes the file of every discarded upload again, so a failure here is harmless.
+        with suppress(StorageUnavailable):
+            self.files.delete(upload_id)
+
+    def _find_asset(self, scope: AssetScope, asset_id: str) -> StoredAsset:
+        if scope.may_read_asset(asset_id):
+            stored = self.store.get_asset(scope.domain, asset_id)
+            if stored:
+                return stored
+        resolution = "list_assets shows the ids. To make an asset of a file, use start_upload."
+        if scope.task_id:
+            resolution = "A task's token reads only its inputs."
         raise Problem(404, "ASSET_NOT_FOUND", f"There is no asset {shorten(asset_id)}.", resolution)
 
-    def _with_download_url(self, entry: Entry) -> Asset:
-        if entry.upload_id:
-            entry.asset.download_url = self.files.download_url(entry.upload_id, entry.asset)
-            entry.asset.download_url_expires_at = seconds_from_now(DOWNLOAD_URL_SECONDS)
-        return entry.asset
+    def _with_download_url(self, stored: StoredAsset) -> Asset:
+        asset = stored.asset
+        if stored.upload_id:
+            asset.download_url = self.files.download_url(stored.upload_id, asset)
+            asset.download_url_expires_at = seconds_from_now(DOWNLOAD_URL_SECONDS)
+        return asset
 
 
 def seconds_from_now(seconds: int) -> datetime:

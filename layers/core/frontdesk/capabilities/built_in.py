@@ -3,15 +3,16 @@
 from typing import Any
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
-from frontdesk.capabilities.declarations import Description
+from frontdesk.capabilities.declarations import CapabilityDetails
 
 MAX_RECORD_BYTES = 300_000
 MAX_RECORD_KEY_CHARS = 200
 MAX_RECORDS_LISTED = 100
+DEFAULT_RECORDS_LISTED = 50
 MAX_OWNER_RECORDS = 1_000_000
 MAX_OWNER_BYTES = 1_000_000_000
 
-_DATA_INPUT: dict[str, Any] = {
+_DATA_SERVICE_SCHEMA: dict[str, Any] = {
     "type": "object",
     "required": ["action"],
     "additionalProperties": False,
@@ -40,22 +41,22 @@ _DATA_INPUT: dict[str, Any] = {
             "description": "With put or delete: only if the record is at this version. 0 means that there is none.",
         },
         "prefix": {"type": "string", "maxLength": MAX_RECORD_KEY_CHARS, "description": "List keys that start so."},
-        "limit": {"type": "integer", "minimum": 1, "maximum": MAX_RECORDS_LISTED, "default": 50},
+        "limit": {"type": "integer", "minimum": 1, "maximum": MAX_RECORDS_LISTED, "default": DEFAULT_RECORDS_LISTED},
         "cursor": {"type": "string", "description": "nextCursor from the page before."},
     },
 }
 
 BUILT_IN = {
-    DATA_SERVICE: Description(
+    DATA_SERVICE: CapabilityDetails(
         capability_key=DATA_SERVICE,
         display_name="Application data",
         category_code="platform",
         category_name="Platform",
         description="Keep JSON records by key: your own, and those that your team shares.",
-        input_schema=_DATA_INPUT,
+        input_schema=_DATA_SERVICE_SCHEMA,
         idempotent=True,
     ),
-    ASSET_SERVICE: Description(
+    ASSET_SERVICE: CapabilityDetails(
         capability_key=ASSET_SERVICE,
         display_name="Application assets",
         category_code="platform",

@@ -1,4 +1,4 @@
-"""The AWS clients that capabilities use, each made when first needed."""
+"""The AWS clients that capabilities use. Each is slow to create, so it is created on first use."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,27 +7,25 @@ from typing import Any
 
 from frontdesk.capabilities.declarations import MAX_CALL_SECONDS
 
-ONE_ATTEMPT = {"total_max_attempts": 1}
-
 
 @dataclass(frozen=True)
-class Clients:
-    make: Callable[..., Any]  # called as `make(service, **config)`
+class AwsClients:
+    create: Callable[..., Any]  # It takes a service's name and botocore's settings.
 
     @cached_property
     def functions(self) -> Any:
-        """botocore would send an invocation again after a timeout, and the job would run twice."""
-        return self.make("lambda", retries=ONE_ATTEMPT, read_timeout=MAX_CALL_SECONDS, tcp_keepalive=True)
+        """Retries are off, because botocore would repeat an invocation that timed out and run the job twice."""
+        return self.create("lambda", retries={"total_max_attempts": 1}, read_timeout=MAX_CALL_SECONDS)
 
     @cached_property
     def queue(self) -> Any:
-        """Quick to give up, so that the caller still gets the task's id. The sweep sends a lost message again."""
-        return self.make("sqs", connect_timeout=1, read_timeout=2)
+        """Timeouts are short, so that the caller still gets its task's id. The sweep resends a lost message."""
+        return self.create("sqs", connect_timeout=1, read_timeout=2)
 
     @cached_property
     def s3(self) -> Any:
-        return self.make("s3")
+        return self.create("s3")
 
     @cached_property
     def secrets(self) -> Any:
-        return self.make("secretsmanager")
+        return self.create("secretsmanager")

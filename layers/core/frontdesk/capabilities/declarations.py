@@ -5,25 +5,32 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import to_json
 
 from frontdesk.models import Model
 
-SYNC_SECONDS = 25  # API Gateway waits 30.
-MAX_CALL_SECONDS = 840  # The worker lives for 900.
+MAX_SYNC_SECONDS = 25  # API Gateway waits for 30 s.
+MAX_CALL_SECONDS = 840  # The worker function is stopped after 900 s.
 DEFAULT_DEADLINE_SECONDS = 3600
 MAX_DEADLINE_SECONDS = 7 * 24 * 3600
+ASSET_FORMAT = "asset-id"
 
 
-def _shaped(pattern: str, wanted: str) -> AfterValidator:
+def mentions_assets(schema: dict[str, Any]) -> bool:
+    """Return whether any string in the JSON Schema has the format `asset-id`."""
+    return f'"format":"{ASSET_FORMAT}"'.encode() in to_json(schema)
+
+
+def _matching(pattern: str, description: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
-            raise ValueError(f"Must be {wanted}")
+            raise ValueError(f"Must be {description}")
         return text
 
     return AfterValidator(check)
 
 
-def _https(url: str) -> str:
+def _check_https_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme != "https" or not parts.hostname or parts.port == 0:
         raise ValueError("Must be an https:// URL")
@@ -31,29 +38,53 @@ def _https(url: str) -> str:
         raise ValueError("Must have no user, password or fragment. Name the credential with `secret`")
     if not re.fullmatch(r"[!-~]+", url):
         raise ValueError("Must be ASCII with no spaces. Percent-encode the rest")
-    parts.hostname.encode("idna")  # Refuses an empty or overlong label.
+    # Encoding raises an error if a part of the host name is empty or too long.
+    parts.hostname.encode("idna")
     return url
 
 
-CapabilityKey = Annotated[str, _shaped(r"[a-z0-9][a-z0-9._-]{0,63}", "1 to 64 of a-z, 0-9, dot, hyphen and underscore")]
-FunctionName = Annotated[str, _shaped(r"[\w-]{1,64}(:[\w$-]{1,128})?", "a function's name or name:alias, not an ARN")]
-SecretName = Annotated[str, _shaped(r"[\w/+=.@-]{1,512}", "a secret's name, not its ARN or value")]
-HeaderName = Annotated[str, _shaped(r"(?i)(?!host$|content-|transfer-)[a-z0-9-]{1,64}", "a header such as X-Api-Key")]
-NOT_TRUE = BeforeValidator(lambda given: "true" if given is True else given)  # pydantic would read it as 1.
+def _reject_boolean(value: Any) -> Any:
+    """pydantic would read `true` as the number 1."""
+    if isinstance(value, bool):
+        raise ValueError("Input should be a valid integer")
+    return value
 
 
-class Declared(Model):
+CapabilityKey = Annotated[
+    str, _matching(r"[a-z0-9][a-z0-9._-]{0,63}", "1 to 64 of a-z, 0-9, dot, hyphen and underscore")
+]
+FunctionName = Annotated[str, _matching(r"[\w-]{1,64}(:[\w$-]{1,128})?", "a function's name or name:alias, not an ARN")]
+HttpsUrl = Annotated[str, Field(max_length=2000), AfterValidator(_check_https_url)]
+SecretName = Annotated[str, _matching(r"[\w/+=.@-]{1,512}", "a secret's name, not its ARN or value")]
+HeaderName = Annotated[str, _matching(r"(?i)(?!host$|content-|transfer-)[a-z0-9-]{1,64}", "a header such as X-Api-Key")]
+TimeoutSeconds = Annotated[int, Field(ge=1, le=MAX_CALL_SECONDS), BeforeValidator(_reject_boolean)]
+DeadlineSeconds = Annotated[int, Field(ge=1, le=MAX_DEADLINE_SECONDS), BeforeValidator(_reject_boolean)]
+ExecutorKind = Literal["function", "webhook"]
+
+
+class ExecutorConfig(Model):
+    """A declaration's `executor` field, which says where the backend is."""
+
     model_config = ConfigDict(extra="forbid")
 
-
-class Executor(Declared):
     function: FunctionName | None = None
-    url: Annotated[str, Field(max_length=2000), AfterValidator(_https)] | None = None
+    url: HttpsUrl | None = None
     secret: SecretName | None = None
-    header: HeaderName | None = None  # carries the secret as it is, in place of `Authorization: Bearer`
+    header: HeaderName | None = None  # This header carries the secret, in place of `Authorization: Bearer`.
+
+    @property
+    def kind(self) -> ExecutorKind:
+        if self.function:
+            return "function"
+        return "webhook"
+
+    @property
+    def address(self) -> str:
+        """The function's name or the endpoint's URL."""
+        return self.function or self.url or ""
 
     @model_validator(mode="after")
-    def _is_one_kind(self) -> Self:
+    def _check_combination(self) -> Self:
         if (self.function is None) == (self.url is None):
             raise ValueError("Give either `function` or `url`")
         if self.secret and not self.url:
@@ -63,8 +94,10 @@ class Executor(Declared):
         return self
 
 
-class Summary(Declared):
-    """What lists show."""
+class CapabilitySummary(Model):
+    """The fields that a list of capabilities shows."""
+
+    model_config = ConfigDict(extra="forbid")
 
     capability_key: CapabilityKey
     display_name: str = Field(min_length=1, max_length=100)
@@ -75,32 +108,43 @@ class Summary(Declared):
     docs_url: str | None = Field(None, max_length=500)
 
 
-class Description(Summary):
-    """All that a caller may know of a capability."""
+class CapabilityDetails(CapabilitySummary):
+    """Everything that a caller may know about a capability."""
 
     input_schema: dict[str, Any]
     output_schema: dict[str, Any] | None = None
     mode: Literal["sync", "async"] = "sync"
     idempotent: bool = False
-    timeout_seconds: Annotated[int, Field(ge=1, le=MAX_CALL_SECONDS), NOT_TRUE] = (
-        SYNC_SECONDS  # for one call to the backend
-    )
-    deadline_seconds: Annotated[int, Field(ge=1, le=MAX_DEADLINE_SECONDS), NOT_TRUE] | None = None  # for a whole task
+    timeout_seconds: TimeoutSeconds = MAX_SYNC_SECONDS  # This limits one call to the backend.
+    deadline_seconds: DeadlineSeconds | None = None  # This limits a whole task.
+
+    @property
+    def takes_assets(self) -> bool:
+        return mentions_assets(self.input_schema)
+
+    @property
+    def returns_assets(self) -> bool:
+        """Whether the backend uploads its output. Only an async backend has a token to upload with."""
+        return self.mode == "async" and mentions_assets(self.output_schema or {})
 
 
-class Capability(Description):
-    executor: Executor
+class Capability(CapabilityDetails):
+    """A whole declaration, including the executor that callers never see."""
+
+    executor: ExecutorConfig
 
     @model_validator(mode="after")
-    def _times_fit(self) -> Self:
-        if self.mode == "sync" and self.timeout_seconds > SYNC_SECONDS:
-            raise ValueError(f"A sync capability's timeoutSeconds is at most {SYNC_SECONDS}. Use `mode: async`")
-        if self.mode == "sync" and self.deadline_seconds:
-            raise ValueError("deadlineSeconds needs `mode: async`")
-        if self.mode == "async":
-            self.deadline_seconds = self.deadline_seconds or DEFAULT_DEADLINE_SECONDS
-            if "timeout_seconds" not in self.model_fields_set:  # Giving up early would lose a paid job's result.
-                self.timeout_seconds = min(MAX_CALL_SECONDS, self.deadline_seconds)
-        if self.deadline_seconds and self.deadline_seconds < self.timeout_seconds:
+    def _check_time_limits(self) -> Self:
+        if self.mode == "sync":
+            if self.timeout_seconds > MAX_SYNC_SECONDS:
+                raise ValueError(f"A sync capability's timeoutSeconds is at most {MAX_SYNC_SECONDS}. Use `mode: async`")
+            if self.deadline_seconds:
+                raise ValueError("deadlineSeconds needs `mode: async`")
+            return self
+        self.deadline_seconds = self.deadline_seconds or DEFAULT_DEADLINE_SECONDS
+        # The default is the longest wait possible, because giving up early loses the result of a job that ran.
+        if "timeout_seconds" not in self.model_fields_set:
+            self.timeout_seconds = min(MAX_CALL_SECONDS, self.deadline_seconds)
+        if self.deadline_seconds < self.timeout_seconds:
             raise ValueError(f"deadlineSeconds must be at least timeoutSeconds ({self.timeout_seconds})")
         return self

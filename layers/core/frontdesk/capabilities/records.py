@@ -1,4 +1,7 @@
-"""`application-data-service`: JSON records by owner. An owner is a resource domain, or an organisation's team."""
+"""The built-in `application-data-service`, which keeps JSON records by key.
+
+Each record has an owner: either a resource domain, or an organisation's team.
+"""
 
 import os
 import time
@@ -9,11 +12,14 @@ from typing import Any
 from pydantic_core import from_json
 
 from frontdesk.access.caller import Caller, KeyKind
-from frontdesk.capabilities.built_in import MAX_OWNER_BYTES, MAX_OWNER_RECORDS, MAX_RECORD_BYTES
-from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size, compact, first_that_fit
+from frontdesk.capabilities.built_in import DEFAULT_RECORDS_LISTED, MAX_OWNER_BYTES, MAX_OWNER_RECORDS, MAX_RECORD_BYTES
+from frontdesk.capabilities.json_text import byte_size, compact_json
+from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PAGE_BYTES
+from frontdesk.paging import take_within_budget
 from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import (
     ABSENT,
+    Condition,
     ConditionFailed,
     Delete,
     Item,
@@ -21,6 +27,7 @@ from frontdesk.tables import (
     Put,
     Table,
     Update,
+    Write,
     make_cursor,
     read_cursor,
     when,
@@ -30,125 +37,198 @@ from frontdesk.wording import timestamp
 
 Json = dict[str, Any]
 
-# The fields that each action needs, and the others that it takes.
-FIELDS: dict[str, tuple[set[str], set[str]]] = {
-    "put": ({"key", "value"}, {"scope", "ifVersion"}),
-    "get": ({"key"}, {"scope", "owner"}),
-    "delete": ({"key"}, {"scope", "ifVersion"}),
-    "list": (set(), {"scope", "prefix", "limit", "cursor"}),
-    "summary": (set(), {"limit", "cursor"}),
-    "detail": ({"owner"}, {"prefix", "limit", "cursor"}),
+REQUIRED_FIELDS: dict[str, set[str]] = {
+    "put": {"key", "value"},
+    "get": {"key"},
+    "delete": {"key"},
+    "list": set(),
+    "summary": set(),
+    "detail": {"owner"},
 }
-LISTED_VALUE_BYTES = AGENT_REPLY_BYTES // 3
+OPTIONAL_FIELDS = {
+    "put": {"scope", "ifVersion"},
+    "get": {"scope", "owner"},
+    "delete": {"scope", "ifVersion"},
+    "list": {"scope", "prefix", "limit", "cursor"},
+    "summary": {"limit", "cursor"},
+    "detail": {"prefix", "limit", "cursor"},
+}
+MAX_LISTED_VALUE_BYTES = MAX_AGENT_REPLY_BYTES // 3
 
 
 @dataclass(frozen=True)
-class Records:
+class RecordStore:
     table: Table
 
-    def serve(self, caller: Caller, request: Json) -> Json:
-        """`request` has passed the capability's schema."""
+    def handle(self, caller: Caller, request: Json) -> Json:
+        """Carry out a request that has already passed the capability's input schema."""
         _check_fields(request)
-        owner, limit = _owner(caller, request), int(request.get("limit", 50))
+        owner = _authorised_owner(caller, request)
+        limit = int(request.get("limit", DEFAULT_RECORDS_LISTED))
         match request["action"]:
             case "get":
                 return self._get(owner, request["key"])
             case "put" | "delete":
-                return self._write(caller.organisation, owner, request)
+                return self._put_or_delete(caller.organisation, owner, request)
             case "summary":
                 return self._summary(caller.organisation, limit, request.get("cursor"))
-        return self._list(owner, request.get("prefix", ""), limit, request.get("cursor"))
+            case _:
+                return self._list(owner, request.get("prefix", ""), limit, request.get("cursor"))
 
     def _get(self, owner: str, key: str) -> Json:
-        item = self.table.get(PrimaryKey(f"records#{owner}", key))
+        item = self.table.get(PrimaryKey(_records_partition(owner), key))
         if item is None:
             raise Problem(404, "RECORD_NOT_FOUND", f"There is no record {key!r}.", 'See which exist with "list".')
-        return {"owner": owner} | _view(item, MAX_RECORD_BYTES)
+        return {"owner": owner, **_describe(item), "value": from_json(item["value"])}
 
     def _list(self, owner: str, prefix: str, limit: int, cursor: str | None) -> Json:
-        partition = f"records#{owner}"
-        after = read_cursor(partition, prefix, cursor) if cursor else None
+        partition = _records_partition(owner)
+        after = None
+        if cursor:
+            after = read_cursor(partition, prefix, cursor)
+        # Reading one record more than the limit shows whether there is another page.
         items = islice(self.table.each(partition, prefix, after=after, batch=limit + 1), limit + 1)
-        records, more = first_that_fit((_view(item, LISTED_VALUE_BYTES) for item in items), limit, _weight)
-        page = {"owner": owner, "records": records}
-        return page | {"nextCursor": make_cursor(partition, prefix, records[-1]["key"])} if more else page
+        records, has_more = take_within_budget(map(_list_entry, items), _page_cost, MAX_PAGE_BYTES, limit=limit)
+        page: Json = {"owner": owner, "records": records}
+        if has_more:
+            page["nextCursor"] = make_cursor(partition, prefix, records[-1]["key"])
+        return page
 
     def _summary(self, organisation: str, limit: int, cursor: str | None) -> Json:
-        page = self.table.page(f"owners#{organisation}", limit=limit, cursor=cursor)
+        items, next_cursor = self.table.page(_totals_partition(organisation), limit=limit, cursor=cursor)
         owners = [
             {"owner": item["sk"], "records": item["records"], "bytes": item["bytes"], "updatedAt": item["updatedAt"]}
-            for item in page.items
+            for item in items
         ]
-        return {"owners": owners} | ({"nextCursor": page.cursor} if page.cursor else {})
+        page: Json = {"owners": owners}
+        if next_cursor:
+            page["nextCursor"] = next_cursor
+        return page
 
-    def _write(self, organisation: str, owner: str, request: Json) -> Json:
-        """The record and its owner's totals change together, so a summary reads no records."""
-        key, text = PrimaryKey(f"records#{owner}", request["key"]), _value_text(request)
+    def _put_or_delete(self, organisation: str, owner: str, request: Json) -> Json:
+        """Change the record and its owner's totals in one transaction, so that a summary need not read records."""
+        key = PrimaryKey(_records_partition(owner), request["key"])
+        totals_key = PrimaryKey(_totals_partition(organisation), owner)
+        text = _encode_value(request)
         old = self.table.get(key)
         for _ in backoff_attempts():
-            version = old["version"] if old else 0
-            if request.get("ifVersion", version) != version:
-                detail = f"The record is at version {version}." if old else "The record does not exist."
-                raise Problem(409, "VERSION_CONFLICT", detail, "Read it again, then decide.")
-            if text is None and old is None:
-                return {"owner": owner, "key": key.sk, "deleted": False}
-            new = _item(key, text, version + 1) if text else None
-            # A version comes round again when a record is deleted and put anew; a revision does not.
-            unchanged = when("#revision = :seen", seen=old["revision"]) if old else ABSENT
-            growth = {"records": bool(new) - bool(old), "bytes": _bytes(new) - _bytes(old)}
-            totals = _totals(PrimaryKey(f"owners#{organisation}", owner), growth)
-            try:
-                self.table.transact(Put(new, unchanged) if new else Delete(key, unchanged), totals)
-            except ConditionFailed as conflict:
-                if conflict.index:
-                    detail = f"An owner can keep {MAX_OWNER_RECORDS:,} records, of {MAX_OWNER_BYTES:,} bytes in all."
-                    raise Problem(409, "RECORDS_FULL", detail, "Delete some, or keep large data as assets.") from None
-                old = conflict.item
+            _check_version(request, old)
+            write: Write
+            if text is not None:
+                new = _new_item(key, text, _version(old) + 1)
+                write = Put(new, _unchanged_since(old))
+                result = _describe(new)
+            elif old:
+                new = None
+                write = Delete(key, _unchanged_since(old))
+                result = {"key": key.sk, "deleted": True}
             else:
-                return {"owner": owner} | (_view(new, 0) if new else {"key": key.sk, "deleted": True})
+                return {"owner": owner, "key": key.sk, "deleted": False}
+            try:
+                self.table.transact(write, _update_totals(totals_key, old, new))
+            except ConditionFailed as conflict:
+                if conflict.index == 1:
+                    raise _records_full() from conflict
+                old = conflict.item
+                continue
+            return {"owner": owner, **result}
         raise StorageUnavailable("contention")
 
 
 def _check_fields(request: Json) -> None:
     action = request["action"]
-    needed, optional = FIELDS[action]
-    faults = [f"input.{name}: Field required." for name in sorted(needed - request.keys())]
-    faults += [f"input.{name}: Not for {action}." for name in sorted(request.keys() - needed - optional - {"action"})]
-    if "owner" in request and "scope" in request and not faults:
-        faults = ["input.scope: Give either scope or owner."]
-    if faults:
-        raise Problem(400, "INVALID_INPUT", " ".join(faults), f"{action} takes {', '.join(sorted(needed | optional))}.")
+    required = REQUIRED_FIELDS[action]
+    allowed = required | OPTIONAL_FIELDS[action]
+    given = request.keys() - {"action"}
+    errors = [f"input.{name}: Field required." for name in sorted(required - given)]
+    errors += [f"input.{name}: Not for {action}." for name in sorted(given - allowed)]
+    if not errors and {"owner", "scope"} <= given:
+        errors = ["input.scope: Give either scope or owner."]
+    if errors:
+        raise Problem(400, "INVALID_INPUT", " ".join(errors), f"{action} takes {', '.join(sorted(allowed))}.")
 
 
-def _owner(caller: Caller, request: Json) -> str:
-    action, team = request["action"], request.get("scope") == "team"
-    for_admins = action == "summary" or "owner" in request or (team and action in {"put", "delete"})
-    if for_admins and caller.kind != KeyKind.ADMIN:
+def _authorised_owner(caller: Caller, request: Json) -> str:
+    """Return the owner whose records the request is about, if the caller may do this with them."""
+    is_team = request.get("scope") == "team"
+    writes_to_team = is_team and request["action"] in {"put", "delete"}
+    reads_others = request["action"] == "summary" or "owner" in request
+    if (writes_to_team or reads_others) and caller.kind != KeyKind.ADMIN:
         detail = "Only an organisation's admin key can write the team's records or read another owner's."
         raise Problem(403, "ADMIN_KEY_NEEDED", detail, "Use your own records, or read the team's.")
-    owner: str = request.get("owner", f"{caller.organisation}/team" if team else caller.domain)
+    if is_team:
+        return f"{caller.organisation}/team"
+    owner: str = request.get("owner", caller.domain)
     if not owner.startswith(f"{caller.organisation}/"):
         detail = "input.owner: Not an owner in your organisation."
         raise Problem(400, "INVALID_INPUT", detail, 'Use an owner that "summary" names.')
     return owner
 
 
-def _value_text(request: Json) -> str | None:
+def _check_version(request: Json, old: Item | None) -> None:
+    if "ifVersion" not in request or request["ifVersion"] == _version(old):
+        return
+    detail = "The record does not exist."
+    if old:
+        detail = f"The record is at version {old['version']}."
+    raise Problem(409, "VERSION_CONFLICT", detail, "Read it again, then decide.")
+
+
+def _encode_value(request: Json) -> str | None:
     if "value" not in request:
         return None
-    text = compact(request["value"])
+    text = compact_json(request["value"])
     if byte_size(text) > MAX_RECORD_BYTES:
         detail = f"input.value is over {MAX_RECORD_BYTES:,} bytes."
         raise Problem(413, "RECORD_TOO_LARGE", detail, "Split it, or keep it as an asset.")
     return text
 
 
-def _item(key: PrimaryKey, text: str, version: int) -> Item:
-    facts = {"version": version, "revision": os.urandom(8).hex(), "updatedAt": timestamp(time.time())}
-    return key._asdict() | facts | {"value": text, "bytes": byte_size(text)}
+def _records_full() -> Problem:
+    detail = f"An owner can keep {MAX_OWNER_RECORDS:,} records, of {MAX_OWNER_BYTES:,} bytes in all."
+    return Problem(409, "RECORDS_FULL", detail, "Delete some, or keep large data as assets.")
 
 
-def _totals(key: PrimaryKey, growth: dict[str, int]) -> Update:
+def _records_partition(owner: str) -> str:
+    return f"records#{owner}"
+
+
+def _totals_partition(organisation: str) -> str:
+    return f"owners#{organisation}"
+
+
+def _version(item: Item | None) -> int:
+    if item is None:
+        return 0
+    return int(item["version"])
+
+
+def _unchanged_since(old: Item | None) -> Condition:
+    """Compare the random revision, because a version repeats when a record is deleted and put again."""
+    if old is None:
+        return ABSENT
+    return when("#revision = :seen", seen=old["revision"])
+
+
+def _new_item(key: PrimaryKey, text: str, version: int) -> Item:
+    return key._asdict() | {
+        "version": version,
+        "revision": os.urandom(8).hex(),
+        "updatedAt": timestamp(time.time()),
+        "value": text,
+        "bytes": byte_size(text),
+    }
+
+
+def _update_totals(key: PrimaryKey, old: Item | None, new: Item | None) -> Update:
+    """Return the write that adjusts an owner's totals. Its condition fails if they would pass a limit."""
+    growth = {"records": 0, "bytes": 0}
+    if old:
+        growth["records"] -= 1
+        growth["bytes"] -= old["bytes"]
+    if new:
+        growth["records"] += 1
+        growth["bytes"] += new["bytes"]
     has_room = when(
         "attribute_not_exists(#pk) OR (#records <= :records AND #bytes <= :bytes)",
         records=MAX_OWNER_RECORDS - growth["records"],
@@ -157,15 +237,20 @@ def _totals(key: PrimaryKey, growth: dict[str, int]) -> Update:
     return Update(key, {"updatedAt": timestamp(time.time())}, has_room, growth)
 
 
-def _weight(view: Json) -> int:
-    """A value that is left out was still read, so it counts a little: a page reads about a megabyte at most."""
-    return byte_size(compact(view)) + (0 if "value" in view else int(view["bytes"]) // 50)
+def _describe(item: Item) -> Json:
+    return {"key": item["sk"], "version": item["version"], "bytes": item["bytes"], "updatedAt": item["updatedAt"]}
 
 
-def _bytes(item: Item | None) -> int:
-    return item["bytes"] if item else 0
+def _list_entry(item: Item) -> Json:
+    entry = _describe(item)
+    if item["bytes"] <= MAX_LISTED_VALUE_BYTES:
+        entry["value"] = from_json(item["value"])
+    return entry
 
 
-def _view(item: Item, most_bytes: int) -> Json:
-    view = {"key": item["sk"], "version": item["version"], "bytes": item["bytes"], "updatedAt": item["updatedAt"]}
-    return view | {"value": from_json(item["value"])} if item["bytes"] <= most_bytes else view
+def _page_cost(entry: Json) -> int:
+    cost = byte_size(compact_json(entry))
+    if "value" not in entry:
+        # The value is left out, but it was read. Charging a fiftieth of it keeps a page's reads to about 1 MB.
+        cost += int(entry["bytes"]) // 50
+    return cost

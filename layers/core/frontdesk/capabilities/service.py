@@ -1,49 +1,56 @@
-"""The parts that serving capabilities needs, and what a request brings to them."""
+"""The stores and executors behind capabilities, and what their operations need from a request."""
 
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
-from frontdesk.capabilities.backends import Backends
-from frontdesk.capabilities.clients import Clients
-from frontdesk.capabilities.records import Records
-from frontdesk.capabilities.registry import Registry
-from frontdesk.capabilities.tasks.payloads import Payloads
-from frontdesk.capabilities.tasks.store import Tasks
-from frontdesk.capabilities.tasks.task import Starter
+from frontdesk.capabilities.clients import AwsClients
+from frontdesk.capabilities.executors.dispatcher import Dispatcher
+from frontdesk.capabilities.records import RecordStore
+from frontdesk.capabilities.registry import CapabilityRegistry
+from frontdesk.capabilities.tasks.authorisation import TaskAuthoriser
+from frontdesk.capabilities.tasks.payloads import PayloadStore
+from frontdesk.capabilities.tasks.queue import TaskQueue
+from frontdesk.capabilities.tasks.store import TaskStore
 from frontdesk.tables import Table
-from frontdesk.web.request import Request
-
-EVENT_VERSION = 1
 
 
-class Capabilities:
+class CapabilityService:
     def __init__(
         self,
         access_table: Table,
         work_table: Table,
         *,
         client: Callable[..., Any],
+        stack_name: str,
         bucket: str,
         queue_url: str,
+        reauthorise: Callable[[str], Caller],
         has_asset: Callable[[Caller, str], bool],
+        abort_uploads: Callable[[str, str], None],
     ) -> None:
-        clients = Clients(client)
-        self.registry = Registry(access_table)
-        self.records = Records(work_table)
-        self.tasks = Tasks(work_table, clients, queue_url)
-        self.payloads = Payloads(clients, bucket)
-        self.backends = Backends(clients)
+        """`has_asset` takes a caller and an asset's id. `abort_uploads` takes a task's domain and id."""
+        clients = AwsClients(client)
+        self.registry = CapabilityRegistry(access_table)
+        self.records = RecordStore(work_table)
+        self.tasks = TaskStore(work_table, TaskQueue(clients, queue_url), abort_uploads)
+        self.authoriser = TaskAuthoriser(self.tasks, reauthorise)
+        self.payloads = PayloadStore(clients, bucket)
+        self.dispatcher = Dispatcher(clients, stack_name)
         self.has_asset = has_asset
 
 
-class KeylessContext(Protocol):
+class CallbackContext(Protocol):
+    """What a backend's callback needs. It comes with a task's token, so it has no caller."""
+
     @property
-    def capabilities(self) -> Capabilities: ...
+    def capabilities(self) -> CapabilityService: ...
 
 
-class Context(KeylessContext, Protocol):
+class CapabilityContext(CallbackContext, Protocol):
+    """What the capability operations need."""
+
     @property
     def caller(self) -> Caller: ...
 
@@ -51,19 +58,9 @@ class Context(KeylessContext, Protocol):
     def audit(self) -> AuditLog: ...
 
     @property
-    def request(self) -> Request: ...
+    def started(self) -> float:
+        """The value of `time.monotonic()` when the request arrived."""
 
     @property
-    def started(self) -> float:
-        """`time.monotonic()` when the request came in."""
-
-
-def backend_event(action: str, capability_key: str, caller: Starter, job_id: str) -> dict[str, Any]:
-    """What every call to a backend carries. `jobId` is the same each time that one job is sent."""
-    return {
-        "version": EVENT_VERSION,
-        "action": action,
-        "capabilityKey": capability_key,
-        "jobId": job_id,
-        "caller": caller.model_dump(mode="json"),
-    }
+    def max_result_bytes(self) -> int:
+        """The size of the largest result that the reply may hold whole."""

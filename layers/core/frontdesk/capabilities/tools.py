@@ -1,46 +1,46 @@
-"""The capability operations, as MCP tools and REST routes."""
+"""The capability operations. Each one is both an MCP tool and a REST route."""
 
 from typing import Any, TypeVar
 from unicodedata import normalize
 
 from pydantic import Field
 
-from frontdesk.capabilities.declarations import Description, Summary
+from frontdesk.capabilities.declarations import CapabilityDetails, CapabilitySummary
 from frontdesk.capabilities.execution import execute
-from frontdesk.capabilities.service import Context
+from frontdesk.capabilities.json_text import byte_size
+from frontdesk.capabilities.reply_limits import MAX_PAGE_BYTES
+from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks.task import Task
-from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size, first_that_fit
-from frontdesk.capabilities.views import Execution, view_result, view_state, view_task
+from frontdesk.capabilities.views import Execution, view_result, view_status, view_task
 from frontdesk.models import Arguments, JsonObject, Model
 from frontdesk.operations import Effects, Operation, Rest, operation
+from frontdesk.paging import decode_cursor, encode_cursor, take_within_budget
 from frontdesk.problems import Problem, StorageUnavailable, shorten
-from frontdesk.tables import make_cursor, read_cursor
 from frontdesk.web.paths import GATEWAY_API
 
-Shown = TypeVar("Shown", bound=Summary)
+PublicModel = TypeVar("PublicModel", bound=CapabilitySummary)
 
-CAPABILITY = f"{GATEWAY_API}/capabilities/{{capabilityKey}}"
-TASK = f"{CAPABILITY}/tasks/{{taskId}}"
-REST_REPLY_BYTES = 4_000_000
+CAPABILITY_PATH = f"{GATEWAY_API}/capabilities/{{capabilityKey}}"
+TASK_PATH = f"{CAPABILITY_PATH}/tasks/{{taskId}}"
 MAX_IDEMPOTENCY_KEY_CHARS = 255
 
 
-class Listing(Arguments):
+class ListCapabilitiesArguments(Arguments):
     query: str = Field("", max_length=200, description="Words that must all be in the key, name, category or text.")
     limit: int = Field(50, ge=1, le=100)
     cursor: str | None = Field(None, description="nextCursor from the page before.")
 
 
 class CapabilityPage(Model):
-    capabilities: list[Summary]
+    capabilities: list[CapabilitySummary]
     next_cursor: str | None = None
 
 
-class OneCapability(Arguments):
+class CapabilityArguments(Arguments):
     capability_key: str
 
 
-class Job(OneCapability):
+class ExecuteArguments(CapabilityArguments):
     input: JsonObject = Field(default_factory=dict, description="Must match the capability's inputSchema.")
     idempotency_key: str | None = Field(
         None,
@@ -50,15 +50,15 @@ class Job(OneCapability):
     )
 
 
-class OneTask(OneCapability):
+class TaskArguments(CapabilityArguments):
     task_id: str
 
 
-class TaskReading(OneTask):
+class GetTaskArguments(TaskArguments):
     cursor: str | None = Field(None, description="nextCursor, to read on in a long result.")
 
 
-def _with_next_step(execution: Execution) -> list[str]:
+def _present_with_next_step(execution: Execution) -> list[str]:
     blocks = [execution.to_json()]
     if execution.poll_after_seconds:
         blocks.append(f"Not finished. Call get_open_capability_task in {execution.poll_after_seconds} s.")
@@ -71,68 +71,72 @@ def _with_next_step(execution: Execution) -> list[str]:
 
 
 @operation("List capabilities", rest=Rest("GET", f"{GATEWAY_API}/capabilities"))
-def list_open_capabilities(context: Context, arguments: Listing) -> CapabilityPage:
+def list_open_capabilities(context: CapabilityContext, arguments: ListCapabilitiesArguments) -> CapabilityPage:
     """List the capabilities that this key may use. Read one with get_open_capability before you execute it."""
-    words, listing = _folded(arguments.query).split(), f"capabilities {arguments.query}"
-    after = read_cursor(listing, "", arguments.cursor) if arguments.cursor else ""
-    summaries = (_only(Summary, found) for found in context.capabilities.registry.each_granted(context.caller, after))
-    page, more = first_that_fit((s for s in summaries if _matches(s, words)), arguments.limit, _size)
-    return CapabilityPage(
-        capabilities=page, next_cursor=make_cursor(listing, "", page[-1].capability_key) if more else None
-    )
+    listing = f"capabilities {arguments.query}"
+    after = ""
+    if arguments.cursor:
+        after = decode_cursor(listing, arguments.cursor)
+    words = _fold(arguments.query).split()
+    granted = context.capabilities.registry.each_granted(context.caller, after)
+    matching = (_copy_as(CapabilitySummary, capability) for capability in granted if _matches(capability, words))
+    summaries, has_more = take_within_budget(matching, _json_size, MAX_PAGE_BYTES, limit=arguments.limit)
+    page = CapabilityPage(capabilities=summaries)
+    if has_more:
+        page.next_cursor = encode_cursor(listing, summaries[-1].capability_key)
+    return page
 
 
-@operation("Get a capability", rest=Rest("GET", CAPABILITY))
-def get_open_capability(context: Context, arguments: OneCapability) -> Description:
+@operation("Get a capability", rest=Rest("GET", CAPABILITY_PATH))
+def get_open_capability(context: CapabilityContext, arguments: CapabilityArguments) -> CapabilityDetails:
     """Get one capability with its inputSchema, and whether it answers at once (sync) or as a task (async)."""
-    return _only(Description, context.capabilities.registry.granted(context.caller, arguments.capability_key))
+    capability = context.capabilities.registry.granted(context.caller, arguments.capability_key)
+    return _copy_as(CapabilityDetails, capability)
 
 
 @operation(
     "Execute a capability",
-    rest=Rest("POST", f"{CAPABILITY}/execute"),
+    rest=Rest("POST", f"{CAPABILITY_PATH}/execute"),
     effects=Effects(read_only=False, destructive=True, idempotent=False, open_world=True),
-    present=_with_next_step,
+    present=_present_with_next_step,
 )
-def execute_open_capability(context: Context, arguments: Job) -> Execution:
+def execute_open_capability(context: CapabilityContext, arguments: ExecuteArguments) -> Execution:
     """Run a capability. If the reply has a taskId, follow it with get_open_capability_task until its status is
     SUCCEEDED, FAILED or CANCELLED."""
-    key, room = arguments.capability_key, _reply_bytes(context)
-    outcome = execute(context, key, arguments.input, _idempotency_key(context, arguments), room)
+    outcome = execute(context, arguments.capability_key, arguments.input, arguments.idempotency_key)
     if isinstance(outcome, str):
-        return view_result(key, outcome)
+        return view_result(arguments.capability_key, outcome)
     try:
-        return view_task(outcome, context.capabilities.payloads, room)
-    except (
-        StorageUnavailable
-    ):  # Its advice, to try again, would run the job twice. The result can be read from the task.
-        return view_state(outcome)
+        return view_task(outcome, context.capabilities.payloads, context.max_result_bytes)
+    except StorageUnavailable:
+        # That error advises a retry, which would run the job twice. The caller can read the result from the task.
+        return view_status(outcome)
 
 
-@operation("Get a task", rest=Rest("GET", TASK), present=_with_next_step)
-def get_open_capability_task(context: Context, arguments: TaskReading) -> Execution:
+@operation("Get a task", rest=Rest("GET", TASK_PATH), present=_present_with_next_step)
+def get_open_capability_task(context: CapabilityContext, arguments: GetTaskArguments) -> Execution:
     """Get a task's status (QUEUED, RUNNING, SUCCEEDED, FAILED or CANCELLED) and its progress, result or error."""
-    task = context.capabilities.tasks.settled(_own_task(context, arguments))
-    return view_task(task, context.capabilities.payloads, _reply_bytes(context), arguments.cursor)
+    task = context.capabilities.tasks.settle_if_overdue(_get_own_task(context, arguments))
+    return view_task(task, context.capabilities.payloads, context.max_result_bytes, arguments.cursor)
 
 
 @operation(
     "Cancel a task",
-    rest=Rest("POST", f"{TASK}/cancel"),
+    rest=Rest("POST", f"{TASK_PATH}/cancel"),
     effects=Effects(read_only=False, destructive=True),
-    present=_with_next_step,
+    present=_present_with_next_step,
 )
-def cancel_open_capability_task(context: Context, arguments: OneTask) -> Execution:
+def cancel_open_capability_task(context: CapabilityContext, arguments: TaskArguments) -> Execution:
     """Cancel a task. A queued one never runs; a running one may go on, and its result is dropped. A finished one
     stays as it is."""
-    task = _own_task(context, arguments)
+    task = _get_own_task(context, arguments)
     if not task.final:
         context.audit.record(context.caller, "task.cancel", capability=task.capability_key, taskId=task.id)
         task = context.capabilities.tasks.cancel(task)
-    return view_task(task, context.capabilities.payloads, _reply_bytes(context))
+    return view_task(task, context.capabilities.payloads, context.max_result_bytes)
 
 
-OPERATIONS: tuple[Operation[Context, Any, Any], ...] = (
+OPERATIONS: tuple[Operation[CapabilityContext, Any, Any], ...] = (
     list_open_capabilities,
     get_open_capability,
     execute_open_capability,
@@ -141,52 +145,42 @@ OPERATIONS: tuple[Operation[Context, Any, Any], ...] = (
 )
 
 
-def _only(kind: type[Shown], capability: Description) -> Shown:
-    """A copy with no more than `kind`'s fields, which keeps the executor from callers."""
-    return kind(**{name: getattr(capability, name) for name in kind.model_fields})
+def _copy_as(model: type[PublicModel], capability: CapabilityDetails) -> PublicModel:
+    """Copy only that model's fields, so that a caller never sees the executor."""
+    return model(**{name: getattr(capability, name) for name in model.model_fields})
 
 
-def _size(summary: Summary) -> int:
+def _json_size(summary: CapabilitySummary) -> int:
     return byte_size(summary.to_json())
 
 
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
+    """Remove differences of case and of Unicode form, so that texts can be compared."""
     return normalize("NFKC", text).casefold()
 
 
-def _matches(summary: Summary, words: list[str]) -> bool:
-    names = (summary.capability_key, summary.display_name, summary.category_code, summary.category_name)
-    text = _folded(" ".join((*names, summary.description))) if words else ""
+def _matches(capability: CapabilitySummary, words: list[str]) -> bool:
+    if not words:
+        return True
+    fields = [
+        capability.capability_key,
+        capability.display_name,
+        capability.category_code,
+        capability.category_name,
+        capability.description,
+    ]
+    text = _fold(" ".join(fields))
     return all(word in text for word in words)
 
 
-def _own_task(context: Context, arguments: OneTask) -> Task:
+def _get_own_task(context: CapabilityContext, arguments: TaskArguments) -> Task:
+    """Return the task if it belongs to the caller's domain. Any other task looks as if it did not exist."""
     key = arguments.capability_key
     context.caller.require(key)
     task = context.capabilities.tasks.get(arguments.task_id)
     if task and task.caller.domain == context.caller.domain and task.capability_key == key:
         return task
+    # If the capability itself does not exist, this raises the error for that.
     context.capabilities.registry.granted(context.caller, key)
     detail = f"{key} has no task {shorten(arguments.task_id)!r}."
     raise Problem(404, "TASK_NOT_FOUND", detail, "Check the id. A task is kept for 7 days after it ends.")
-
-
-def _over_rest(context: Context) -> bool:
-    return "capabilityKey" in context.request.path_params
-
-
-def _reply_bytes(context: Context) -> int:
-    """A program wants its result whole. An agent must have room left to think."""
-    return REST_REPLY_BYTES if _over_rest(context) else AGENT_REPLY_BYTES
-
-
-def _idempotency_key(context: Context, arguments: Job) -> str | None:
-    """Over MCP the header is ignored, since a client sends the same headers with every call."""
-    header = context.request.header.get("idempotency-key") if _over_rest(context) else None
-    if header is None:
-        return arguments.idempotency_key
-    key = header.strip().removeprefix('"').removesuffix('"')  # The IETF draft quotes it; most clients do not.
-    if not 0 < len(key) <= MAX_IDEMPOTENCY_KEY_CHARS or arguments.idempotency_key not in {None, key}:
-        detail = f"Idempotency-Key must be 1 to {MAX_IDEMPOTENCY_KEY_CHARS} characters, and agree with idempotencyKey."
-        raise Problem(400, "INVALID_ARGUMENTS", detail, "Send the key once.")
-    return key

@@ -6,27 +6,27 @@ from typing import Any
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from pydantic_core import from_json
 
-from frontdesk.capabilities.protocol import Failure
-from frontdesk.capabilities.tasks.payloads import Payloads
-from frontdesk.capabilities.tasks.task import Payload, Status, Task
-from frontdesk.capabilities.values import byte_size
+from frontdesk.capabilities.json_text import byte_size
+from frontdesk.capabilities.reports import JobError
+from frontdesk.capabilities.tasks.payloads import PayloadStore
+from frontdesk.capabilities.tasks.task import Payload, Task, TaskStatus
 from frontdesk.models import Model
-from frontdesk.problems import Problem
-from frontdesk.tables import make_cursor, read_cursor
+from frontdesk.paging import InvalidCursor, decode_offset, encode_cursor
 from frontdesk.wording import timestamp
 
-WINDOW_BYTES = 16_000  # Quoted as a string, it can double.
+RESULT_PIECE_BYTES = 16_000  # Quoting a piece as a JSON string can double its size.
+MAX_POLL_AFTER_SECONDS = 30
 
 
 class Execution(Model):
     capability_key: str
     task_id: str | None = Field(None, description="Absent when a sync call's result is here whole.")
-    status: Status
+    status: TaskStatus
     progress: float | None = Field(None, description="From 0 to 1.")
     message: str | None = None
     poll_after_seconds: int | None = None
     result: Any = None
-    error: Failure | None = None
+    error: JobError | None = None
     result_bytes: int | None = Field(None, description="Only for a result too large to be here whole.")
     result_url: str | None = Field(None, description="Downloads that result as JSON, for 15 minutes.")
     result_text: str | None = Field(None, description="One piece of that result's JSON text.")
@@ -35,51 +35,61 @@ class Execution(Model):
     updated_at: str | None = None
     expires_at: str | None = None
 
+    # This has no return annotation, because pydantic would use it in place of the model's JSON Schema.
     @model_serializer(mode="wrap")
-    def _null_is_a_result(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
-        # With a return type, this would replace the model's schema.
-        return serialise(self) | ({"result": None} if self.result is None and "result" in self.model_fields_set else {})
+    def _keep_null_result(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """Replies leave out fields that are None, but null is a valid result."""
+        fields = serialise(self)
+        if self.result is None and "result" in self.model_fields_set:
+            fields["result"] = None
+        return fields
 
 
-def view_result(capability_key: str, text: str) -> Execution:
-    return Execution(capability_key=capability_key, status="SUCCEEDED", result=from_json(text))
+def view_result(capability_key: str, result_json: str) -> Execution:
+    return Execution(capability_key=capability_key, status="SUCCEEDED", result=from_json(result_json))
 
 
-def view_state(task: Task) -> Execution:
-    """All but the result."""
-    return Execution(
+def view_status(task: Task) -> Execution:
+    """Show a task without its result."""
+    view = Execution(
         capability_key=task.capability_key,
         task_id=task.id,
         status=task.status,
         progress=task.progress,
         message=task.message,
-        poll_after_seconds=None if task.final else min(max(1, int(time.time() - task.created_at) // 4), 30),
         error=task.error,
         created_at=timestamp(task.created_at),
         updated_at=timestamp(task.updated_at),
-        expires_at=timestamp(task.expires_at) if task.expires_at else None,
     )
-
-
-def view_task(task: Task, payloads: Payloads, reply_bytes: int, cursor: str | None = None) -> Execution:
-    view, start = view_state(task), _offset(task, cursor) if cursor else 0
-    if task.result and not cursor and task.result.size <= reply_bytes:
-        view.result = from_json(payloads.read(task.result))
-    elif task.result:
-        _add_window(view, task.id, task.result, payloads, start)
+    if task.final:
+        view.expires_at = timestamp(task.expires_at)
+    else:
+        # The longer a job has taken so far, the less often it is worth asking.
+        age = int(time.time() - task.created_at)
+        view.poll_after_seconds = min(max(1, age // 4), MAX_POLL_AFTER_SECONDS)
     return view
 
 
-def _add_window(view: Execution, task_id: str, result: Payload, payloads: Payloads, start: int) -> None:
-    view.result_bytes, view.result_url = result.size, payloads.url(result)
-    # A character that the window cuts in two is left for the next one.
-    view.result_text = payloads.read(result, start, WINDOW_BYTES).decode(errors="ignore")
-    if (end := start + byte_size(view.result_text)) < result.size:
-        view.next_cursor = make_cursor(task_id, "", str(end))
+def view_task(task: Task, payloads: PayloadStore, max_result_bytes: int, cursor: str | None = None) -> Execution:
+    """Show a task with its result: whole if it fits, and otherwise the piece that the cursor points at."""
+    view = view_status(task)
+    result = task.result
+    if cursor:
+        if result is None or result.object_key is None:
+            raise InvalidCursor
+        _add_result_piece(view, task.id, result, payloads, decode_offset(task.id, cursor, range(result.size)))
+    elif result and result.size > max_result_bytes:
+        _add_result_piece(view, task.id, result, payloads, 0)
+    elif result:
+        view.result = from_json(payloads.read(result))
+    return view
 
 
-def _offset(task: Task, cursor: str) -> int:
-    offset = read_cursor(task.id, "", cursor)
-    if task.result and task.result.object_key and offset.isdecimal() and int(offset) < task.result.size:
-        return int(offset)
-    raise Problem(400, "INVALID_CURSOR", "The cursor is not from this task's result.", "Leave it out to start again.")
+def _add_result_piece(view: Execution, task_id: str, result: Payload, payloads: PayloadStore, offset: int) -> None:
+    view.result_bytes = result.size
+    view.result_url = payloads.download_url(result)
+    # If the piece ends inside a character, that character is dropped here and starts the next piece.
+    view.result_text = payloads.read(result, offset, RESULT_PIECE_BYTES).decode(errors="ignore")
+    end = offset + byte_size(view.result_text)
+    if end < result.size:
+        view.next_cursor = encode_cursor(task_id, end)

@@ -9,22 +9,25 @@ from pydantic_core import to_json
 from starlette.responses import Response
 
 from frontdesk import trace
-from frontdesk.access.caller import ASSET_SERVICE, Caller, entry_grant
+from frontdesk.access.caller import ASSET_SERVICE, entry_grant
 from frontdesk.assets import api as asset_api
 from frontdesk.assets.limits import HOW_TO_UPLOAD
-from frontdesk.assets.scope import Scope
+from frontdesk.assets.scope import AssetScope
+from frontdesk.capabilities import api as capability_api
 from frontdesk.capabilities import callbacks
 from frontdesk.capabilities import tools as capability_tools
+from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PROGRAM_REPLY_BYTES
 from frontdesk.gateway.context import CallerContext, GatewayContext
 from frontdesk.gateway.services import Services
 from frontdesk.mcp.server import Server
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
 from frontdesk.web.app import App
+from frontdesk.web.event_size import check_event_size
 from frontdesk.web.origins import OriginPolicy, no_origin
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.request import BodyLimit, Request
-from frontdesk.web.routes import Route, find_route, json_response, mcp_route, rest_route
+from frontdesk.web.routes import Route, find_route, json_response, mcp_route
 
 MCP_PATH = f"{GATEWAY_API}/mcp"
 OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
@@ -36,7 +39,7 @@ Tool = Operation[Any, Any, Any]
 CAPABILITY_TOOLS: list[Tool] = [*capability_tools.OPERATIONS]
 ASSET_TOOLS: list[Tool] = [*asset_api.OPERATIONS]
 ALL_TOOLS = [*CAPABILITY_TOOLS, *ASSET_TOOLS]
-KEYED_ROUTES: list[Route[CallerContext]] = [*map(rest_route, CAPABILITY_TOOLS), *asset_api.ROUTES]
+KEYED_ROUTES: list[Route[Any]] = [*capability_api.ROUTES, *asset_api.ROUTES]
 
 
 def gateway_app(
@@ -46,8 +49,8 @@ def gateway_app(
     settings = services.settings
     mcp = mcp_route(MCP_PATH, _Toolbox(settings.namespace, dotted=settings.dotted_tool_names).server)
     routes: list[Route[GatewayContext]] = [
-        _keyed(mcp, entry_grant(settings.namespace)),
-        *map(_keyed, KEYED_ROUTES),
+        _keyed(mcp, MAX_AGENT_REPLY_BYTES, entry_grant(settings.namespace)),
+        *(_keyed(route, MAX_PROGRAM_REPLY_BYTES) for route in KEYED_ROUTES),
         # A task's token stands in for a key on these.
         *(Route[GatewayContext](route.method, route.path, route.handle) for route in callbacks.ROUTES),
         *asset_api.backend_routes(_admit_backend),
@@ -60,21 +63,24 @@ def _handle(services: Services, routes: list[Route[GatewayContext]], request: Re
     route = find_route(routes, request)
     if route is None:  # Also for OAuth probes, which a 401 would send on to a sign-in that does not exist.
         raise Problem(404, "ROUTE_NOT_FOUND", "No such route.", f"MCP is at {MCP_PATH}. {OPENAPI_PATH} lists the rest.")
+    check_event_size(request)
     return route.handle(GatewayContext(services, request, time.monotonic()), request)
 
 
-def _keyed(route: Route[CallerContext], entry: str | None = None) -> Route[GatewayContext]:
+def _keyed(route: Route[CallerContext], max_result_bytes: int, entry: str | None = None) -> Route[GatewayContext]:
     def handle(context: GatewayContext, request: Request) -> Response:
         caller = context.services.access.admit(request, entry=entry)
-        return route.handle(CallerContext(context.services, request, context.started, caller), request)
+        return route.handle(
+            CallerContext(context.services, request, context.started, caller, max_result_bytes), request
+        )
 
     return Route(route.method, route.path, handle)
 
 
-def _admit_backend(context: GatewayContext, task_id: str, token: str | None) -> asset_api.Backend:
-    task = context.capabilities.tasks.authorise(task_id, token)
-    scope = Scope(Caller(**dict(task.caller), grants=frozenset()), task.id, frozenset(task.assets))
-    return asset_api.Backend(context.services.assets, scope)
+def _admit_backend(context: GatewayContext, task_id: str, token: str | None) -> asset_api.BackendAssetContext:
+    task, caller = context.capabilities.authoriser.authorise_assets(task_id, token)
+    scope = AssetScope(caller, task.id, frozenset(task.assets))
+    return asset_api.BackendAssetContext(context.services.assets, scope)
 
 
 class _Toolbox:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from frontdesk.capabilities.tasks.worker import Worker
+from frontdesk.capabilities.worker import TaskWorker
 from frontdesk.gateway.services import Services
 
 
 def work(services: Services, event: Mapping[str, Any], seconds_left: float) -> dict[str, list[dict[str, str]]]:
     """One batch from the queue. Returns the messages that must come again, as Lambda wants them."""
-    worker = Worker(services.capabilities, services.access.reauthorise, services.settings.public_url)
+    worker = TaskWorker(services.capabilities, services.settings.public_url)
     return worker.handle(event, seconds_left)
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
-from frontdesk.assets.scope import Scope
-from frontdesk.assets.service import Assets
-from frontdesk.capabilities.service import Capabilities
+from frontdesk.assets.scope import AssetScope
+from frontdesk.assets.service import AssetService
+from frontdesk.capabilities.service import CapabilityService
 from frontdesk.gateway.services import Services
 from frontdesk.web.request import Request
 
@@ -32,18 +32,19 @@ class GatewayContext:
         return self.services.audit
 
     @property
-    def capabilities(self) -> Capabilities:
+    def capabilities(self) -> CapabilityService:
         return self.services.capabilities
 
 
 @dataclass(frozen=True)
 class CallerContext(GatewayContext):
     caller: Caller
+    max_result_bytes: int  # A program wants a result whole, but an agent must have room left in its context.
 
     @property
-    def assets(self) -> Assets:
+    def assets(self) -> AssetService:
         return self.services.assets
 
     @property
-    def asset_scope(self) -> Scope:
-        return Scope.of(self.caller)
+    def asset_scope(self) -> AssetScope:
+        return AssetScope.of(self.caller)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from frontdesk.assets import api as asset_api
-from frontdesk.capabilities.protocol import Failure
+from frontdesk.capabilities.reports import JobError
 from frontdesk.models import PlainSchema
 from frontdesk.operations import Operation
 from frontdesk.web.openapi import TEXT, Json, openapi_document, responses
@@ -46,7 +46,7 @@ def _report() -> Json:
         "progress": {"type": "number", "minimum": 0, "maximum": 1},
         "message": TEXT,
         "result": {"description": "Any JSON value, with SUCCEEDED."},
-        "error": Failure.model_json_schema(schema_generator=PlainSchema),
+        "error": JobError.model_json_schema(schema_generator=PlainSchema),
     }
     report = {"type": "object", "properties": members, "required": ["status"]}
     recorded = {"type": "object", "properties": {"taskId": TEXT, "status": TEXT}, "required": ["taskId", "status"]}

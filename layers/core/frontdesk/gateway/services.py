@@ -10,9 +10,9 @@ from typing import Any, Self
 from frontdesk import aws
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.control import AccessControl
-from frontdesk.assets.scope import Scope
-from frontdesk.assets.service import Assets
-from frontdesk.capabilities.service import Capabilities
+from frontdesk.assets.scope import AssetScope
+from frontdesk.assets.service import AssetService
+from frontdesk.capabilities.service import CapabilityService
 from frontdesk.gateway.settings import Settings
 from frontdesk.tables import CLIENT_CONFIG, Table
 
@@ -56,17 +56,21 @@ class Services:
         return AuditLog(Table(self.dynamodb, self.settings.audit_table), self.settings.audit_days)
 
     @cached_property
-    def assets(self) -> Assets:
+    def assets(self) -> AssetService:
         bucket, limit = self.settings.data_bucket, self.settings.storage_limit_bytes
-        return Assets(self.work_table, self.audit, self.client("s3"), bucket, limit)
+        return AssetService(self.work_table, self.audit, self.client("s3"), bucket, limit)
 
     @cached_property
-    def capabilities(self) -> Capabilities:
-        return Capabilities(
+    def capabilities(self) -> CapabilityService:
+        return CapabilityService(
             self.access_table,
             self.work_table,
             client=self.client,
+            stack_name=self.settings.stack_name,
             bucket=self.settings.data_bucket,
             queue_url=self.settings.task_queue_url,
-            has_asset=lambda caller, asset_id: self.assets.has(Scope.of(caller), asset_id),
+            reauthorise=self.access.reauthorise,
+            # These are lambdas so that a request which needs no asset does not create the S3 client.
+            has_asset=lambda caller, asset_id: self.assets.has_asset(AssetScope.of(caller), asset_id),
+            abort_uploads=lambda domain, task_id: self.assets.abort_task_uploads(domain, task_id),
         )

@@ -16,6 +16,7 @@ DEFAULT_STORAGE_GIB = 100
 
 @dataclass(frozen=True)
 class Settings:
+    stack_name: str
     namespace: str
     access_table: str
     usage_table: str
@@ -32,6 +33,7 @@ class Settings:
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
         return cls(
+            stack_name=environment["STACK_NAME"],
             namespace=check_namespace(environment["NAMESPACE"]),
             access_table=environment["ACCESS_TABLE"],
             usage_table=environment["USAGE_TABLE"],

@@ -1,1 +1,1 @@
-"""Work that outlives a request: its states, its storage, and the worker that drives it."""
+"""Jobs that outlast a request: their states and their storage. `capabilities/worker.py` runs them."""

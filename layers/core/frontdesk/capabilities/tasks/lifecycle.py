@@ -1,154 +1,213 @@
-"""Every way in which a task changes. Each function returns the task itself where the change does not apply.
+"""The state machine of a task. Each function returns a changed copy, or the task itself if nothing changes.
 
     QUEUED ──claim──▶ RUNNING ──▶ SUCCEEDED, FAILED        any unfinished task ──▶ CANCELLED
        ▲                │  ▲ │
        └── not started ─┘  └─┘ poll, progress
 
-A task that is not final always has `due_at`, and `settle` always moves an overdue one towards its end.
+Every task ends: an unfinished one always has a `due_at`, and `settle` always moves an overdue one forward.
 """
 
 import random
 import time
 
-from frontdesk.capabilities.backends import BackendFault, Crashed, NotDelivered, OutcomeUnknown, Refused
-from frontdesk.capabilities.declarations import Capability, Description
-from frontdesk.capabilities.protocol import MAX_WAIT_SECONDS, Failure, Report
-from frontdesk.capabilities.tasks.task import Payload, Status, Task
+from frontdesk.capabilities import job_errors
+from frontdesk.capabilities.declarations import Capability, CapabilityDetails
+from frontdesk.capabilities.executors.errors import (
+    BackendCrashed,
+    BackendError,
+    BackendRefused,
+    NotDelivered,
+    OutcomeUnknown,
+)
+from frontdesk.capabilities.reports import MAX_WAIT_SECONDS, JobError, Report
+from frontdesk.capabilities.tasks.task import Payload, Task, TaskStatus
 from frontdesk.problems import shorten
 
-START_SECONDS = 6 * 3600  # the longest wait in the queue
-LEASE_MARGIN_SECONDS = 60  # beyond the call's timeout, to record its outcome
-GRACE_SECONDS = 60  # how late a message is before we take it for lost
-MAX_BACK_OFF_SECONDS = 300
-MAX_FAULTS = 20  # about an hour of backing off
-MAX_DELIVERIES = 3  # of an idempotent job
-
-UNAVAILABLE = Failure(code="BACKEND_UNAVAILABLE", message="The capability is unavailable. The job did not run.")
-REFUSED = Failure(code="BACKEND_REFUSED", message="The capability's backend turned the request down.")
-UNKNOWN = Failure(code="OUTCOME_UNKNOWN", message="The capability gave no valid answer in time. The job may have run.")
-TOO_LATE = Failure(code="DEADLINE_EXCEEDED", message="The job started, and did not finish by its deadline.")
-NOT_GRANTED = Failure(code="NOT_GRANTED", message="The key or its grant ended while the task waited.")
-WITHDRAWN = Failure(code="CAPABILITY_WITHDRAWN", message="The owner withdrew the capability.")
+MAX_QUEUED_SECONDS = 6 * 3600
+LEASE_MARGIN_SECONDS = 60  # A lease outlasts its call by this much, which leaves time to record the reply.
+GRACE_SECONDS = 60  # A message that is later than this is presumed lost.
+MAX_BACKOFF_SECONDS = 300
+MAX_FAILED_CALLS = 20  # With the backoff, this many take about an hour.
+MAX_IDEMPOTENT_RUNS = 3
 
 
-def queue(task: Task, delay: float = 0) -> Task:
-    deadline = task.created_at + START_SECONDS
-    return _wake(task.but(status="QUEUED", deadline=deadline), delay)
+def enqueue(task: Task, delay: float = 0) -> Task:
+    queued = task.replace(status="QUEUED", deadline=task.created_at + MAX_QUEUED_SECONDS)
+    return _schedule_message(queued, delay)
 
 
-def claim(task: Task, step: int, capability: Description, lease: str) -> Task:
-    """`lease` is the hash of the token that the call will carry."""
+def claim(task: Task, step: int, capability: CapabilityDetails, lease: str) -> Task:
+    """Take the lease for one call to the backend. `lease` is the hash of the token that the call will carry."""
     now = time.time()
     if task.final or task.lease or task.step != step or task.deadline <= now:
         return task
-    held = task.but(lease=lease, due_at=now + capability.timeout_seconds + LEASE_MARGIN_SECONDS)
+    claimed = task.replace(lease=lease, due_at=now + capability.timeout_seconds + LEASE_MARGIN_SECONDS)
     if task.polled:
-        return held.but(poll_token=lease)
-    if task.status != "QUEUED":  # It is waiting for its callback.
+        return claimed.replace(poll_token=lease)
+    if task.status == "RUNNING":
+        # The job has started and will report by callback, so there is no call to make.
         return task
-    return held.but(
+    if isinstance(capability, Capability):
+        claimed = claimed.replace(executor=capability.executor)
+    return claimed.replace(
         status="RUNNING",
         attempts=task.attempts + 1,
         tokens=(*task.tokens, lease),
-        executor=capability.executor if isinstance(capability, Capability) else None,
         called_back=False,
-        # A sync call has no worker to send it again.
+        # Only the worker sends a job again, and a sync job never goes to the worker.
         idempotent=capability.idempotent and capability.mode == "async",
         deadline=now + (capability.deadline_seconds or capability.timeout_seconds),
         updated_at=now,
     )
 
 
-def answered(task: Task, lease: str, report: Report, result: Payload | None) -> Task:
-    """The backend's reply to a call."""
+def apply_reply(task: Task, lease: str, report: Report, result: Payload | None) -> Task:
+    """Record the backend's reply to a call, if the worker still holds the lease."""
     if task.lease != lease:
         return task
-    wait = task.poll_seconds if report.poll_after_seconds is None else report.poll_after_seconds
-    if task.final:
-        must_stop = task.abandoned and report.status == "RUNNING" and wait is not None
-        stopped = task.but(lease=None, poll_seconds=wait, state=report.state or task.state)
-        return _stop_backend(stopped) if must_stop else task
-    task = reported(task.but(lease=None, faults=0), report, result)
+    poll_seconds = report.poll_after_seconds
+    if poll_seconds is None:
+        poll_seconds = task.poll_seconds
+
+    if task.abandoned and report.status == "RUNNING" and poll_seconds is not None:
+        # The task ended during the call, and the backend is still working on it.
+        released = task.replace(lease=None, poll_seconds=poll_seconds, state=report.state or task.state)
+        return _schedule_cancel_call(released)
     if task.final:
         return task
-    if wait is None:
-        return task.but(due_at=task.deadline)
-    # Polls close in on the deadline, so that a long wait does not lose a job that finished in time.
-    return _wake(task.but(poll_seconds=wait), max(1, min(wait, (task.deadline - time.time()) / 2)))
+
+    task = apply_report(task.replace(lease=None, faults=0), report, result)
+    if task.final:
+        return task
+    if poll_seconds is None:
+        return _wait_for_callback(task)
+    # Polls get more frequent near the deadline, so that a job which finishes just in time is still seen to.
+    half_of_time_left = (task.deadline - time.time()) / 2
+    delay = max(1, min(poll_seconds, half_of_time_left))
+    return _schedule_message(task.replace(poll_seconds=poll_seconds), delay)
 
 
-def reported(task: Task, report: Report, result: Payload | None) -> Task:
-    """What the backend says of the job, in a reply or a callback. The first outcome stands."""
+def apply_callback(task: Task, report: Report, result: Payload | None) -> Task:
+    if task.final:
+        return task
+    return apply_report(task.replace(called_back=True), report, result)
+
+
+def apply_report(task: Task, report: Report, result: Payload | None) -> Task:
+    """Record a job's progress or outcome. The first outcome is never replaced."""
     if task.final:
         return task
     if report.status == "SUCCEEDED":
-        return _finish(task, "SUCCEEDED").but(result=result)
+        return _finish(task, "SUCCEEDED").replace(result=result)
     if report.status == "FAILED":
-        return _finish(task, "FAILED").but(error=report.error)
-    news = report.model_dump(include={"progress", "message", "state"}, exclude_none=True)
-    return task.but(**news, updated_at=time.time())
+        return _finish(task, "FAILED").replace(error=report.error)
+    changes = report.model_dump(include={"progress", "message", "state"}, exclude_none=True)
+    return task.replace(**changes, updated_at=time.time())
 
 
-def called_back(task: Task, report: Report, result: Payload | None) -> Task:
-    return task if task.final else reported(task.but(called_back=True), report, result)
-
-
-def faulted(task: Task, lease: str, fault: BackendFault) -> Task:
-    """A call brought no report. A job that may have run is sent again only if it is idempotent."""
+def apply_backend_error(task: Task, lease: str, error: BackendError) -> Task:
+    """Record a call that gave no report. A job that may have run is sent again only if it is idempotent."""
     if task.final or task.lease != lease:
         return task
-    task = task.but(lease=None, faults=task.faults + 1, last_fault=shorten(str(fault), 500))
-    patient = task.faults < MAX_FAULTS
-    delay = random.uniform(0.5, 1) * min(2**task.faults, MAX_BACK_OFF_SECONDS)
-    if isinstance(fault, NotDelivered):
-        delay = max(delay, fault.retry_after)
-    if task.polled:  # The job goes on without us, so only its deadline ends the polls.
-        return _wake(task, delay)
-    if task.called_back and not task.idempotent:  # Whatever the call seemed to say, the job started.
-        return abandon(task, UNKNOWN) if isinstance(fault, Crashed) else task.but(due_at=task.deadline)
-    if isinstance(fault, OutcomeUnknown):
-        again = patient and task.idempotent and len(task.tokens) < MAX_DELIVERIES
-        return queue(task, delay) if again else abandon(task, UNKNOWN)
-    task = task.but(tokens=task.tokens[:-1])
-    if isinstance(fault, Refused):
-        return abandon(task, REFUSED)
-    return queue(task, delay) if patient else _never_started(task)
+    task = task.replace(lease=None, faults=task.faults + 1, last_fault=shorten(str(error), 500))
+    delay = _backoff_seconds(task, error)
+    has_tries_left = task.faults < MAX_FAILED_CALLS
+
+    if task.polled:
+        # A failed poll does not stop the job, so polling goes on until the deadline.
+        return _schedule_message(task, delay)
+
+    if task.called_back and not task.idempotent:
+        # The callback proves that the job started, whatever the error says.
+        if isinstance(error, BackendCrashed):
+            return abandon(task, job_errors.CRASHED)
+        return _wait_for_callback(task)
+
+    if isinstance(error, OutcomeUnknown):
+        if has_tries_left and task.idempotent and len(task.tokens) < MAX_IDEMPOTENT_RUNS:
+            return enqueue(task, delay)
+        return abandon(task, job_errors.outcome_unknown(error))
+
+    # This call did not start the job, so its token is withdrawn.
+    task = task.replace(tokens=task.tokens[:-1])
+    if isinstance(error, BackendRefused):
+        return abandon(task, job_errors.REFUSED)
+    if has_tries_left:
+        return enqueue(task, delay)
+    return _give_up_starting(task)
+
+
+def mark_assets_used(task: Task) -> Task:
+    if task.final or task.used_assets:
+        return task
+    return task.replace(used_assets=True)
 
 
 def settle(task: Task) -> Task:
-    """Deal with whatever is overdue: a worker that died, a deadline, or a message that never came."""
+    """Move an overdue task forward. Either its worker died, its deadline passed, or its message was lost."""
     now = time.time()
     if task.due_at is None or task.due_at > now:
         return task
     if task.lease:
-        return faulted(task, task.lease, OutcomeUnknown("The worker stopped during the call."))
+        return apply_backend_error(task, task.lease, OutcomeUnknown("The worker stopped during the call."))
     if task.deadline <= now:
-        return _never_started(task) if task.status == "QUEUED" else abandon(task, TOO_LATE)
-    # The step stays, because the first message may only be far back in the queue.
-    patience = min(GRACE_SECONDS * 2 ** (task.resent + 1), MAX_WAIT_SECONDS)
-    return task.but(resent=task.resent + 1, wake_at=now, due_at=min(now + patience, task.deadline))
+        if task.status == "QUEUED":
+            return _give_up_starting(task)
+        return abandon(task, job_errors.DEADLINE_EXCEEDED)
+    # The message is resent for the same step, because the first one may only be waiting in a long queue.
+    resent = task.resent + 1
+    wait = min(GRACE_SECONDS * 2**resent, MAX_WAIT_SECONDS)
+    return task.replace(resent=resent, wake_at=now, due_at=min(now + wait, task.deadline))
 
 
-def abandon(task: Task, error: Failure | None) -> Task:
-    """End the task from our side. With no error, it is cancelled."""
+def cancel(task: Task) -> Task:
+    return _end_early(task, "CANCELLED", None)
+
+
+def abandon(task: Task, error: JobError) -> Task:
+    """Fail the task with one of Frontdesk's own errors."""
+    return _end_early(task, "FAILED", error)
+
+
+def _end_early(task: Task, status: TaskStatus, error: JobError | None) -> Task:
     if task.final:
         return task
-    task = _finish(task, "FAILED" if error else "CANCELLED").but(error=error, abandoned=True)
-    return _stop_backend(task) if task.polled else task
+    task = _finish(task, status).replace(error=error, abandoned=True)
+    if task.polled:
+        return _schedule_cancel_call(task)
+    return task
 
 
-def _never_started(task: Task) -> Task:
-    return abandon(task, UNKNOWN if task.tokens else UNAVAILABLE)
+def _give_up_starting(task: Task) -> Task:
+    if task.tokens:
+        # An earlier start may have reached the backend.
+        return abandon(task, job_errors.UNKNOWN)
+    return abandon(task, job_errors.UNAVAILABLE)
 
 
-def _finish(task: Task, status: Status) -> Task:
-    return task.but(status=status, input=None, progress=None, message=None, due_at=None, updated_at=time.time())
+def _backoff_seconds(task: Task, error: BackendError) -> float:
+    longest = min(2**task.faults, MAX_BACKOFF_SECONDS)
+    delay = random.uniform(longest / 2, longest)
+    if isinstance(error, NotDelivered):
+        return max(delay, error.retry_after)
+    return delay
 
 
-def _wake(task: Task, delay: float) -> Task:
+def _finish(task: Task, status: TaskStatus) -> Task:
+    return task.replace(status=status, input=None, progress=None, message=None, due_at=None, updated_at=time.time())
+
+
+def _wait_for_callback(task: Task) -> Task:
+    return task.replace(due_at=task.deadline)
+
+
+def _schedule_message(task: Task, delay: float) -> Task:
+    """Start a new step. The store sends a message whenever the step changes."""
     wake_at = time.time() + min(delay, MAX_WAIT_SECONDS)
-    return task.but(step=task.step + 1, resent=0, wake_at=wake_at, due_at=min(wake_at + GRACE_SECONDS, task.deadline))
+    due_at = min(wake_at + GRACE_SECONDS, task.deadline)
+    return task.replace(step=task.step + 1, resent=0, wake_at=wake_at, due_at=due_at)
 
 
-def _stop_backend(task: Task) -> Task:
-    return _wake(task, 0).but(due_at=None)
+def _schedule_cancel_call(task: Task) -> Task:
+    """Have the worker tell the backend to stop. The task is final, so the sweep does not resend this message."""
+    return _schedule_message(task, 0).replace(due_at=None)

@@ -1,70 +1,77 @@
-"""Inputs and results: small ones in the task's item, large ones in S3, where a lifecycle rule removes them."""
+"""The inputs and results of tasks. Small ones are in the task's item. Large ones are in S3, which expires them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from frontdesk import aws
-from frontdesk.capabilities.clients import Clients
-from frontdesk.capabilities.protocol import Report
-from frontdesk.capabilities.tasks.task import Payload, digest
-from frontdesk.capabilities.values import AGENT_REPLY_BYTES, byte_size
+from frontdesk.capabilities.clients import AwsClients
+from frontdesk.capabilities.json_text import byte_size
+from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES
+from frontdesk.capabilities.reports import Report
+from frontdesk.capabilities.tasks.task import Payload, sha256_hex
 from frontdesk.problems import StorageUnavailable
 
-INLINE_INPUT_BYTES = 4_000  # Each change to the task pays for its input again.
-URL_SECONDS = 900
+MAX_INLINE_INPUT_BYTES = 4_000  # This is small because every change to a task writes its whole item again.
+DOWNLOAD_URL_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Payloads:
-    clients: Clients
+class PayloadStore:
+    clients: AwsClients
     bucket: str
 
     def save_input(self, task_id: str, text: str) -> Payload:
-        return self._save(_place(task_id, text, INLINE_INPUT_BYTES), text)
-
-    def save_result(self, task_id: str, report: Report) -> Payload | None:
-        payload = result_of(task_id, report)
-        return payload and self._save(payload, report.result)
-
-    def read(self, payload: Payload, start: int = 0, length: int | None = None) -> bytes:
-        end = payload.size if length is None else start + length
-        if payload.text is not None:
-            return payload.text.encode()[start:end]
-        content: bytes = self._call(
-            lambda s3: s3.get_object(**self._at(payload), Range=f"bytes={start}-{end - 1}")["Body"].read()
-        )
-        return content
-
-    def url(self, payload: Payload) -> str:
-        return str(self.clients.s3.generate_presigned_url("get_object", self._at(payload), URL_SECONDS))
-
-    def _save(self, payload: Payload, text: str) -> Payload:
+        payload = _payload_for(task_id, text, MAX_INLINE_INPUT_BYTES)
         if payload.object_key:
-            self._call(
-                lambda s3: s3.put_object(**self._at(payload), Body=text.encode(), ContentType="application/json")
-            )
+            self._upload(payload, text)
         return payload
 
-    def _at(self, payload: Payload) -> dict[str, str | None]:
+    def save_result(self, task_id: str, report: Report) -> Payload | None:
+        payload = result_payload(task_id, report)
+        if payload and payload.object_key:
+            self._upload(payload, report.result)
+        return payload
+
+    def read(self, payload: Payload, start: int = 0, length: int | None = None) -> bytes:
+        end = payload.size
+        if length is not None:
+            end = start + length
+        if payload.text is not None:
+            return payload.text.encode()[start:end]
+        try:
+            reply = self.clients.s3.get_object(**self._location(payload), Range=f"bytes={start}-{end - 1}")
+            return bytes(reply["Body"].read())
+        except (BotoCoreError, ClientError) as error:
+            raise _unavailable(error) from error
+
+    def download_url(self, payload: Payload) -> str:
+        return str(self.clients.s3.generate_presigned_url("get_object", self._location(payload), DOWNLOAD_URL_SECONDS))
+
+    def _upload(self, payload: Payload, text: str) -> None:
+        try:
+            self.clients.s3.put_object(**self._location(payload), Body=text.encode(), ContentType="application/json")
+        except (BotoCoreError, ClientError) as error:
+            raise _unavailable(error) from error
+
+    def _location(self, payload: Payload) -> dict[str, str | None]:
         return {"Bucket": self.bucket, "Key": payload.object_key}
 
-    def _call(self, request: Callable[[Any], Any]) -> Any:
-        try:
-            return request(self.clients.s3)
-        except (BotoCoreError, ClientError) as error:
-            raise StorageUnavailable(aws.error_code(error) or type(error).__name__) from error
+
+def result_payload(task_id: str, report: Report) -> Payload | None:
+    """Return the payload that the report's result is stored as, without storing it."""
+    if report.status != "SUCCEEDED":
+        return None
+    return _payload_for(task_id, report.result, MAX_AGENT_REPLY_BYTES)
 
 
-def result_of(task_id: str, report: Report) -> Payload | None:
-    return _place(task_id, report.result, AGENT_REPLY_BYTES) if report.status == "SUCCEEDED" else None
-
-
-def _place(task_id: str, text: str, inline_bytes: int) -> Payload:
-    """An object is named for its content, so a second result can never overwrite the one that counts."""
+def _payload_for(task_id: str, text: str, max_inline_bytes: int) -> Payload:
     size = byte_size(text)
-    if size <= inline_bytes:
+    if size <= max_inline_bytes:
         return Payload(size=size, text=text)
-    return Payload(size=size, object_key=f"tasks/{task_id}/{digest(text)}.json")
+    # The name includes a hash of the content, so that a late second result cannot overwrite the recorded one.
+    return Payload(size=size, object_key=f"tasks/{task_id}/{sha256_hex(text)}.json")
+
+
+def _unavailable(error: Exception) -> StorageUnavailable:
+    return StorageUnavailable(aws.error_code(error) or type(error).__name__)

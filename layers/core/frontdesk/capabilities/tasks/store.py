@@ -1,165 +1,133 @@
-"""Tasks in DynamoDB, and their messages in SQS.
+"""Tasks in DynamoDB. Every change is a conditional write, so concurrent writers cannot undo each other."""
 
-The table is the truth. A message only says "look now", and the sweep makes up for any that is lost.
-"""
-
-import hmac
 import logging
-import math
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from botocore.exceptions import BotoCoreError, ClientError
-
-from frontdesk.capabilities.clients import Clients
-from frontdesk.capabilities.protocol import MAX_WAIT_SECONDS
+from frontdesk import trace
+from frontdesk.capabilities import job_errors
 from frontdesk.capabilities.tasks import lifecycle
-from frontdesk.capabilities.tasks.task import TASK_ID, Task, digest
-from frontdesk.models import Model
-from frontdesk.problems import Problem, StorageUnavailable
+from frontdesk.capabilities.tasks.items import DUE_PARTITION, task_from_item, task_key, task_to_item
+from frontdesk.capabilities.tasks.listing import TaskIndex, index_entry
+from frontdesk.capabilities.tasks.queue import TaskQueue
+from frontdesk.capabilities.tasks.task import TASK_ID, Task
+from frontdesk.problems import StorageUnavailable
 from frontdesk.tables import ABSENT, ConditionFailed, Item, PrimaryKey, Put, Table, when
+from frontdesk.tables.sweeping import sweep_due_items
 
-MESSAGE_VERSION = 1
-DUE_PARTITION = "task"
-MAX_CLASHES = 20
-SWEEP_SECONDS = 240
+MAX_WRITE_ATTEMPTS = 20
 
 logger = logging.getLogger(__name__)
 
 
-class Message(Model):
-    version: int = MESSAGE_VERSION
-    task_id: str
-    step: int
-
-
 @dataclass(frozen=True)
-class Tasks:
+class TaskStore:
     table: Table
-    clients: Clients
-    queue_url: str
+    queue: TaskQueue
+    abort_uploads: Callable[[str, str], None]  # It takes the domain and the id of a task that has ended.
 
-    def create(self, task: Task, *along: tuple[Table, Put]) -> Task:
-        """The task, now sure to run, or the earlier one that has its idempotency key."""
+    @property
+    def index(self) -> TaskIndex:
+        return TaskIndex(self.table)
+
+    def create(self, task: Task, *other_writes: tuple[Table, Put]) -> Task:
+        """Store and return the task. If another task has its idempotency key, return that one and write nothing."""
         try:
-            self.table.transact(Put(_item(task), ABSENT), *along)
-        except ConditionFailed as clash:
-            if clash.item is None:  # The earlier one expired this very second.
-                raise StorageUnavailable("contention") from clash
-            if clash.item["id"] != task.id:  # Else it is our own write, sent twice.
-                return _task(clash.item)
+            self.table.transact(Put(task_to_item(task), ABSENT), index_entry(task), *other_writes)
+        except ConditionFailed as conflict:
+            if conflict.item is None:
+                # The other task expired between the write and this check.
+                raise StorageUnavailable("contention") from conflict
+            # botocore repeats a write whose answer was lost, so the conflict can be with this very task.
+            if conflict.item["id"] != task.id:
+                return task_from_item(conflict.item)
         if task.status == "QUEUED":
-            self._send(task)
+            self.queue.send(task)
         return task
 
     def get(self, task_id: str) -> Task | None:
-        item = self._read(task_id)
-        return _task(item) if item else None
+        if not TASK_ID.fullmatch(task_id):
+            return None
+        item = self.table.get(task_key(task_id))
+        if item is None or item["id"] != task_id:
+            return None
+        return task_from_item(item)
 
-    def get_many(self, task_ids: list[str]) -> list[Task]:
-        found = {item["id"]: item for item in self.table.get_many(map(_key, task_ids)).values()}
-        return [_task(found[task_id]) for task_id in task_ids if task_id in found]
+    def with_same_idempotency_key(self, task: Task) -> Task | None:
+        item = self.table.get(task_key(task.id))
+        if item is None:
+            return None
+        return task_from_item(item)
 
-    def in_place_of(self, task_id: str) -> Task | None:
-        """The task that holds the idempotency key from which this id was made."""
-        item = self.table.get(_key(task_id))
-        return _task(item) if item else None
+    def update(self, task: Task, change: Callable[[Task], Task]) -> Task:
+        """Apply `change` to the latest stored version of the task, and return the result.
 
-    def change(self, task_id: str, decide: Callable[[Task], Task]) -> Task | None:
-        """Apply `decide` to the task as it is now, and again if another writer gets in first. None if it is gone."""
-        item = self._read(task_id)
-        for _ in range(MAX_CLASHES):
-            if item is None or item["id"] != task_id:
-                return None
-            old = _task(item)
-            new = decide(old)
-            if new is old:
-                return old
-            written = _item(new)
+        `change` is called again if another writer gets in first. If the task was deleted, it is returned as given.
+        """
+        item = self.table.get(task_key(task.id))
+        for _ in range(MAX_WRITE_ATTEMPTS):
+            if item is None or item["id"] != task.id:
+                return task
+            before = task_from_item(item)
+            after = change(before)
+            if after is before:
+                return before
             try:
-                self.table.put(written, when("#revision = :seen", seen=item["revision"]))
-            except ConditionFailed as clash:
-                item = clash.item
-                if item is None or item["revision"] != written["revision"]:  # Else it is our own write, sent twice.
-                    continue
-            if (new.step, new.resent) != (old.step, old.resent):
-                self._send(new)
-            return new
+                self._overwrite(item, after)
+            except ConditionFailed as conflict:
+                item = conflict.item
+                continue
+            if after.step != before.step or after.resent != before.resent:
+                self.queue.send(after)
+            if after.final and not before.final:
+                self._on_end(after)
+            return after
         raise StorageUnavailable("contention")
 
     def cancel(self, task: Task) -> Task:
-        return self.change(task.id, lambda now: lifecycle.abandon(now, None)) or task
+        return self.update(task, lifecycle.cancel)
 
-    def discard(self, task: Task) -> None:
-        """Free the idempotency key of a call that may be made again."""
+    def delete(self, task: Task) -> None:
+        """Delete a task, which frees its idempotency key."""
         with suppress(ConditionFailed):
-            self.table.delete(_key(task.id), when("#id = :id", id=task.id))
+            self.table.delete(task_key(task.id), when("#id = :id", id=task.id))
 
-    def authorise(self, task_id: str, token: str | None) -> Task:
-        """The unfinished task that a backend's token is for."""
-        task = self.of_token(task_id, token)
-        if task.final:
-            raise already_final(task)
-        return task
+    def settle_if_overdue(self, task: Task) -> Task:
+        """Readers call this so that they see a missed deadline at once, without waiting for the sweep."""
+        if task.due_at is None or task.due_at > time.time():
+            return task
+        return self.update(task, lifecycle.settle)
 
-    def of_token(self, task_id: str, token: str | None) -> Task:
-        task, given = self.get(task_id) if token else None, digest(token or "")
-        if task and any(hmac.compare_digest(given, known) for known in (*task.tokens, task.poll_token or "")):
-            return self.settled(task)
-        resolution = "Send the token that came with the task, as Authorization: Bearer."
-        headers = {"WWW-Authenticate": "Bearer"}
-        raise Problem(401, "INVALID_TASK_TOKEN", "The token is not for this task.", resolution, headers=headers)
+    def sweep(self) -> None:
+        sweep_due_items(self.table, DUE_PARTITION, self._settle_item)
+        self.index.record_start()
 
-    def settled(self, task: Task) -> Task:
-        """Deadlines hold when they are read, not only when the sweep next runs."""
-        overdue = task.due_at is not None and task.due_at <= time.time()
-        return (self.change(task.id, lifecycle.settle) if overdue else None) or task
+    def _settle_item(self, key: PrimaryKey) -> None:
+        item = self.table.get(key)
+        if item:
+            self.settle_if_overdue(task_from_item(item))
 
-    def sweep(self) -> int:
-        """Settle overdue tasks, oldest first. Returns how many there were."""
-        stop, count = time.monotonic() + SWEEP_SECONDS, 0
-        for key in self.table.due(DUE_PARTITION):
-            if time.monotonic() > stop:
-                break
-            count += 1
-            try:
-                if item := self.table.get(key):
-                    self.settled(_task(item))
-            except Exception:  # One bad task must not hold up those behind it.
-                logger.exception("The sweep could not settle %s", key.pk)
-        return count
-
-    def _read(self, task_id: str) -> Item | None:
-        item = self.table.get(_key(task_id)) if TASK_ID.fullmatch(task_id) else None
-        return item if item and item["id"] == task_id else None
-
-    def _send(self, task: Task) -> None:
-        delay = min(max(0, math.ceil(task.wake_at - time.time())), MAX_WAIT_SECONDS)
-        body = Message(task_id=task.id, step=task.step).to_json()
+    def _overwrite(self, old_item: Item, task: Task) -> None:
+        """Raises ConditionFailed if another writer has changed the item since it was read."""
+        new_item = task_to_item(task)
         try:
-            self.clients.queue.send_message(QueueUrl=self.queue_url, MessageBody=body, DelaySeconds=delay)
-        except (BotoCoreError, ClientError) as error:
-            logger.warning("The message for %s is left to the sweep: %s", task.id, error)
+            self.table.put(new_item, when("#revision = :seen", seen=old_item["revision"]))
+        except ConditionFailed as conflict:
+            # botocore repeats a write whose answer was lost, so the conflict can be with this very write.
+            if conflict.item is None or conflict.item["revision"] != new_item["revision"]:
+                raise
 
-
-def already_final(task: Task) -> Problem:
-    detail = f"The task is already {task.status}."
-    return Problem(409, "TASK_FINISHED", detail, "Stop working on it.", members={"taskStatus": task.status})
-
-
-def _key(task_id: str) -> PrimaryKey:
-    return PrimaryKey(TASK_ID.sub(r"task#\1", task_id), "task")
-
-
-def _item(task: Task) -> Item:
-    item = _key(task.id)._asdict() | {"id": task.id, "revision": os.urandom(8).hex(), "task": task.to_json()}
-    if task.due_at is not None:
-        return item | {"duePk": DUE_PARTITION, "dueAt": math.ceil(task.due_at)}
-    return item | {"ttl": math.ceil(task.expires_at or 0)}
-
-
-def _task(item: Item) -> Task:
-    return Task.model_validate_json(item["task"])
+    def _on_end(self, task: Task) -> None:
+        """Runs once for each task, in the process whose write made it final."""
+        if task.abandoned and task.outcome in job_errors.FAULT_CODES:
+            trace.note(fault=True)
+            facts = {"organisation": task.caller.organisation, "capability": task.capability_key}
+            logger.error("Task %s failed", task.id, extra=facts | {"task": task.id, "outcome": task.outcome})
+        if task.used_assets:
+            try:
+                self.abort_uploads(task.caller.domain, task.id)
+            except StorageUnavailable:
+                # The task has ended either way. Its caller can list and abort the uploads, or let them expire.
+                logger.exception("The uploads of %s could not be aborted", task.id)

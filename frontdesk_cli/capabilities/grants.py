@@ -1,0 +1,22 @@
+"""Warning the owner about a grant that cannot be used alone."""
+
+from collections.abc import Collection, Iterable
+
+from frontdesk.access.caller import ASSET_SERVICE
+from frontdesk.gateway.services import Services
+
+
+def asset_grant_advice(services: Services, capability_keys: Iterable[str], held_grants: Collection[str]) -> list[str]:
+    """Return a sentence for each of the capabilities that works with assets, unless the asset grant is held."""
+    if ASSET_SERVICE in held_grants:
+        return []
+    advice = []
+    for key in capability_keys:
+        capability = services.capabilities.registry.declared(key)
+        if capability is None:
+            continue
+        if capability.returns_assets:
+            advice.append(f"{key} returns assets, so calls to it are refused until {ASSET_SERVICE} is granted too.")
+        elif capability.takes_assets:
+            advice.append(f"{key} takes assets, so a call with one is refused until {ASSET_SERVICE} is granted too.")
+    return advice

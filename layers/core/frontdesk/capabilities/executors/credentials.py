@@ -1,0 +1,85 @@
+"""The credentials that HTTPS backends expect, read from Secrets Manager."""
+
+import time
+from typing import NamedTuple
+
+from botocore.exceptions import BotoCoreError, ClientError
+from pydantic_core import from_json
+
+from frontdesk import aws
+from frontdesk.capabilities.clients import AwsClients
+from frontdesk.capabilities.declarations import ExecutorConfig
+from frontdesk.capabilities.executors.errors import BackendRefused, NotDelivered
+
+CACHE_SECONDS = 300
+PERMANENT_ERRORS = frozenset(
+    {
+        "AccessDeniedException",
+        "DecryptionFailure",
+        "InvalidRequestException",  # The secret is deleted, but can still be restored.
+        "ResourceNotFoundException",
+    }
+)
+
+
+class _CachedCredential(NamedTuple):
+    value: str
+    expires_at: float
+
+
+class CredentialCache:
+    def __init__(self, clients: AwsClients) -> None:
+        self._clients = clients
+        self._by_secret: dict[str, _CachedCredential] = {}
+
+    def headers(self, config: ExecutorConfig) -> dict[str, str]:
+        """Return the header that authenticates a call, if the executor has a secret. Raises BackendError."""
+        if config.secret is None:
+            return {}
+        credential = self._get(config.secret)
+        if config.header:
+            return {config.header: credential}
+        return {"Authorization": f"Bearer {credential}"}
+
+    def is_cached(self, config: ExecutorConfig) -> bool:
+        return config.secret in self._by_secret
+
+    def forget(self, config: ExecutorConfig) -> None:
+        if config.secret:
+            self._by_secret.pop(config.secret, None)
+
+    def _get(self, secret: str) -> str:
+        cached = self._by_secret.get(secret)
+        if cached is None or cached.expires_at <= time.monotonic():
+            cached = _CachedCredential(self._fetch(secret), time.monotonic() + CACHE_SECONDS)
+            self._by_secret[secret] = cached
+        return cached.value
+
+    def _fetch(self, secret: str) -> str:
+        try:
+            reply = self._clients.secrets.get_secret_value(SecretId=secret)
+        except (BotoCoreError, ClientError) as error:
+            reason = f"The secret {secret} could not be read: {error!r}"
+            if aws.error_code(error) in PERMANENT_ERRORS:
+                raise BackendRefused(reason) from error
+            raise NotDelivered(reason) from error
+        credential = _extract_credential(reply.get("SecretString", "")).strip()
+        if not (credential and credential.isascii() and credential.isprintable()):
+            raise BackendRefused(
+                f"The secret {secret} must hold one line of ASCII text, alone or as an object's only value."
+            )
+        return credential
+
+
+def _extract_credential(stored: str) -> str:
+    """Return the secret's text. The AWS console saves a JSON object by default, so its only value counts too."""
+    try:
+        parsed = from_json(stored)
+    except ValueError:
+        return stored
+    if not isinstance(parsed, dict):
+        return stored
+    match list(parsed.values()):
+        case [str(only_value)]:
+            return only_value
+    return ""
