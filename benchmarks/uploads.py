@@ -115,7 +115,7 @@ def killed_midway(gateway, file, digest):
 
 
 def listing(count):
-    """Measure one page of a list. moto's own time is left out, since it walks the whole table where DynamoDB does not."""
+    """Measure one page of a list. The time in moto is left out: it walks the whole table where DynamoDB does not."""
     with open_gateway() as gateway:
         client, dynamodb = asset_client(gateway), gateway.services.dynamodb
         asset_id = ok(create(client))["assetId"]
