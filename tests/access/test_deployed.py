@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.access.support import outcome, ping, succeed
+from tests.access.support import ENTRY, outcome, ping, succeed
 
 pytestmark = pytest.mark.services
 
@@ -29,6 +29,15 @@ def test_one_command_gives_a_key_for_both_halves_and_one_takes_it_away(deploymen
     assert (outcome(ping(client)), docs_refusal(deployment, made["key"])) == ((401, "KEY_REVOKED"), "KEY_REVOKED")
     newest = json.loads(succeed(deployment, "audit", "--org", "first-key", "--json"))[0]
     assert (newest["action"], newest["actor"].startswith("admin:arn:aws:")) == ("key.revoke", True)
+
+
+def test_both_functions_hold_a_key_to_what_it_names(deployment):
+    create = ["key", "create", "--org", "restricted", "--json"]
+    older = json.loads(succeed(deployment, *create))["key"]
+    restricted = json.loads(succeed(deployment, *create, "--grant", ENTRY))["key"]
+    assert outcome(ping(deployment.gateway(restricted))) == 200
+    assert (docs_refusal(deployment, older), docs_refusal(deployment, restricted)) == (None, "ENTRY_NOT_GRANTED")
+    assert "This key is restricted" in deployment.docs(restricted).rpc("ping")["error"]["message"]
 
 
 def test_functions_that_race_cannot_pass_a_quota(deployment):

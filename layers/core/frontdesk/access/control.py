@@ -22,11 +22,8 @@ class _RequestReader:
 
     def __init__(self) -> None:
         self._items: dict[Location, Item | None] = {}
-
-    @property
-    def locations(self) -> list[Location]:
-        """The locations that have been read so far."""
-        return list(self._items)
+        # These are the locations whose items were asked for. A prefetched item that nobody asks for is not among them.
+        self.used: list[Location] = []
 
     def prefetch(self, locations: Sequence[Location]) -> None:
         """Read those that have not been read yet, in one round trip."""
@@ -35,17 +32,23 @@ class _RequestReader:
             self._items.update(zip(unread, get_together(unread), strict=True))
 
     def get(self, location: Location) -> Item | None:
+        self.used.append(location)
         if location not in self._items:
             table, key = location
             self._items[location] = table.get(key)
         return self._items[location]
+
+    def get_many(self, locations: Sequence[Location]) -> list[Item | None]:
+        self.used += locations
+        self.prefetch(locations)
+        return [self._items[location] for location in locations]
 
 
 @dataclass(frozen=True)
 class AccessControl:
     access: Table
     usage: Table
-    # For the digest of each credential, this has the locations that its last request read. The next request reads them
+    # For the digest of each credential, this has the locations that its last request used. The next request reads them
     # all in one round trip instead of two. The items themselves are never kept.
     _prefetch: dict[str, list[Location]] = field(default_factory=dict, init=False)
 
@@ -60,17 +63,11 @@ class AccessControl:
         reader.prefetch(self._prefetch.pop(digest, []))
 
         identity = self._authenticate(credential, reader)
-        holder_locations = self._holder_locations(identity)
-        usage_location = (self.usage, identity.usage_key)
-        if identity.limits:
-            reader.prefetch([*holder_locations, usage_location])
-        else:
-            reader.prefetch(holder_locations)
-        self._remember(digest, reader.locations)
+        holder_items, usage = self._read_holders_and_usage(identity, reader)
+        self._remember(digest, reader.used)
 
-        caller = authorise(identity, [reader.get(location) for location in holder_locations], entry)
+        caller = authorise(identity, holder_items, entry)
         if identity.limits:
-            usage = reader.get(usage_location) or {}
             count_calls(self.usage, identity.usage_key, usage, identity.limits, _calls_in(request))
         return caller
 
@@ -85,6 +82,14 @@ class AccessControl:
     def _authenticate(self, credential: str, reader: _RequestReader) -> Identity:
         """This is the only step that depends on the kind of credential."""
         return authenticate_key(credential, lambda key: reader.get((self.access, key)))
+
+    def _read_holders_and_usage(self, identity: Identity, reader: _RequestReader) -> tuple[list[Item | None], Item]:
+        """Read both in one round trip. The usage item is read only for an identity that has limits."""
+        holder_locations = self._holder_locations(identity)
+        if not identity.limits:
+            return reader.get_many(holder_locations), {}
+        *holder_items, usage = reader.get_many([*holder_locations, (self.usage, identity.usage_key)])
+        return holder_items, usage or {}
 
     def _holder_locations(self, identity: Identity) -> list[Location]:
         return [(self.access, holder_id.primary_key) for holder_id in identity.holder.layers]
