@@ -1,8 +1,6 @@
 """From a docs folder to a release."""
 
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,21 +47,6 @@ def build_release(
     outside = [path for path in map(Path, sorted(diagnostics.files_read)) if not path.is_relative_to(docs.resolve())]
     watched = [docs.resolve(), *outside, *([config.resolve()] if config else [])]
     return BuildReport(manifest, diagnostics.all_warnings(), watched, site.generator, site.unpublished)
-
-
-@contextmanager
-def release_folder(
-    source: Path, config: Path | None = None, build: Callable[[Path, Path, Path | None], object] = build_release
-) -> Iterator[Path]:
-    """`source` if it is a release, else a release built from it that lasts as long as the context."""
-    if is_release(source):
-        if config:
-            raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
-        yield source
-        return
-    with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
-        build(source, Path(scratch, "release"), config)
-        yield Path(scratch, "release")
 
 
 def _check_replaceable(out: Path, docs: Path) -> None:

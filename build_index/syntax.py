@@ -30,6 +30,7 @@ class SlugRule(Enum):
     """Whose rule turns a heading into an anchor."""
 
     GITHUB = auto()
+    GITHUB_SMART_DASHES = auto()  # The same, once `--` has become a dash, which the rule drops.
     BLUME = auto()
     MINTLIFY = auto()
     MKDOCS = auto()

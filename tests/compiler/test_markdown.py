@@ -9,21 +9,88 @@ from tests.support.docs import write_files
 SAME = None
 CASES = {
     "comments.md": (
-        "a <!-- x\n\ny --> b{/* x */}\n\n[//]: # (x)\n\n| a |\n|---|\n<!-- | x | -->\n| b |\n\n"
-        "{% comment %}x{% endcomment %}",
-        "a b\n\n| a |\n|---|\n| b |",
+        "a <!-- x\ny --> b <!--\n\nx\n\n-->\n\n[//]: # (x)\n\n| a |\n|---|\n<!-- | x | -->\n| b |\n\n"
+        "{% comment %}x{% endcomment %}\n\n{/* x\n\ny */}\n\n{# x #}\n\nc <script>x</script>",
+        "a b\n\n| a |\n| --- |\n| b |\n\nc",
     ),
-    "template-comments.md": (
-        'a {#- x -#} b {#x y#} c {% # x %} d <script>x</script>\n\n[TODO]: # (x)\n[why]: <> "x"\n\n'
-        "{% comment why %}x{% endcomment %}{{% comment why %}}x{{% /comment %}}\n\n$$5 {/* x */} $$6",
-        "a b c d\n\n$$5 $$6",
+    "jsx-comments.mdx": ("a{/* x */} b {/* x\n\ny */}\n\n$$5 {/* x */} $$6", "a b\n\n$$5 $$6"),
+    "link-comments.md": ('[TODO]: # (x)\n[why]: <> "x"\n\n[A note to editors]: #\n\na\n[//]: # (x (y))', "a"),
+    "markers-in-sentences.md": (
+        "Open with <!-- or {# or {/* here.\n\nUse <script setup> and <style scoped> or <pre> too.\n\n"
+        "Close with `-->`, `#}`, `*/}`, `</script>`, `</style>` or `</pre>`.\n\n"
+        "A bare <!-- and then `-->` in code.\n\nPut {% csrf_token %} in, or run cat <<< hello.txt.\n\n"
+        "{% csrf_token %}",
+        SAME,
     ),
+    "raw.md": (
+        "{% raw %}\nWrite {% if a %} {{ price }}\n{% endraw %}\n\nOr {% raw %}{{ price }}{% endraw %} here.",
+        "Write {% if a %} {{ price }}\n\nOr {% raw %}{{ price }}{% endraw %} here.",
+    ),
+    "template-sample.md": ("{% if user %}\nHello\n{% endif %}", SAME),
+    "false-condition.md": ("{% if False %}\n{% if a %}\nx\n{% endif %}\nx\n{% endif %}\n\na", "a"),
+    "framed-text.md": ('{% include note.html content="Now." %}', "Now."),
+    "code.md": ("```html\n<!-- kept -->\n\n\n:::tip  \n\t<Note>\\. &amp; [a](b.md)\n```\n\n`<!-- a -->`", SAME),
+    "indented-code.md": ("    <div>\n    <!--\n\na\n\n    </div>", "```\n<div>\n<!--\n```\n\na\n\n```\n</div>\n```"),
+    "indented-code-in-details.md": ("<details>\n\n    a\n\n</details>", "```\na\n```"),
+    "table-cell.md": ("| a |\n|---|\n| b<br/>c<ul><li>d</li></ul> |", "| a |\n| --- |\n| b<br>c<br>- d |"),
+    "bar-in-cell.md": ("a | b\n-|-\n`c|d` | e", "| a | b |\n| --- | --- |\n| `c\\|d` | e |"),
+    "open-fence.mdx": ("```\n<b>a</b>", "```\n<b>a</b>\n```"),
+    "python-fence.md": ("```{python}\n1\n```\n\n% of all", SAME),
+    "formula-beside-escape.md": (
+        "Match a\\.b. Then \\(a^2\\) holds. So does \\(b\\).",
+        "Match a.b. Then \\(a^2\\) holds. So does \\(b\\).",
+    ),
+    "unclosed-directive.md": ("::: httpx\n\n## A\n\n:::note\nb", "::: httpx\n\n## A\n\n> **Note**\n\nb"),
+    "learn.md": (
+        ':::row:::\n:::column span="2":::\na\n:::column-end:::\n:::row-end:::\n\n'
+        ':::image type="content" source="b.png" alt-text="B":::\n\n'
+        "[!INCLUDE [x](_parts/p.md)]\n\n[!code-py[](_parts/a.py)]",
+        "a\n\n![B](b.png)\n\nShared.\n\n```py\nprint('`')\n```",
+    ),
+    "setext.md": ("```\na\n```\nOne\ntwo\n---\n\n### B\n---", "```\na\n```\n\n## One two\n\n### B\n\n---"),
+    "references.md": (
+        ":::tip\n[a][one], [b][] and [c][draft]\n:::\n\n[one]: code.md\n[b]: https://b.example\n[draft]: draft.md",
+        "> **Tip**\n>\n> [a](/code), [b](https://b.example) and c",
+    ),
+    "wiki.md": ("[[code]], not [[1, 2]]\n\n[[toc]]", "[code](/code), not [[1, 2]]"),
+    "inline-image.md": (
+        "![Map](data:image/png;base64,AAAA) <img src='data:,a'>",
+        "[omitted: image Map] [omitted: image]",
+    ),
+    "for-agents.md": ("<llm-only>\n\na\n\n</llm-only>\n\n<llm-exclude>\n\nx\n\n</llm-exclude>", "a"),
+    "numbered-html.md": (
+        '<ol start="9"><li>a<li>b</ol>\n\nx<sup>n+1</sup> e<sup>x</sup>',
+        "9. a\n10. b\n\nx^(n+1) e^x",
+    ),
+    "spanning-cell.md": (
+        '<table><tr><th>K<th>A<th>B<tr><td><pre>k: 1</pre><td colspan="2">Yes</table>',
+        "| K | A | B |\n| --- | --- | --- |\n| `k: 1` | Yes | Yes |",
+    ),
+    "blocks-in-cell.md": (
+        "<table><tr><th>K<th>V<tr><td>a<td><pre>b:\n  c: 1</pre></table>",
+        "- **K**: a\n\n  **V**:\n\n  ```\n  b:\n    c: 1\n  ```",
+    ),
+    "icons.mdx": (
+        '| A | B | C |\n|-|-|-|\n| <Icon icon="check" /> | <i class="x" title="No"></i> | <Icon icon="js" /> JS |',
+        "| A | B | C |\n| --- | --- | --- |\n| check | No | JS |",
+    ),
+    "text-in-props.mdx": (
+        '<Demo command="make all" />\n\n<Demo method="PUT" path="/a" scope="write" className="x">\nb\n</Demo>\n\n'
+        '<Fragment set:html={"<pre>a\\n  b</pre>"} />\n\n{rows.map(row => <p>{row}</p>)}',
+        "```\nmake all\n```\n\nscope: write\n\n`PUT /a`\n\nb\n\n```\na\n  b\n```\n\n[omitted: computed text]",
+    ),
+    "own-component.mdx": (
+        "import A from 'a'; import B from 'b';\n\n  import C from 'c';\n\nexport const beta = false\n\n"
+        "export const Hi = ({ who = 'you', children }) => <p>Hi {who}. {children}</p>\n\n"
+        "<Hi>Bye.</Hi>\n\n{beta ? <p>x</p> : <p>a</p>}\n\n{!beta && <p>b</p>}",
+        "Hi you. Bye.\n\na\n\nb",
+    ),
+    "region.mdx": ("<include>_parts/regions.ts#two</include>", "```ts\nb()\nc()\n```"),
     "never-shown.mdx": (
         "{false && <p>x</p>}\n\n{% if false %}x{% else %}\na\n{% endif %}\n\n<template>x</template>\n\n"
         "<div style={{display: 'none'}}>x</div>\n\n<Demo hidden>x</Demo>\n\n<div hidden={false}>b</div>",
         "a\n\nb",
     ),
-    "raw.md": ("{% raw %}Write {% if a %} {% endraw %}or {{</* b */>}}.", "Write {% if a %} or {{< b >}}."),
     "code-shortcodes.md": (
         "{{< highlight go >}}\n  <b>a</b>\n\n\nb\n{{< /highlight >}}\n\n"
         "- c\n\n  {% highlight rb %}\n  d\n    &amp;\n  {% endhighlight %}\n\n"
@@ -31,14 +98,6 @@ CASES = {
         "```go\n  <b>a</b>\n\n\nb\n```\n\n- c\n\n  ```rb\n  d\n    &amp;\n  ```\n\n**E**\n\n```sh\nf \\\n  \\.\n```",
     ),
     "shortcode-examples.md": ('```\n{{< highlight go >}}\na\n{{< /highlight >}}\n--8<-- "none.md"\n```', SAME),
-    "indented-shortcodes.md": (
-        "{{% tab A %}}\n\n```\na\n```\n\n    {{% /tab %}} {{% tab B %}}\n\nb\n{{% /tab %}}",
-        "**A**\n\n```\na\n```\n\n**B**\n\nb",
-    ),
-    "shortcode-arguments.md": (
-        'Press {{< kbd Esc >}}.\n\n{% include note.html content="Now." %}',
-        "Press Esc.\n\nNow.",
-    ),
     "upper-case.md": ("<TABLE><TR><TD>a</TD><TD>b</TD></TR></TABLE>", "| a | b |\n| --- | --- |"),
     "snippet.md": ('```py\n--8<-- "_parts/a.py"\n```', "```py\nprint('`')\n```"),
     "imported-values.mdx": (
@@ -56,10 +115,6 @@ CASES = {
     ),
     "comment-holds-fence.md": ("<!--\n```\nx\n-->\n\nshown", "shown"),
     "stray-backtick.md": ("- a `\n- b <!-- x --> `c`", "- a `\n- b `c`"),
-    "code.md": (
-        "```html\n<!-- kept -->\n\n\n:::tip  \n\t<Note>\\. &amp; [a](b.md)\n```\n\n    <b>indented</b>\n\n`<!-- a -->`",
-        SAME,
-    ),
     "prose-that-looks-like-tags.md": ("A List<String> in <region>, FROM <table>, {id} and <a@b.example>.", SAME),
     "escapes.md": (
         "1\\. Ready\\-made \\(v2\\.0\\) max\\_size\\.\n\\- \\*not\\* [a]\\(b\\) \\<b>",
@@ -88,16 +143,13 @@ CASES = {
     "html.md": (
         '<details><summary>More</summary>\n<ol><li>a<br>b<li><a href="code.md">c</a> <kbd>Esc</kbd></ol></details>\n\n'
         '<style>p {}</style>2<sup>10</sup><img src="a.png" alt="A">\n<div hidden>x</div>\n<pre>a &lt; b</pre>',
-        "**More**\n\n1. a\n   b\n\n2. [c](/code) `Esc`\n\n2^10 ![A](a.png)\n\n```\na < b\n```",
+        "**More**\n\n1. a\n   b\n2. [c](/code) `Esc`\n\n2^10 ![A](a.png)\n\n```\na < b\n```",
     ),
     "html-table.md": (
         '<table><tr><th>K</th><th>V</th></tr><tr><td rowspan="2">a</td><td><code>b|c</code></td></tr>'
         "<tr><td>d<br>e</td></tr></table>",
-        "| K | V |\n| --- | --- |\n| a | `b\\|c` |\n| a | d e |",
+        "| K | V |\n| --- | --- |\n| a | `b\\|c` |\n| a | d<br>e |",
     ),
-    "table-cell.md": ("| a |\n|---|\n| b<br/>c<ul><li>d</li></ul> |", "| a |\n|---|\n| b c - d |"),
-    "open-table.md": ("a | b\n-|-\nc<br>d | e", "a | b\n-|-\nc d | e"),
-    "open-fence.mdx": ("```\n<b>a</b>", SAME),
     "not-myst.md": ("```\n(a)=\n```\n\n% of all", SAME),
     "module-code.mdx": (
         "import {\n  A,\n} from 'a';\nexport const v = '2.1';\n\nexport const B = () => {\n\n  return <p>x</p>;\n};\n\n"
@@ -112,7 +164,7 @@ CASES = {
     "tabs-indented-at-random.mdx": (
         "1.  a\n\n         <Tabs values={[{label: 'Go >1', value: 'go'}]}>\n\n    <TabItem value=\"go\">\n\n    b\n\n"
         "      </TabItem>\n    </Tabs>",
-        "1.  a\n\n    **Go >1**\n\n    b",
+        "1. a\n\n   **Go >1**\n\n   b",
     ),
     "components-in-markdown.md": ('<Tabs>\n  <Tab title="A">\n\n    b\n\n  </Tab>\n</Tabs>', "**A**\n\nb"),
     "cards.mdx": ('<CardGroup><Card title="A" href="/code">b</Card></CardGroup>', "**[A](/code)**\n\nb"),
@@ -128,7 +180,10 @@ CASES = {
     ),
     "code-component.mdx": ('<Code lang="js" code={`a\n\n  b`} />', "```js\na\n\n  b\n```"),
     "visibility.mdx": ('<Visibility for="web">x</Visibility>\n\n<Visibility for="agents">a</Visibility>', "a"),
-    "unknown.mdx": ('<Pricing title="Pro">a</Pricing>\n\nb<Demo path="x" />c', "**Pro**\n\na\n\nb c"),
+    "unknown.mdx": (
+        '<Pricing title="Pro">a</Pricing>\n\nb<Demo path="x" />c',
+        "**Pro**\n\na\n\nb [omitted: Demo path: x] c",
+    ),
     "items-as-props.mdx": (
         "<Demo items={[{title: 'A', href: '/code', description: 'b'}]} />\n\n<Tabs items={['C']}><Tab>d</Tab></Tabs>",
         "- [A](/code): b\n\n**C**\n\nd",
@@ -142,7 +197,7 @@ CASES = {
     "myst.md": (
         "(start)=\n## Begin\n\n% x\n````{note}\nSee {ref}`start` and {meth}`~a.b`.\n"
         "```{code-block} py\n:linenos:\nc\n```\n````",
-        "## Begin\n\n> **Note**\n>\n> See [Begin](/myst#start) and `b`.\n> ```py\n> c\n> ```",
+        "## Begin\n\n> **Note**\n>\n> See [Begin](/myst#start) and `b`.\n>\n> ```py\n> c\n> ```",
     ),
 }
 OTHER_FILES = {
@@ -150,6 +205,10 @@ OTHER_FILES = {
     "_parts/p.mdx": "Hello {props.who}.\n\n[c](../code.md)",
     "_parts/plan.md": "---\ntitle: x\n---\n{{plan}} costs {{price}}.<!-- x -->",
     "_parts/values.mdx": "export const product = 'Acme'\n\nexport const Box = ({children}) => <p>{children}</p>",
+    "_parts/p.md": "Shared.",
+    "_parts/regions.ts": "// #region two-old\na()\n// #endregion\n// #region two\nb()\n// #region c\nc()\n"
+    "// #endregion\n// #endregion\nd()",
+    "draft.md": "---\ndraft: true\n---\n",
     "_parts/a.py": "print('`')\n",
 }
 
@@ -168,4 +227,4 @@ def test_source_becomes_plain_markdown(site, name):
 
 
 def test_unknown_components_are_counted_in_one_warning(site):
-    assert site.warnings == ["warning: Unknown components keep their text only: Demo (2), Box, kbd, Pricing."]
+    assert site.warnings == ["warning: Unknown components keep their text only: Demo (4), {expression}, Pricing."]

@@ -25,7 +25,7 @@ def test_routes_follow_the_files(build):
         "/README": "README",
         "/releases/1.2.0": "1.2.0",
         "/tools": "Tools",
-        "/What now": "What Now?",
+        "/What now": "What now?",
         "/指南/café": unicodedata.normalize("NFD", "Café"),
     }
     assert all(site.text(route) == f"# {page.title}\n\nText.\n" for route, page in site.pages.items())
@@ -77,7 +77,9 @@ Setext title
         "steps",
         "raw",
     ]
-    assert site.client.text("get_page", route="/a#legacy").startswith("## Old\n### 安装 [步骤](https://example.com)\n")
+    assert site.client.text("get_page", route="/a#legacy").startswith(
+        "## Old\n\n### 安装 [步骤](https://example.com)\n"
+    )
 
 
 def test_known_fields_are_carried_and_no_others(build):
@@ -128,7 +130,7 @@ def test_links_become_routes_that_open(build):
     kept = "\n`[x](next.md)` ![x](a.png) [x](https://example.com/a.md)"
     site = build(
         {
-            "guide/01-start.md": f"{body}{kept} [gone](gone.md)\n\n[ref]: 02-next.md 'Next'\n",
+            "guide/01-start.md": f"{body}{kept} [gone](gone.md) [y][ref]\n\n[ref]: 02-next.md 'Next'\n",
             "guide/02-next.md": "",
             "api/index.md": "",
             "api/auth.md": front("aliases: [/old-name]", "## Keys"),
@@ -136,7 +138,7 @@ def test_links_become_routes_that_open(build):
         }
     )
     expected = "\n".join(f"[x]({route})" for route in links.values())
-    assert site.text("/guide/start").endswith(f"{expected}{kept} gone\n\n[ref]: /guide/next 'Next'\n")
+    assert site.text("/guide/start").endswith(f'{expected}{kept} gone [y](/guide/next "Next")\n')
     assert all(site.text(route) for route in links.values())
     assert site.warnings == ["warning: Links lead to no page of these docs: gone.md."]
 

@@ -9,20 +9,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from build_index.compiler import compile_site
-from build_index.config import Config
-from build_index.diagnostics import Diagnostics
+from frontdesk.docs.migration import migrate_page
 from frontdesk.problems import UserError
-from tests.support.docs import write_files
 
 # WORD is shown to readers and QUOKKA is not. BODY is the blocks inside a container.
 INLINE = [
     *["WORD", "**WORD**", "`WORD`", "[WORD](https://example.com)", "[WORD](gone.md)", "<b>WORD</b>", "WORD<br/>WORD"],
     *["WORD<Badge>WORD</Badge>WORD", "WORD<Icon />WORD", "<Odd>WORD</Odd><Odd>WORD</Odd>", "WORD <!-- QUOKKA --> WORD"],
-    *["WORD {/* QUOKKA */}", '<a href="/x">WORD </a>WORD', '<Tooltip tip="WORD">WORD</Tooltip>', "WORD&nbsp;WORD"],
+    *['<a href="/x">WORD </a>WORD', '<Tooltip tip="WORD">WORD</Tooltip>', "WORD&nbsp;WORD"],
 ]
 LEAVES = [
     "## WORD",
+    "{/* QUOKKA */}",
     "<!--\nQUOKKA\n\n```\n-->",
     '<Visibility for="web">\nQUOKKA\n</Visibility>',
     "| WORD<br/>WORD |\n|-|",
@@ -98,14 +96,10 @@ trees = st.recursive(
 
 
 @pytest.fixture(scope="module")
-def convert(tmp_path_factory):
-    folders = {suffix: tmp_path_factory.mktemp(suffix) for suffix in ("md", "mdx")}
-
+def convert(compile_page):
     def convert(text, suffix):
-        site = compile_site(
-            write_files(folders[suffix], {f"a.{suffix}": text}), Config(), Diagnostics(), lambda *_: None
-        )
-        return site.pages[0].markdown.decode(), site.pages[0].outline
+        page = compile_page(text, suffix)
+        return page.markdown.decode(), page.outline
 
     return convert
 
@@ -139,3 +133,41 @@ def test_any_text_gives_a_page_with_a_true_outline_or_a_message(convert, text, s
     assert markdown.startswith("# ")
     assert outline[0].start == 0
     assert all(re.match(r"[\s>\d.)*+-]*#", markdown.encode()[section.start :].decode()) for section in outline)
+
+
+MARKERS = [
+    *["<!--", "{#", "#}", "{/*", "*/}", "<script setup>", "<style scoped>", "<pre>", "<div>", "<table>", "<Note>"],
+    *["`-->`", "`</script>`", "`</style>`", "`</pre>`", "{% csrf_token %}", "{% if a %}", "{% endif %}", "{% raw %}"],
+    *[
+        "{% if false %}",
+        "{% comment %}",
+        "{% endcomment %}",
+        "{% include a.html %}",
+        "{{ a }}",
+        "{{< a >}}",
+        "{{% a %}}",
+    ],
+    *["{{< /a >}}", "{{#include a.rs}}", "<<< a.txt", "--8<--", "{!a.md!}", "{* a.py *}", ":::", ":::tip", "!!! note"],
+    *["/// note", "%", "import", "export", "{a}", "{", "}", "$$", "$", "(a)=", "[[b]]", "<Route />", "<img>", "`"],
+]
+sentences = st.lists(st.sampled_from(MARKERS), min_size=1, max_size=4).map(
+    lambda marks: f"WORD {' WORD '.join(marks)} WORD"
+)
+
+
+@settings(max_examples=max(300, settings().max_examples))
+@given(st.lists(sentences, min_size=1, max_size=5), st.sampled_from(["\n", "\n\n", "\n- "]))
+def test_plain_prose_with_any_generators_markers_loses_no_word(convert, lines, separator):
+    numbers = itertools.count()
+    source = "# T\n\n" + re.sub("WORD", lambda _: f"w{next(numbers)}", separator.join(lines))
+    markdown, _ = convert(source, "md")
+    assert re.findall(r"\w+", markdown) == re.findall(r"\w+", source)
+
+
+@settings(max_examples=max(200, settings().max_examples))
+@given(st.lists(trees, min_size=1, max_size=3).map(in_sequence))
+def test_the_writer_reports_the_structure_that_a_parser_finds(compile_page, page):
+    compiled = compile_page(f"# T\n\n{page[0]}", "mdx")
+    _, parsed = migrate_page(compiled.markdown, [])
+    assert compiled.structure.blocks() == parsed.blocks()
+    assert compiled.structure.links() == parsed.links()

@@ -64,8 +64,7 @@ def test_links_between_pages_lead_to_the_files_and_code_stays_as_it_is(docs, out
     export(write_files(docs, {"links.md": f"# Links\n\n{code}\n\n{links}"}), out)
     for name in ("links.md", "llms-full.txt"):
         assert (
-            f"{code}\n\n[One]({SITE}/guides/install.md#on-linux), [two][home] and [three]({SITE}/guides.md).\n\n"
-            f"[home]: {SITE}/index.md"
+            f"{code}\n\n[One]({SITE}/guides/install.md#on-linux), [two]({SITE}/index.md) and [three]({SITE}/guides.md)."
         ) in contents(out)[name]
 
 

@@ -1,0 +1,205 @@
+"""Writing a tree as the Markdown that agents get, and noting where its headings, blocks and links are."""
+
+import re
+from typing import NamedTuple
+
+from build_index.document import nodes
+from build_index.document.inline import InlineWriter, WrittenLink, fence_for
+from build_index.document.nodes import Node
+from build_index.document.tree import children_of, item_marker
+from frontdesk.content import Block, BlockKind, Link, Section, Structure
+
+# What would begin another block if a line of a paragraph started with it. A backslash goes where the match ends.
+_BLOCK_START = re.compile(
+    r"^(?:\d{1,9}(?=[.)](?:[ \t]|$))"
+    r"|(?=#{1,6}(?:[ \t]|$)|[-+*](?:[ \t]|$)|>|~~~|(?:-+|=+)[ \t]*$|([-*_])(?:[ \t]*\1){2,}[ \t]*$"
+    r"|<(?i:!--|(?:pre|script|style|textarea)\b)))",
+    re.MULTILINE,
+)
+_SPACE_AFTER_LINE_BREAK = re.compile(r"\n\s+")
+_CLOSING_HASHES = re.compile(r"(?<!\S)#+$")
+
+
+class WrittenPage(NamedTuple):
+    markdown: bytes
+    outline: list[Section]
+    structure: Structure
+
+
+def write_page(blocks: list[Node]) -> WrittenPage:
+    writer = _Writer()
+    writer.write_blocks(blocks)
+    return WrittenPage(b"".join(writer.parts), writer.outline, Structure.pack(writer.blocks, writer.links))
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.parts: list[bytes] = []
+        self.outline: list[Section] = []
+        self.blocks: list[Block] = []
+        self.links: list[Link] = []
+        self._size = 0
+        self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
+        self._first_margin = ""  # the same for the next line, with the bullets that it must show
+        self._gap = ""  # the blank line to write before the next block, if one comes
+        self._is_top_level = True
+        self._is_searched = True
+
+    def write_blocks(self, blocks: list[Node], *, is_tight: bool = False) -> None:
+        size_before = self._size
+        previous = None
+        for block in blocks:
+            if self._size > size_before and not (is_tight and _can_follow_directly(previous, block)):
+                self._gap = self._margin.rstrip() + "\n"
+            if not self._margin:
+                self._is_top_level = True
+            self._write_block(block)
+            previous = block
+
+    def _write_block(self, block: Node) -> None:
+        if type(block) is nodes.Paragraph:
+            self._write_paragraph(block)
+        elif type(block) is nodes.List:
+            self._write_list(block)
+        elif type(block) is nodes.Heading:
+            self._write_heading(block)
+        elif type(block) is nodes.CodeBlock:
+            self._write_code(block)
+        elif type(block) is nodes.Table:
+            self._write_table(block)
+        elif type(block) is nodes.Quote:
+            self._write_nested(block.children, "> ", "> ")
+        elif type(block) is nodes.Footnote:
+            self._write_nested(block.children, f"[^{block.label}]: ", "    ")
+        elif type(block) is nodes.MathBlock:
+            self._write_leaf(block.source, BlockKind.PARAGRAPH, [])
+        elif type(block) is nodes.Rule:
+            # After a bullet, dashes would make the whole line a rule.
+            self._write_leaf("___" if self._margin else "---", BlockKind.RULE, [])
+        elif type(block) is nodes.Unsearched:
+            self._write_unsearched(block)
+        else:
+            raise TypeError(f"A {type(block).__name__} cannot be written as a block.")
+
+    def _write_paragraph(self, paragraph: nodes.Paragraph) -> None:
+        links: list[WrittenLink] = []
+        text = InlineWriter(links).write(paragraph.children).strip()
+        if not text:
+            return
+        if "\n" in text:
+            text = _SPACE_AFTER_LINE_BREAK.sub("\n", text)
+            text = "\n".join(map(_escape_block_start, text.split("\n")))
+        else:
+            text = _escape_block_start(text)
+        self._write_leaf(text, BlockKind.PARAGRAPH, links)
+
+    def _write_heading(self, heading: nodes.Heading) -> None:
+        links: list[WrittenLink] = []
+        text = InlineWriter(links).write(heading.children).replace("\n", " ").strip()
+        if not text:
+            return
+        if text.endswith("#"):
+            text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
+        self._write_leaf(f"{'#' * heading.level} {text}", BlockKind.HEADING, links)
+        if heading.text:
+            self.outline.append(Section(heading.text, heading.anchor, heading.level, self.blocks[-1].start))
+
+    def _write_code(self, block: nodes.CodeBlock) -> None:
+        if "`" in block.info:
+            fence = "~" * (max(map(len, re.findall("~+", block.code)), default=0) + 3)
+        else:
+            fence = fence_for(block.code)
+        info = block.info.replace("\n", " ")
+        self._write_leaf(f"{fence}{info}\n{block.code}\n{fence}", BlockKind.CODE, [], header_lines=1)
+
+    def _write_table(self, table: nodes.Table) -> None:
+        links: list[WrittenLink] = []
+        rows = [[_cell(cell, links) for cell in children_of(row)] for row in table.children]
+        width = max(map(len, rows), default=0)
+        if not width:
+            return
+        header = rows[0] + [""] * (width - len(rows[0]))
+        lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * width, *rows[1:])]
+        self._write_leaf("\n".join(lines), BlockKind.TABLE, links, header_lines=2)
+
+    def _write_list(self, block: nodes.List) -> None:
+        size_before = self._size
+        for index, item in enumerate(block.children):
+            if self._size > size_before and not block.is_tight:
+                self._gap = self._margin.rstrip() + "\n"
+            marker = item_marker(block, index) + " "
+            self._write_nested(children_of(item), marker, " " * len(marker), is_tight=block.is_tight)
+
+    def _write_nested(self, blocks: list[Node], marker: str, indent: str, *, is_tight: bool = False) -> None:
+        margin, first_margin, size_before = self._margin, self._first_margin, self._size
+        self._margin += indent
+        self._first_margin += marker
+        self.write_blocks(blocks, is_tight=is_tight)
+        self._margin = margin
+        if self._size > size_before:
+            self._first_margin = margin
+            self._gap = ""
+        else:
+            self._first_margin = first_margin
+
+    def _write_unsearched(self, block: nodes.Unsearched) -> None:
+        was_searched = self._is_searched
+        self._is_searched = False
+        self.write_blocks(block.children)
+        self._is_searched = was_searched
+
+    def _write_leaf(self, text: str, kind: BlockKind, links: list[WrittenLink], header_lines: int = 0) -> None:
+        if self._gap:
+            self.parts.append(self._gap.encode())
+            self._size += len(self._gap)
+            self._gap = ""
+        if self._margin and "\n" in text:
+            text = self._indent(text)
+        data = f"{self._first_margin}{text}\n".encode()
+        start = self._size
+        header_size = 0
+        for _ in range(header_lines):
+            header_size = data.index(b"\n", header_size) + 1
+        self.parts.append(data)
+        self._size += len(data)
+        self.blocks.append(Block(start, self._size, kind, start + header_size, self._is_top_level, self._is_searched))
+        if links:
+            self._note_links(links, data, start)
+        self._first_margin = self._margin
+        self._is_top_level = False
+
+    def _indent(self, text: str) -> str:
+        first, *rest = text.split("\n")
+        blank = self._margin.rstrip()
+        return "\n".join([first, *(self._margin + line if line else blank for line in rest)])
+
+    def _note_links(self, links: list[WrittenLink], data: bytes, offset: int) -> None:
+        position = 0
+        for link in links:
+            written = "".join(link).encode()
+            found = data.find(written, position)
+            start = offset + found
+            end = start + len(written)
+            self.links.append(Link(start, end, start + len(link.opening), end - len(link.closing.encode())))
+            position = found + len(link.opening)
+
+
+def _cell(cell: Node, links: list[WrittenLink]) -> str:
+    text = InlineWriter(links, in_cell=True).write(children_of(cell))
+    return text.replace("\n", " ").strip().removeprefix("<br>").removesuffix("<br>")
+
+
+def _escape_block_start(line: str) -> str:
+    found = _BLOCK_START.match(line)
+    if not found:
+        return line
+    return f"{line[: found.end()]}\\{line[found.end() :]}"
+
+
+def _can_follow_directly(previous: Node | None, block: Node) -> bool:
+    """Whether a block of a tight list item needs no blank line before it."""
+    if isinstance(block, nodes.List):
+        return block.start in (None, 1)
+    if isinstance(block, nodes.CodeBlock):
+        return True
+    return isinstance(previous, nodes.CodeBlock | nodes.Heading) and isinstance(block, nodes.Paragraph)

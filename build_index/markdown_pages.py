@@ -1,0 +1,118 @@
+"""One Markdown source through the reader, the passes and the writer."""
+
+import re
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping
+
+from build_index.diagnostics import Diagnostics, SourceError
+from build_index.document.inline import literal_text, visible_text
+from build_index.document.nodes import Block, Markup, Node, Paragraph
+from build_index.document.tree import as_blocks, as_inlines, find_all
+from build_index.document.writer import write_page
+from build_index.passes.attributes import apply_attribute_lists
+from build_index.passes.components import convert_elements
+from build_index.passes.headings import MAX_TITLE, name_headings, open_with_title, title_from_headings
+from build_index.passes.links import LabelTarget, LinkPass
+from build_index.readers.markdown.context import PageContext
+from build_index.readers.markdown.includes import Includes
+from build_index.readers.markdown.intro import read_field, read_intro
+from build_index.readers.markdown.myst import label_anchor, labels_in
+from build_index.readers.markdown.reader import read_markdown
+from build_index.readers.markdown.source_text import SourceText
+from build_index.release import CompiledPage
+from build_index.site.metadata import describe_page
+from build_index.site.model import Site
+from build_index.site.names import humanize, without_number
+from build_index.site.sources import SourceFile
+from build_index.syntax import Syntax
+from frontdesk.problems import shorten
+
+MAX_DESCRIPTION = 1_000
+UNKNOWN_VARIABLE = "Variables have no value"
+
+_DESCRIPTION_KEYS = ("description", "summary", "seo.description", "excerpt")
+_VARIABLE = re.compile(r"\{\{\{? *\.?([A-Za-z_$][\w.-]*) *\}\}")
+_BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
+
+
+class MarkdownCompiler:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._settings = site.settings.markdown
+        self._labels = _labels_by_locale(site)
+
+    def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        try:
+            return self._compile(source, diagnostics)
+        except RecursionError as error:
+            # Each kind of nesting has its own limit, but together they can still exceed Python's.
+            raise SourceError(source.name, source.body_line, "the page is nested too deeply.") from error
+
+    def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        includes = Includes(source, self._site, diagnostics)
+        context = PageContext(self._settings, source.front_matter.fields, source.locale, includes, diagnostics)
+        links = LinkPass(source, self._site.links, self._labels_for(source), includes.paths, diagnostics)
+
+        def read_words(*keys: str) -> list[Node]:
+            words = read_field(source.front_matter.text(*keys), source, context)
+            return links.run(as_inlines(convert_elements(words, diagnostics)))
+
+        blocks = self._read(source, context)
+        blocks = as_blocks(convert_elements(blocks, diagnostics))
+        blocks = apply_attribute_lists(blocks, everywhere=Syntax.ATTRIBUTE_LISTS in self._settings.syntax)
+        blocks = links.run(blocks)
+        headings = name_headings(blocks, self._settings)
+
+        title = shorten(_field_text(read_words("title")), MAX_TITLE)
+        title = title or title_from_headings(blocks, headings) or _title_from_name(source.stem)
+        description_words = read_words(*_DESCRIPTION_KEYS)
+        description = _field_text(description_words)
+        subtitle: list[Block] = []
+        if self._settings.shows_description and description != title:
+            subtitle.append(Paragraph(description_words))
+        blocks = open_with_title(blocks, headings, title, subtitle)
+
+        if self._settings.variables and "{{" in source.body:
+            _count_unknown_variables(blocks, self._settings.variables, diagnostics)
+        page = describe_page(self._site, source, title, shorten(description, MAX_DESCRIPTION))
+        return CompiledPage(page, *write_page(blocks))
+
+    def _read(self, source: SourceFile, context: PageContext) -> list[Node]:
+        body = source.body + "".join(f'\n\n--8<-- "{file}"\n' for file in self._settings.appended_files)
+        text = SourceText(source.path, source.name, body, source.body_line, body)
+        return read_intro(source, context) + read_markdown(text, context)
+
+    def _labels_for(self, source: SourceFile) -> Mapping[str, LabelTarget]:
+        """A translation may use a label that only the original language has."""
+        if not self._labels:
+            return {}
+        own = self._labels.get((source.locale, source.version), {})
+        return ChainMap(own, self._labels.get((self._site.locales[0], source.version), {}))
+
+
+def _labels_by_locale(site: Site) -> dict[tuple[str, str], dict[str, LabelTarget]]:
+    labels: dict[tuple[str, str], dict[str, LabelTarget]] = defaultdict(dict)
+    for source in site.sources:
+        for label, heading in labels_in(source.body):
+            words = visible_text(heading.partition("<!--")[0])
+            labels[source.locale, source.version][label.lower()] = LabelTarget(source.route, label_anchor(label), words)
+    return dict(labels)
+
+
+def _field_text(words: list[Node]) -> str:
+    """Front matter is mostly shown as it is written, so `__init__` is not bold there."""
+    return " ".join(_BOLD.sub(r"\1", literal_text(words)).split())
+
+
+def _title_from_name(stem: str) -> str:
+    name = re.sub(r"(?i)(?:^|/)_?index$", "", stem).rpartition("/")[2]
+    if name[:1].isupper():  # The owner chose its capitals, as in a wiki.
+        return " ".join(re.split(r"[-_\s]+", without_number(name))).strip()
+    return humanize(name) or "Home"
+
+
+def _count_unknown_variables(blocks: list[Node], known: Mapping[str, object], diagnostics: Diagnostics) -> None:
+    for markup in find_all(blocks, Markup):
+        for name in _VARIABLE.findall(markup.markdown):
+            if name not in known:
+                diagnostics.count(UNKNOWN_VARIABLE, name)

@@ -1,0 +1,124 @@
+"""The pass that points each link between pages at a route, which `get_page` opens."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from build_index.diagnostics import Diagnostics
+from build_index.document.inline import literal_text
+from build_index.document.nodes import Link, Markup, Node, Omission, Parent, Text
+from build_index.document.tree import is_blank
+from build_index.site.links import Link as Destination
+from build_index.site.links import LinkKind, LinkResolver
+from build_index.site.sources import SourceFile
+
+BROKEN_LINK = "Links lead to no page of these docs"
+
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
+_TABLE_OF_CONTENTS = frozenset({"[[toc]]", "[toc]", "[[_toc_]]"})
+_NOT_RELATIVE = re.compile(r"[a-zA-Z][a-zA-Z+.-]*:|[/#]|$")
+
+
+class LabelTarget(NamedTuple):
+    """Where a MyST label leads."""
+
+    route: str
+    anchor: str
+    heading: str
+
+
+class LinkPass:
+    def __init__(
+        self,
+        page: SourceFile,
+        resolver: LinkResolver,
+        labels: Mapping[str, LabelTarget],
+        pasted_files: list[str],
+        diagnostics: Diagnostics,
+    ) -> None:
+        """A link may be relative to one of `pasted_files`, whose text became part of the page before it was parsed."""
+        self._page = page
+        self._resolver = resolver
+        self._labels = labels
+        self._pasted_files = pasted_files
+        self._diagnostics = diagnostics
+
+    def run(self, nodes: list[Node]) -> list[Node]:
+        result: list[Node] = []
+        for node in nodes:
+            if type(node) is Markup and "[" in node.markdown:
+                result += self._wiki_links(node, is_alone=len(nodes) == 1)
+                continue
+            if isinstance(node, Parent):
+                node.children = self.run(node.children)
+            if type(node) is Link:
+                result += self._link(node)
+            else:
+                result.append(node)
+        return result
+
+    def _link(self, link: Link) -> list[Node]:
+        if link.target.startswith("data:"):
+            # The data can be megabytes that mean nothing to an agent.
+            return (
+                [Omission(" ".join(["image", *literal_text(link.children).split()]))]
+                if link.is_image
+                else link.children
+            )
+        label = self._labels.get(link.target.removeprefix("#").lower())
+        if label:
+            return _linked(link, f"{label.route}#{label.anchor}", label.heading)
+        found = self._resolve(link)
+        if found.kind is LinkKind.PAGE:
+            target = f"{found.target}#{found.anchor}" if found.anchor else found.target
+            return _linked(link, target, found.title)
+        if found.kind is LinkKind.MISSING:
+            self._diagnostics.count(BROKEN_LINK, found.target)
+        if found.kind is LinkKind.OTHER and not link.is_reference:
+            link.target = found.target
+            return [link]
+        if is_blank(link.children) and found.kind is not LinkKind.UNPUBLISHED:
+            return [Text(link.target)]
+        return link.children
+
+    def _resolve(self, link: Link) -> Destination:
+        found = self._resolver.resolve(link.target, self._page)
+        if not (link.included_file or self._pasted_files) or _NOT_RELATIVE.match(link.target):
+            return found
+        files = self._pasted_files if found.kind is LinkKind.MISSING else []
+        if link.included_file:
+            files = [link.included_file]
+        for folder in dict.fromkeys(map(posixpath.dirname, files)):
+            path = posixpath.relpath(f"{folder}/{link.target}", posixpath.dirname(self._page.path))
+            rebased = self._resolver.resolve(f"./{path}", self._page)
+            if rebased.kind in {LinkKind.PAGE, LinkKind.UNPUBLISHED}:
+                return rebased
+        return found
+
+    def _wiki_links(self, markup: Markup, *, is_alone: bool) -> list[Node]:
+        """`[[Page name]]` is a link only if there is such a page. Otherwise it is text, such as a nested array."""
+        if is_alone and markup.markdown.strip().lower() in _TABLE_OF_CONTENTS:
+            return []
+        nodes: list[Node] = []
+        copied = 0
+        for found in _WIKI_LINK.finditer(markup.markdown):
+            link = self._wiki_link(found[1], found[2] or found[1]) or self._wiki_link(found[2] or "", found[1])
+            if link:
+                nodes += [Markup(markup.markdown[copied : found.start()]), link]
+                copied = found.end()
+        return [*nodes, Markup(markup.markdown[copied:])]
+
+    def _wiki_link(self, name: str, text: str) -> Link | None:
+        for stem in dict.fromkeys([name.strip(), name.strip().replace(" ", "-")]) if name else ():
+            found = self._resolver.resolve(f"{stem}.md", self._page)
+            if found.kind is LinkKind.PAGE and "#" not in name:
+                return Link([Markup(text)], found.target)
+        return None
+
+
+def _linked(link: Link, target: str, title: str) -> list[Node]:
+    if not link.is_image and is_blank(link.children):
+        link.children = [Markup(title or link.target)]
+    link.target = target
+    return [link]

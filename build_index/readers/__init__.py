@@ -1,0 +1,1 @@
+"""Each reader turns one kind of source into a document tree."""

@@ -1,0 +1,53 @@
+"""Dropping escapes and entities that mean nothing to a reader, and only cost tokens and break up words."""
+
+import html
+import re
+
+_ENTITY = re.compile(r"(?<!\\)&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_UNDERSCORE_IN_WORD = re.compile(r"\\(?=_[^\W_])(?<=[^\W_]\\)")
+_TEX = re.compile(r"\^|\\[A-Za-z]")
+
+
+def escapes_everything(text: str) -> bool:
+    """Whether a tool wrote the page and escaped all its punctuation. On other pages, `\\(` opens a formula."""
+    escaped = text.count("\\.")
+    return escaped > 0 and escaped * 2 > text.count(". ") + text.count(".\n")
+
+
+def tidy(markdown: str, *, escapes_parentheses: bool) -> str:
+    if "\\" in markdown:
+        if "\\\\" in markdown:
+            markdown = "\\\\".join(_unescape(part, escapes_parentheses) for part in markdown.split("\\\\"))
+        else:
+            markdown = _unescape(markdown, escapes_parentheses)
+    if "&" in markdown:
+        markdown = _ENTITY.sub(_decode, markdown)
+    return markdown
+
+
+def _unescape(markdown: str, escapes_parentheses: bool) -> str:
+    """The writer puts back those that the start of a line needs."""
+    markdown = markdown.replace("\\.", ".")
+    if "<!" not in markdown:  # There the escape keeps a comment from forming.
+        markdown = markdown.replace("\\-", "-")
+    if "\\" not in markdown:
+        return markdown
+    markdown = _UNDERSCORE_IN_WORD.sub("", markdown)
+    if escapes_parentheses and not _TEX.search(markdown):
+        # After a bracket, a bare parenthesis would make a link.
+        markdown = "]\\(".join(part.replace("\\(", "(") for part in markdown.split("]\\(")).replace("\\)", ")")
+    return markdown
+
+
+def _decode(entity: re.Match[str]) -> str:
+    char = html.unescape(entity[0])
+    if len(char) != 1 or not (char.isprintable() or char == "\xa0"):
+        return entity[0]
+    following = entity.string[entity.end() : entity.end() + 32]
+    is_markup = (
+        char in "*_`[]\\~"
+        or (char == "<" and re.match("[A-Za-z/!?]", following))
+        or (char in "\"'" and "](" in entity.string[max(0, entity.start() - 200) : entity.start()])
+        or (char == "&" and re.match(r"#?\w+;", following))
+    )
+    return "\\" + char if is_markup else char

@@ -1,0 +1,220 @@
+"""The markup that only one generator has, read on a site of that generator."""
+
+import pytest
+
+from tests.compiler.support import front
+
+MKDOCS = "site_name: Acme\n"
+HUGO = {"hugo.toml": 'baseURL = "https://acme.example/"\n[params]\ntag = "v7"', "content/_index.md": "Home."}
+VITEPRESS = {".vitepress/config.mjs": "export default {title: 'Acme'}"}
+
+
+def body(site, route):
+    return site.text(route).partition("\n\n")[2].removesuffix("\n")
+
+
+def test_jinja_conditions_are_evaluated_and_undecided_ones_are_left_out(build):
+    page = """\
+{% if staff %}quokka{% elif plan == "pro" and not staff %}Pro {{ plan }}.{% else %}quokka{% endif %}
+
+| A |
+|---|
+{% if False %}
+{% if plan %}
+| quokka |
+{% endif %}
+{% endif %}
+| b {# quokka #}|
+
+{% if from_a_hook() %}
+quokka
+{% else %}
+quokka
+{% endif %}
+
+{% for row in rows %}quokka{% endfor %} {% raw %}{{ plan }}{% endraw %}
+"""
+    site = build({"mkdocs.yml": MKDOCS + "plugins: [macros]\nextra: {staff: false, plan: pro}", "docs/a.md": page})
+    assert body(site, "/a") == (
+        "Pro pro.\n\n| A |\n| --- |\n| b |\n\n[omitted: conditional text]\n\n[omitted: generated text] {{ plan }}"
+    )
+    assert not site.holds("quokka")
+    assert "if from_a_hook(), for row in rows" in site.warnings[0]
+
+
+def test_a_condition_that_is_never_closed_stops_the_build_at_its_line(run_build):
+    run = run_build({"mkdocs.yml": MKDOCS + "plugins: [macros]", "docs/a.md": front("title: A", "a\n{% if b %}\nc")})
+    assert "docs/a.md:5: this 'if' is never closed." in run.err
+
+
+def test_a_page_can_turn_templates_off(build):
+    settings = MKDOCS + "plugins: [macros]\nextra: {plan: pro}"
+    site = build({"mkdocs.yml": settings, "docs/a.md": front("render_macros: false", "{{ plan }}")})
+    assert body(site, "/a") == "{{ plan }}"
+
+
+def test_liquid(build):
+    page = (
+        "{% assign who = 'you' %}{% unless page.beta %}Hi {{ who }}.{% endunless %}{% comment %}quokka{% endcomment %}"
+        "\n{: .note }\n\n[b]({{ site.baseurl }}{% link b.md %}) {% include tip.md text='Now' %}\n\n"
+        "{% highlight yaml %}\na:\n  # b\n  c: 1\n{% endhighlight %}"
+    )
+    files = {"a.md": front("title: A", page), "b.md": front("title: B"), "_includes/tip.md": "{{ include.text }}!"}
+    site = build(files | {"_config.yml": "title: Acme\ntheme: minima"})
+    assert body(site, "/a") == "Hi you.\n\n[b](/b) Now!\n\n```yaml\na:\n  # b\n  c: 1\n```"
+    assert not site.holds("quokka")
+
+
+def test_include_markdown_takes_only_what_lies_between_its_markers(build):
+    page = (
+        '{% include-markdown "../README.md" start="<!--a-->" end="<!--b-->" heading-offset=1 %}\n\n'
+        '```ini\n{% include "c.ini" %}\n```\n\n{% include-markdown "../README.md" start="<!--gone-->" %}'
+    )
+    readme = "quokka\n<!--a-->\n# Part\n\n```sh\n# c\n```\n<!--b-->\nquokka"
+    settings = MKDOCS + "plugins: [include-markdown]"
+    site = build({"mkdocs.yml": settings, "README.md": readme, "docs/a.md": f"# A\n\n{page}", "docs/c.ini": "d = 1\n"})
+    assert body(site, "/a") == "## Part\n\n```sh\n# c\n```\n\n```ini\nd = 1\n```\n\n[omitted: README.md]"
+    assert not site.holds("quokka")
+
+
+def test_python_markdown(build):
+    page = (
+        "# A\n\n##Tight\n\n## :material-cog: Tuning\n\n::: parcels\n    options:\n      members:\n        - send\n\n"
+        '[a link][shared]{ .button }\n\n--8<-- "links.txt"'
+    )
+    site = build({"mkdocs.yml": MKDOCS, "docs/a.md": page, "links.txt": "[shared]: https://b.example"})
+    assert site.anchors("/a") == ["a", "tight", "tuning"]
+    assert body(site, "/a").endswith("`parcels`, `send` [omitted: API reference]\n\n[a link](https://b.example)")
+
+
+def test_what_is_excluded_from_search_is_still_served(build):
+    page = "# A\n\n## Terms { data-search-exclude }\n\nokapi\n\n### More\n\ngerbil\n\n"
+    page += "## Use\n\nllama\n\ntapir\n{ data-search-exclude }"
+    site = build({"mkdocs.yml": MKDOCS, "docs/a.md": page})
+    found = [word for word in ("okapi", "gerbil", "llama", "tapir") if site.client.tool("search_docs", query=word)]
+    assert found == ["llama"]
+    assert body(site, "/a") == "## Terms\n\nokapi\n\n### More\n\ngerbil\n\n## Use\n\nllama\n\ntapir"
+
+
+def test_hugo_shortcodes(build):
+    page = """\
+{{< listing >}}
+jobs:
+  # Runs first
+  build: {}
+{{< /listing >}}
+
+Get a.example/{{< tag >}}/{{< arch >}}.zip with `get {{< tag >}}`, press {{< kbd Esc >}} or write {{</* tag */>}}.
+
+{{< show file="static/run.sh" >}}
+
+{{< aside-note >}}quokka{{< /aside-note >}}
+
+{{% tab A %}}
+
+a
+
+    {{% /tab %}} {{% tab B %}}
+
+b
+{{% /tab %}}
+
+{{< filetree/container >}}
+  {{< filetree/folder name="src" >}}
+    {{< filetree/file name="a.go" >}}
+  {{< /filetree/folder >}}
+{{< /filetree/container >}}
+"""
+    templates = {
+        "layouts/shortcodes/listing.html": '{{ highlight .Inner "yaml" "" }}',
+        "layouts/shortcodes/tag.html": "{{ .Site.Params.tag }}",
+        "layouts/shortcodes/show.html": '{{ highlight (readFile (.Get "file")) "sh" "" }}',
+        "layouts/shortcodes/aside-note.html": "{{ if false }}{{ .Inner }}{{ end }}",
+    }
+    site = build(HUGO | templates | {"content/a.md": front("title: A", page), "static/run.sh": "run\n"})
+    assert body(site, "/a") == (
+        "```\njobs:\n  # Runs first\n  build: {}\n```\n\n"
+        "Get a.example/v7/[omitted: arch].zip with `get v7`, press `Esc` or write {{< tag >}}.\n\n"
+        "```sh\nrun\n```\n\n**A**\n\na\n\n**B**\n\nb\n\n- src\n  - a.go"
+    )
+
+
+def test_vitepress(build):
+    page = """\
+# {{ $frontmatter.title }}
+
+## :tada: Since {{ $frontmatter.since }}
+
+<span v-pre>{{ $frontmatter.since }}</span>
+
+<<< @/a.ts#main{1 js}
+
+```sh
+<!--@include: ./b.txt{2,2}-->
+```
+"""
+    code = "// the main region\n// #region main-old\na()\n// #endregion\n// #region main\nb()\n// #endregion main\n"
+    site = build(VITEPRESS | {"a.md": front("title: A\nsince: 1.10", page), "a.ts": code, "b.txt": "1\n2\n3"})
+    assert site.text("/a") == (
+        "# A\n\n## :tada: Since 1.10\n\n{{ $frontmatter.since }}\n\n```js\nb()\n```\n\n```sh\n2\n```\n"
+    )
+    assert site.anchors("/a") == ["a", "since-1-10"]
+
+
+def test_mdbook_includes(build):
+    page = "# A\n\n```rust\n{{#include a.rs:run}}\n{{#include a.rs:1}}\n\\{{#include a.rs}}\n```\n\n{{#include b.md}}"
+    code = "use a;\n// ANCHOR: run\nrun(\n    // ANCHOR: all\n    1,\n    // ANCHOR_END: all\n);\n// ANCHOR_END: run\n"
+    files = {"src/SUMMARY.md": "- [A](a.md)", "src/a.md": page, "src/a.rs": code, "src/b.md": "Shared."}
+    site = build(files | {"book.toml": "[book]"})
+    assert body(site, "/a") == "```rust\nrun(\n    1,\n);\nuse a;\n{{#include a.rs}}\n```\n\nShared."
+
+
+def test_myst_labels_belong_to_a_locale_and_are_not_read_from_samples(build):
+    link = "# B\n\nSee {ref}`set/up` and {ref}`sample`."
+    files = {"a.md": "# A\n\n(set/up)=\n## Set up\n\n````md\n(sample)=\n## X\n````", "b.md": link}
+    files |= {"fr/a.md": "# A\n\n(set/up)=\n## Installer", "fr/b.md": link}
+    site = build(files)
+    assert body(site, "/b") == "See [Set up](/a#set-up) and sample."
+    assert body(site, "/fr/b") == "See [Installer](/fr/a#set-up) and sample."
+
+
+def test_mintlify_component_from_a_snippet(build):
+    files = {
+        "docs.json": '{"name": "Acme", "navigation": {"pages": ["a"]}}',
+        "a.mdx": 'import { Scope } from "/snippets/s.mdx"\n\n<Scope name="read">\nMore.\n</Scope>',
+        "snippets/s.mdx": "export const Scope = ({ name, children }) => (\n  <div>\n"
+        "    <p>Needs <code>{name}</code>.</p>\n    {children}\n  </div>\n)",
+    }
+    assert body(build(files), "/a") == "Needs `read`.\n\nMore."
+
+
+@pytest.mark.parametrize(
+    ("heading", "anchor"),
+    [("Size in m³", "size-in-m"), ("A  b", "a--b"), ("A&nbsp;b", "ab"), ("Part ②", "part-"), ("[A](b.md) c", "a-c")],
+)
+def test_githubs_anchors(build, heading, anchor):
+    assert build({"a.md": f"# T\n\n## {heading}", "b.md": ""}).anchors("/a") == ["t", anchor]
+
+
+def test_titles(build):
+    files = {
+        "Rotate-your-keys.md": "Words.\n\n### Footnote",
+        "lead.md": "## Leading heading\n\nWords.",
+        "tag.md": front("title: '<img>: The `<img>` element'"),
+        "dunder.md": front("title: __init__ and **more**"),
+    }
+    titles = [page.title for page in build(files).pages.values()]
+    assert titles == ["__init__ and more", "Leading heading", "Rotate your keys", "<img>: The <img> element"]
+
+
+@pytest.mark.parametrize(
+    ("page", "place"),
+    [
+        ("`<include>gone.md</include>` is how.\n\n<include>gone.md</include>", "a.md:3: the included file"),
+        ("{!b.txt!}\n\ntext\n\n<!-- open", "a.md:5: this comment"),
+        ("a\n\n" + ":::note\n" * 70 + ":::\n" * 70, "a.md:67: elements are nested"),
+        ("a\n\n" + ">" * 200 + " b", "a.md:3: lists and quotes are nested"),
+    ],
+)
+def test_errors_cite_the_line_at_fault(run_build, page, place):
+    assert place in run_build({"a.md": page, "b.txt": "1\n2\n3\n4"}).err
