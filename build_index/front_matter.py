@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from build_index.data import Data, dig, text_at, texts_at, truth
@@ -27,6 +28,15 @@ class FrontMatter:
     fields: Data = field(default_factory=dict)
     file: str = ""  # as errors name it
     written: str = ""  # the start of the file, up to the body
+    _first_names: frozenset[str] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Each page is asked for dozens of keys that it does not have, so that answer must be quick.
+        object.__setattr__(self, "_first_names", frozenset(map(_first_name, self.fields)))
+
+    def may_have(self, *keys: str) -> bool:
+        """Return False if none of the keys can be set."""
+        return bool(self.fields) and not self._first_names.isdisjoint(map(_first_name, keys))
 
     @property
     def body_line(self) -> int:
@@ -35,23 +45,22 @@ class FrontMatter:
 
     def text(self, *keys: str) -> str:
         """Return the first text that any of the keys has."""
-        return text_at(self.fields, *keys)
+        return text_at(self.fields, *keys) if self.may_have(*keys) else ""
 
     def texts(self, key: str) -> list[str]:
-        return texts_at(self.fields, key) if self.fields else []
+        return texts_at(self.fields, key) if self.may_have(key) else []
 
     def is_on(self, *keys: str) -> bool:
-        return any(truth(self.text(key)) for key in keys) if self.fields else False
+        return any(truth(self.text(key)) for key in keys) if self.may_have(*keys) else False
 
     def is_off(self, *keys: str) -> bool:
-        return any(truth(self.text(key)) is False for key in keys) if self.fields else False
+        return any(truth(self.text(key)) is False for key in keys) if self.may_have(*keys) else False
 
     def all_values(self, key: str) -> Iterator[Any]:
         """Yield the key's value under each spelling, so that `draft: false` cannot mask `Draft: true`."""
-        first = key.lower().partition(".")[0]
         for name, value in self.fields.items():
-            if name.lower().startswith(first):
-                found = dig({name.lower(): value}, key.lower())
+            if _first_name(name) == _first_name(key):
+                found = dig({name.strip().lower(): value}, key.lower())
                 if found:
                     yield found
 
@@ -76,6 +85,11 @@ class FrontMatter:
         if is_present(self.written):
             line = line_of(key.rpartition(".")[2], self.written, is_present)
         return SourceError(self.file, line, message)
+
+
+@lru_cache(maxsize=4096)
+def _first_name(key: str) -> str:
+    return key.strip().lower().partition(".")[0]
 
 
 def split_front_matter(text: str, name: str) -> tuple[FrontMatter, str]:

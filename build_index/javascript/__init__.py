@@ -9,52 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from build_index.data import MAX_DEPTH, UNKNOWN_KEYS, Computed, Data, find_key, printable
+from build_index.data import UNKNOWN_KEYS, Computed, Data
 from build_index.diagnostics import SourceError
-from build_index.files import first_file
 from build_index.javascript.evaluator import Evaluator
-from build_index.javascript.nodes import children_of, descendants, field_of, name_and_alias, parse, text_of
-from build_index.javascript.values import (
-    EXCLUSION_KEYS,
-    Assumed,
-    Function,
-    Number,
-    Scope,
-    apply,
-    as_text,
-    assume,
-    choose,
-    computed_at,
-    exported,
-    library_call,
-    member,
-    unescape,
-)
+from build_index.javascript.nodes import children_of, descendants, field_of, parse, text_of
+from build_index.javascript.values import Function, Scope, assume
 
-__all__ = [
-    "EXCLUSION_KEYS",
-    "MAX_DEPTH",
-    "Assumed",
-    "Number",
-    "apply",
-    "as_text",
-    "choose",
-    "computed_at",
-    "constants",
-    "default_export",
-    "exported",
-    "expression",
-    "find_key",
-    "first_file",
-    "library_call",
-    "literal",
-    "member",
-    "name_and_alias",
-    "parse",
-    "printable",
-    "unescape",
-    "values_of_key",
-]
+__all__ = ["constants", "default_export", "expression", "literal", "parse", "values_of_key"]
 
 
 def default_export(path: Path, read: Callable[[Path], str]) -> Any:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 from typing import Any
 
 from build_index.data import Data, as_list, dig, table_at, text_at
@@ -51,6 +52,8 @@ class Cascades:
         return {}
 
     def _is_target(self, target: Any, file: Candidate) -> bool:
+        if not target:
+            return True
         if isinstance(target, list):
             return any(self._is_target(one, file) for one in target)
         kind = "page"
@@ -63,7 +66,9 @@ class Cascades:
             "kind": kind,
             "lang": file.mount.locale or self._settings.default_locale,
         }
-        return all(
-            any(fnmatchcase(fact.lower(), glob) for glob in choices(text_at(target, name).lower() or "*"))
-            for name, fact in facts.items()
-        )
+        return all(_glob_regex(text_at(target, name) or "*").match(fact) for name, fact in facts.items())
+
+
+@lru_cache(maxsize=1024)
+def _glob_regex(glob: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, choices(glob))), re.IGNORECASE)

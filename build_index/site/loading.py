@@ -65,6 +65,8 @@ class Loader:
         if inheritance.bare_front_matter and not front_matter.written:
             front_matter, body = split_bare_front_matter(body, file.name)
         fields = self._cascades.apply(file, inheritance.defaults(file) | front_matter.fields)
+        if fields == front_matter.fields:
+            return front_matter, body
         return replace(front_matter, fields=fields), body
 
     def _own_fields(self, path: str) -> Data:

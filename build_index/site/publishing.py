@@ -73,7 +73,8 @@ def publication_status(file: Candidate, policy: Policy, *, included: bool = Fals
 
 
 def _is_marked_unlisted(file: Candidate) -> bool:
-    return file.front_matter.is_on("hidden", "unlisted") or _build_option_is_off(file.front_matter, "list")
+    front_matter = file.front_matter
+    return front_matter.is_on("hidden", "unlisted") or _build_option_is_off(front_matter, "list")
 
 
 def _is_named_as_draft(file: Candidate) -> bool:
@@ -88,6 +89,8 @@ def _is_private(front_matter: FrontMatter) -> bool:
 
 def _strict_flag(front_matter: FrontMatter, key: str) -> bool:
     """A typo in a field that keeps a page private must not publish it."""
+    if not front_matter.may_have(key):
+        return False
     flags = [_as_flag(value) for value in front_matter.all_values(key)]
     if None in flags:
         raise front_matter.error(key, f"'{key}' must be true or false.")
@@ -99,6 +102,8 @@ def _as_flag(value: Any) -> bool | None:
 
 
 def _is_outside_dates(front_matter: FrontMatter, policy: Policy) -> bool:
+    if not front_matter.may_have(*_START_KEYS, *_PUBLIC_KEYS, *_END_KEYS, *policy.restrictions.start_keys):
+        return False
     has_begun = list(_have_passed(front_matter, (*_START_KEYS, *_PUBLIC_KEYS), policy.now))
     if not has_begun:
         has_begun = list(_have_passed(front_matter, tuple(policy.restrictions.start_keys), policy.now))

@@ -69,7 +69,11 @@ SITES = {
         },
         "public.md": front("publishDate: 01/02/2020\nexpiryDate: Dec 31, 2099 5pm\npublished: true"),
     },
-    "a key in two spellings": {"a.md": front("draft: false\nDraft: true", SECRET), "public.md": ""},
+    "a key in odd spellings": {
+        "a.md": front("draft: false\nDraft: true", SECRET),
+        "b.md": front("title: B\ndraft\u00a0: true", SECRET),
+        "public.md": "",
+    },
     "an empty key under a cascade": {
         "a/_index.md": front("cascade: {draft: true}", SECRET),
         "a/b.md": front("draft:", SECRET),
