@@ -2,14 +2,11 @@
 
 import hashlib
 import os
-import re
-from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import pyromark
 from pydantic import BaseModel, ValidationError
 
 from frontdesk.docs.discovery.documents import documents
@@ -20,11 +17,9 @@ from frontdesk.problems import UserError
 
 LEDGER = ".frontdesk-export.json"
 LEDGER_FORMAT = 1
-# The compiler writes each link to a page as its route, inline or in a definition.
-ROUTE_LINK = re.compile(rb"(\]\(|\]: )(/(?!/)[^\s()#]*)")
 
 
-class Ledger(BaseModel):
+class ExportLedger(BaseModel):
     """Which files an export wrote. It is published with them, so it holds digests and names no hidden page."""
 
     format: int = LEDGER_FORMAT
@@ -45,19 +40,22 @@ class StaticSite(DiscoverySite):
 
     @cached_property
     def _relinked(self) -> list[bytes]:
+        return [self._relink(number) for number in range(len(self.release.files.pages))]
+
+    def _relink(self, number: int) -> bytes:
         files = self.release.files
-        return [self._relink(files.text(number)) for number in range(len(files.pages))]
-
-    def _relink(self, markdown: bytes) -> bytes:
-        release, edges = self.release, _code_edges(markdown) if ROUTE_LINK.search(markdown) else []
-
-        def to_file(link: re.Match[bytes]) -> bytes:
-            in_code = bisect(edges, link.start()) % 2
-            if in_code or not (found := release.directory.find(link[2].decode())):
-                return link[0]
-            return link[1] + self.urls.markdown(release.files.pages[found.number], found.route).encode()
-
-        return ROUTE_LINK.sub(to_file, markdown)
+        markdown = files.text(number)
+        route_ranges = (link.route_range(markdown) for link in files.structure(number).links())
+        pieces = []
+        copied_to = 0
+        for start, end in sorted(filter(None, route_ranges)):
+            match = self.release.directory.find(markdown[start:end].decode())
+            if match:
+                url = self.urls.markdown(files.pages[match.number], match.route)
+                pieces += [markdown[copied_to:start], url.encode()]
+                copied_to = end
+        pieces.append(markdown[copied_to:])
+        return b"".join(pieces)
 
 
 def export(release: Release, out: Path, server: str | None, source: Path) -> ExportReport:
@@ -68,10 +66,10 @@ def export(release: Release, out: Path, server: str | None, source: Path) -> Exp
     earlier = _read_ledger(out / LEDGER).files
 
     def is_ours(name: str) -> bool:
-        return _content_digest(out / name) in [wanted.get(name), *earlier.get(_key(name), [])]
+        return _content_digest(out / name) in [wanted.get(name), *earlier.get(_path_digest(name), [])]
 
     present = (path.relative_to(out).as_posix() for path in out.rglob("*"))
-    withdrawn = [name for name in present if name not in wanted and _key(name) in earlier]
+    withdrawn = [name for name in present if name not in wanted and _path_digest(name) in earlier]
     foreign = {name for name in withdrawn if not is_ours(name)}
     stale = set(withdrawn) - foreign
     for name in stale:
@@ -79,8 +77,8 @@ def export(release: Release, out: Path, server: str | None, source: Path) -> Exp
 
     # Each name is looked up, since the file system may ignore case: readme.md could be the owner's README.md.
     foreign |= {name for name in wanted if os.path.lexists(out / name) and not is_ours(name)}
-    written = {_key(name): [digest] for name, digest in wanted.items() if name not in foreign}
-    # Both generations are on record while the files change, so an interrupted export can be run again.
+    written = {_path_digest(name): [digest] for name, digest in wanted.items() if name not in foreign}
+    # The ledger lists the old and the new content while the files change, so an interrupted export can be run again.
     _write_ledger(out, {key: earlier.get(key, []) + digests for key, digests in written.items()})
     for name, content in _files(site):
         if name not in foreign and _content_digest(out / name) != wanted[name]:
@@ -88,13 +86,14 @@ def export(release: Release, out: Path, server: str | None, source: Path) -> Exp
     _write_ledger(out, written)
 
     warnings = [f"'{out / name}' is not as an export left it, so it stays as it is." for name in sorted(foreign)]
-    if server and (clash := DocsUrls(release.directory, server).mcp_clash_warning()):
+    clash = server and DocsUrls(release.directory, server).mcp_clash_warning()
+    if clash:
         warnings.append(clash)
     return ExportReport(len(written), len(stale), warnings)
 
 
 def _files(site: DiscoverySite) -> Iterator[tuple[str, bytes]]:
-    """Paths under the folder, with their content. As on the server, a page wins over a document of its name."""
+    """Yield each file's path and content. As on the server, a page wins over a document of its name."""
     files = site.release.files
     pages = {
         path[1:]: number
@@ -109,15 +108,9 @@ def _files(site: DiscoverySite) -> Iterator[tuple[str, bytes]]:
             yield path[1:], document.write()
 
 
-def _code_edges(markdown: bytes) -> list[int]:
-    """The offsets at which code starts and ends, in turn."""
-    events = pyromark.events_with_range(markdown.decode(), merge_text=True)
-    code = (span for event, span in events if event == {"End": "CodeBlock"} or "Code" in event)
-    return [edge for span in code for edge in (span["start"], span["end"])]
-
-
 def _check_targets(out: Path, names: list[str], source: Path) -> None:
-    root, source = out.resolve(), source.resolve()
+    root = out.resolve()
+    source = source.resolve()
     if out.exists() and not out.is_dir():
         raise UserError(f"'{out}' is not a folder.")
     for folder in {(root / name).parent for name in names}:
@@ -127,11 +120,11 @@ def _check_targets(out: Path, names: list[str], source: Path) -> None:
             raise UserError(f"'{folder}' leads out of '{out}', so nothing was written.")
 
 
-def _read_ledger(path: Path) -> Ledger:
+def _read_ledger(path: Path) -> ExportLedger:
     if not path.exists():
-        return Ledger()
+        return ExportLedger()
     try:
-        ledger = Ledger.model_validate_json(path.read_bytes())
+        ledger = ExportLedger.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise UserError(f"'{path}' is damaged. Export to an empty folder.") from error
     if ledger.format > LEDGER_FORMAT:
@@ -140,11 +133,11 @@ def _read_ledger(path: Path) -> Ledger:
 
 
 def _write_ledger(out: Path, files: dict[str, list[str]]) -> None:
-    _write(out / LEDGER, Ledger(files=files).model_dump_json().encode())
+    _write(out / LEDGER, ExportLedger(files=files).model_dump_json().encode())
 
 
 def _write(path: Path, content: bytes) -> None:
-    """Whole or not at all: the next export would take half a file for the owner's."""
+    """Write atomically, since the next export would take a half-written file for one of the owner's."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(".frontdesk-partial")
     partial.write_bytes(content)
@@ -160,10 +153,12 @@ def _remove(out: Path, name: str) -> None:
 
 
 def _content_digest(path: Path) -> str:
-    return _digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+    if path.is_symlink() or not path.is_file():
+        return ""
+    return _digest(path.read_bytes())
 
 
-def _key(name: str) -> str:
+def _path_digest(name: str) -> str:
     return _digest(os.fsencode(name))
 
 

@@ -36,7 +36,7 @@ def _provider() -> S3Provider:
     return S3Provider(aws.client("s3", **S3_CONFIG), os.environ["DOCS_BUCKET"], opensearch_url=opensearch_url)
 
 
-def _assemble() -> App:
+def _create_app() -> App:
     if sam_local.is_active():
         return docs_app(_local_provider(), origins=local_only(), record=record)
     guard = None
@@ -55,6 +55,6 @@ def _local_provider() -> LocalProvider:
 
 
 log_as_json("docs")
-_answer = http_handler(_assemble)
-gc.freeze()  # before any release is opened, since those must stay collectable
+_answer = http_handler(_create_app)
+gc.freeze()  # This must come before a release is opened, since a frozen object is never freed.
 gc.enable()

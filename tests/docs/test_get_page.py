@@ -1,10 +1,15 @@
+import hashlib
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.docs import client_of
+from frontdesk.content import Structure
+from frontdesk.docs.release import PageFiles
+from frontdesk.paging import encode_cursor
+from tests.support.docs import client_of, client_of_markdown, compiled_page
 
 CODE = "```python\n" + "x = 1\n\n" * 12 + "```\n"
 LONG = "# Long\n\n" + "".join(f"## Part {n}\n\n{'Words here. ' * 80}end\n\n{CODE}\n" for n in range(200)) + "Done.\n"
@@ -153,4 +158,48 @@ def test_windows_of_any_size_add_up_to_the_section(long_pages, size, number):
 
 def test_a_cursor_works_only_for_its_own_page(long_pages):
     cursor = next(windows(long_pages, route="/long"))[1]["nextCursor"]
-    assert "start without it" in long_pages.tool_error("get_page", route="/chinese", cursor=cursor)
+    assert "leave it out" in long_pages.tool_error("get_page", route="/chinese", cursor=cursor)
+
+
+@pytest.mark.parametrize("position", ["5-5", "9-3", "0-99999999", "-1-5", "7"])
+def test_a_forged_cursor_cannot_leave_its_page(long_pages, position):
+    listing = f"{hashlib.sha256(LONG.encode()).hexdigest()} "
+    assert long_pages.text("get_page", route="/long", cursor=encode_cursor(listing, "2-6")) == "Long"
+    assert "leave it out" in long_pages.tool_error("get_page", route="/long", cursor=encode_cursor(listing, position))
+
+
+def test_max_chars_counts_characters_and_not_bytes(long_pages):
+    parts = [text for text, _ in windows(long_pages, route="/chinese", maxChars=1000)]
+    assert "".join(parts) == CHINESE
+    assert 900 < max(map(len, parts)) <= 1000
+
+
+def test_a_list_that_fits_the_next_window_is_not_split(tmp_path):
+    intro, steps = f"# A\n\n{'Words. ' * 20}\n\n", "1. Open it.\n\n   ```sh\n   open\n   ```\n\n2. Close it.\n"
+    client = client_of_markdown(tmp_path, compiled_page("/a", intro + steps))
+    assert [text for text, _ in windows(client, route="/a", maxChars=len(intro) + 45)] == [intro, steps]
+
+
+@pytest.mark.parametrize("route", ["/changes", "/changes#changes"])
+def test_paging_reads_each_part_of_a_page_about_once(tmp_path, monkeypatch, route):
+    markdown = "# Changes\n\n" + "".join(f"## 1.{n}\n\n- Fixed café number {n}.\n\n" for n in range(3000))
+    client = client_of_markdown(tmp_path, compiled_page("/changes", markdown))
+    amounts = Counter()
+
+    def count(owner, name):
+        method = getattr(owner, name)
+
+        def counted(*arguments):
+            result = method(*arguments)
+            amounts[name] += len(result)
+            return result
+
+        monkeypatch.setattr(owner, name, counted)
+
+    for owner, name in [(PageFiles, "text"), (PageFiles, "outline"), (Structure, "blocks")]:
+        count(owner, name)
+
+    assert "".join(text for text, _ in windows(client, route=route, maxChars=2000)) == markdown
+    assert amounts["text"] < 5 * len(markdown)
+    assert amounts["outline"] == 3001
+    assert amounts["blocks"] < 2 * 6001

@@ -35,7 +35,7 @@ def test_navigation_is_the_same_as_the_tools(handbook):
         ("GET", "/api/docs/search?q=a&contentType=rfc", 400, "INVALID_ARGUMENTS"),
         ("GET", "/api/docs/search?q=a&filters=x&filters[status]=y", 400, "INVALID_ARGUMENTS"),
         ("GET", "/api/docs/search?q=a&filters[colour]=red", 404, "UNKNOWN_FACET"),
-        ("GET", "/api/docs/pages.json?cursor=x", 404, "UNKNOWN_CURSOR"),
+        ("GET", "/api/docs/pages.json?cursor=x", 400, "INVALID_CURSOR"),
         ("GET", "/api/docs/pages/nothing.json", 404, "PAGE_NOT_FOUND"),
         ("GET", "/api/docs/pages.md", 404, "PAGE_NOT_FOUND"),
         ("GET", "/nothing.md", 404, "PAGE_NOT_FOUND"),

@@ -109,7 +109,7 @@ def test_a_cursor_without_its_filters_is_refused(shelves):
 
 @given(st.text(min_size=1), st.sampled_from(["list_pages", "get_navigation"]))
 def test_a_made_up_cursor_is_refused(handbook, cursor, tool):
-    assert "start without it" in handbook.tool_error(tool, cursor=cursor)
+    assert "leave it out" in handbook.tool_error(tool, cursor=cursor)
 
 
 def test_small_navigation_comes_whole(handbook):

@@ -38,7 +38,8 @@ SITE = {
     "fields.md": f"# Fields\n\nA valid, idle crate.\n\n{FILLER}Each has an id.\n\n"
     f"```js title=axolotl\n{FILLER}axolotl()\n```\n",
     "world/vi.md": f"# Giới thiệu\n\n{FILLER}Hãy cài đặt máy chủ.\n",
-    "wrapped.md": f"# Wrapped\n\n{FILLER}Mind the step. Our guard is a tame\nocelot, as [staff][] know.\n",
+    "wrapped.md": f"# Wrapped\n\n{FILLER}Mind the step. Our guard is a tame\nocelot, as [staff][] know.\n\n"
+    "[staff]: https://acme.example/staff\n",
     **{f"spec/{version}/hooks.md": "# Hooks\n\nAn ibex calls.\n" for version in ("v1.9", "v1.10", "v1.2")},
     "sizes.md": f"# Sizes\n\nThe top bunk is wide.\n\n{FILLER}Set top_bunk to one.\n\n{FILLER}Eine Straße.\n",
     "operators.md": "# Operators\n\n## `??`\n\nGives a default.\n",

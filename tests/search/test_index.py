@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.content import Page, Section
+from frontdesk.docs.migration import migrate_page
 from frontdesk.docs.provider import open_release
 from frontdesk.search.index import INDEX_VERSION, documents, open_index, write_index
 from tests.support.clients import run_cli
@@ -21,6 +22,9 @@ class OnePage:
     def outline(self, number):
         return [Section("", "", 0, 0)]
 
+    def structure(self, number):
+        return migrate_page(self._text, [])[1]
+
     def text(self, number, start=0, end=None):
         return self._text[start:end]
 
@@ -30,7 +34,7 @@ def test_a_change_to_the_terms_comes_with_a_new_version():
     text = "The maxRetries of client.close() in C++, v5.4.0, déjà vu, 检索入门 and [running](/page). " * 40
     fields = [document.fields for document in documents(OnePage(text))]
     assert (INDEX_VERSION.partition("-")[0], hashlib.sha256(repr(fields).encode()).hexdigest()[:12]) == (
-        "4",
+        "5",
         "49a1bdc5eed6",
     )
 
@@ -80,6 +84,7 @@ def test_a_release_that_cannot_be_written_to_is_searched_without_the_semantic_pa
     program = """
 import os, sys, encodings.ascii
 from pathlib import Path
+from frontdesk.docs.migration import migrate_page
 from frontdesk.docs.provider import open_release
 if os.geteuid() == 0:  # Root may write anywhere.
     os.setuid(65534)

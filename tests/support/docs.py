@@ -1,8 +1,13 @@
 """Small docs folders, built and served in this process."""
 
 from build_index.build import build_release
+from build_index.release import CompiledPage, write_release
+from frontdesk.content import BlockKind, Page, Section
 from frontdesk.docs.app import docs_app
+from frontdesk.docs.connect import slug
+from frontdesk.docs.migration import migrate_page
 from frontdesk.docs.provider import LocalProvider, open_release
+from frontdesk.docs.settings import DocsSettings
 from tests.support.clients import Client
 
 HANDBOOK = {
@@ -60,3 +65,24 @@ def provider_of(scratch, files):
 
 def client_of(scratch, files, **options):
     return Client(docs_app(provider_of(scratch, files), **options))
+
+
+def compiled_page(route, markdown):
+    """A page of exactly this Markdown, which must start with its title. No compiler rewrites it."""
+    text = markdown.encode()
+    _, structure = migrate_page(text, [])
+    outline = []
+    for block in structure.blocks():
+        if block.kind == BlockKind.HEADING:
+            marks, _, heading = text[block.start : block.end].decode().strip().partition(" ")
+            outline.append(Section(heading, slug(heading), len(marks), block.start))
+    return CompiledPage(Page(route, outline[0].heading, f"{route[1:]}.md"), text, outline, structure)
+
+
+def release_of(folder, *pages):
+    write_release(folder, pages, [], DocsSettings())
+    return open_release(folder)
+
+
+def client_of_markdown(folder, *pages):
+    return Client(docs_app(LocalProvider(release_of(folder, *pages))))

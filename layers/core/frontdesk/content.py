@@ -3,6 +3,7 @@
 Every position is an offset in the UTF-8 bytes of the page's Markdown.
 """
 
+import re
 import struct
 from array import array
 from bisect import bisect_left, bisect_right
@@ -14,6 +15,9 @@ from typing import NamedTuple, Protocol, Self
 
 # A page is in scope when it has at least one label of every clause.
 Scope = tuple[frozenset[str], ...]
+
+# The start of a link's target, if that is a route. Only a release of format 1 has the form `[label]: /route`.
+_ROUTE_TARGET = re.compile(rb"\](?:\(|: *)(/(?!/)[^\s()#?]*)")
 
 
 class Section(NamedTuple):
@@ -54,6 +58,15 @@ class Link(NamedTuple):
     text_start: int
     text_end: int
 
+    def route_range(self, markdown: bytes) -> tuple[int, int] | None:
+        """Return where the target's route is, without its anchor or query. None if the target is not a route."""
+        found = _ROUTE_TARGET.match(markdown, self.text_end, self.end)
+        return found.span(1) if found else None
+
+
+_BLOCK_FIELDS = len(Block._fields)
+_LINK_FIELDS = len(Link._fields)
+
 
 class Structure:
     """A page's blocks and links, packed so that a few can be read without unpacking the rest.
@@ -61,42 +74,57 @@ class Structure:
     The bytes are a header, then one array of integers for each field of Block, then one for each field of Link.
     """
 
-    _HEADER = struct.Struct("<cxxxII")  # the arrays' type code, the number of blocks, the number of links
+    _HEADER = struct.Struct("<cxxxI")  # the arrays' type code, and the number of blocks
 
     def __init__(self, packed: bytes | memoryview) -> None:
         self.packed = packed
+        type_code, block_count = self._HEADER.unpack_from(packed)
+        numbers = memoryview(packed)[self._HEADER.size :].cast(type_code.decode())
+        self._blocks = numbers[: block_count * _BLOCK_FIELDS]
+        self._links = numbers[block_count * _BLOCK_FIELDS :]
 
     @classmethod
     def pack(cls, blocks: Sequence[Block], links: Sequence[Link]) -> Self:
         """Both must be ordered by `start`. An image inside a link comes after that link."""
         numbers = list(chain(*zip(*blocks, strict=True), *zip(*links, strict=True)))
         type_code = "H" if max(numbers, default=0) < 2**16 else "I"
-        header = cls._HEADER.pack(type_code.encode(), len(blocks), len(links))
+        header = cls._HEADER.pack(type_code.encode(), len(blocks))
         return cls(header + array(type_code, numbers).tobytes())
 
-    def blocks(self, start: int = 0, end: int = 2**32) -> list[Block]:
-        """Return the blocks that overlap this range of the page."""
-        numbers, count, _ = self._unpack()
+    def blocks(self, start: int = 0, end: int = 2**32, *, without: BlockKind | None = None) -> list[Block]:
+        """Return the blocks that overlap this range of the page, except those of the kind `without`."""
+        numbers = self._blocks
+        count = len(numbers) // _BLOCK_FIELDS
+        # The starts come first, then the ends, then the kinds.
         first = bisect_right(numbers, start, count, 2 * count) - count
-        last = bisect_left(numbers, end, 0, count)
-        return list(map(Block, *_columns(numbers, count, len(Block._fields), first, last)))
+        last = bisect_left(numbers, end, first, count)
+        return [Block._make(numbers[row::count]) for row in range(first, last) if numbers[2 * count + row] != without]
 
     def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
         """Return the links that start in this range of the page."""
-        numbers, block_count, count = self._unpack()
-        numbers = numbers[block_count * len(Block._fields) :]
-        first = bisect_left(numbers, start, 0, count)
-        last = bisect_left(numbers, end, 0, count)
-        return list(map(Link, *_columns(numbers, count, len(Link._fields), first, last)))
+        count = len(self._links) // _LINK_FIELDS
+        return [Link._make(self._links[row::count]) for row in self._link_rows(start, end)]
 
-    def _unpack(self) -> tuple[memoryview, int, int]:
-        type_code, block_count, link_count = self._HEADER.unpack_from(self.packed)
-        return memoryview(self.packed)[self._HEADER.size :].cast(type_code.decode()), block_count, link_count
+    def link_edges(self, start: int, end: int) -> list[int]:
+        """Return all four offsets of each link that starts in this range, unsorted. This is faster than `links`."""
+        count = len(self._links) // _LINK_FIELDS
+        edges: list[int] = []
+        for row in self._link_rows(start, end):
+            edges += self._links[row::count].tolist()
+        return edges
 
+    def _link_rows(self, start: int, end: int) -> range:
+        count = len(self._links) // _LINK_FIELDS
+        first = bisect_left(self._links, start, 0, count)
+        return range(first, bisect_left(self._links, end, first, count))
 
-def _columns(numbers: memoryview, height: int, width: int, first: int, last: int) -> list[memoryview]:
-    """Return the rows from `first` to `last` of a table that is stored column by column."""
-    return [numbers[column * height + first : column * height + last] for column in range(width)]
+    def is_all_searchable(self) -> bool:
+        count = len(self._blocks) // _BLOCK_FIELDS
+        return all(self._blocks[-count:])  # `searchable` is the last field.
+
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
+        """Compiled pages are pickled between processes, and a memoryview cannot be."""
+        return type(self), (bytes(self.packed),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,14 +147,18 @@ class Page:
     boost: float = 1.0
 
     def labels(self) -> set[str]:
-        """All that a scope can select this page by."""
+        """Return every label that a scope can select this page by."""
         labels = {f"type={self.content_type}", f"locale={self.locale}", f"version={self.version}"}
         labels.update(f"under={folder}" for folder in _folders(self.route))
         for locale, route in self.fallback_routes.items():
             labels.update(f"fallback={locale}{folder}" for folder in ("", *_folders(route)))
-        for name, values in self.facets.items():
-            labels.update(f"facet={name}={value}" for value in ([values] if isinstance(values, str) else values))
+        for name in self.facets:
+            labels.update(f"facet={name}={value}" for value in self.facet_values(name))
         return labels
+
+    def facet_values(self, name: str) -> list[str]:
+        values = self.facets[name]
+        return [values] if isinstance(values, str) else values
 
 
 def is_under(route: str, folder: str) -> bool:

@@ -9,22 +9,22 @@ from starlette.responses import Response
 from frontdesk import GENERATOR, trace
 from frontdesk.content import Page
 from frontdesk.docs.context import DocsContext
-from frontdesk.docs.paging import page_through
+from frontdesk.docs.paging import list_in_scope
 from frontdesk.docs.responses import cached_response
 from frontdesk.docs.scopes import scope_of
 from frontdesk.docs.tools import searching
-from frontdesk.docs.tools.blocks import reference_fields
 from frontdesk.docs.tools.browsing import Navigation, TreeArguments, navigation_of
 from frontdesk.docs.tools.listing import ListArguments, ListedPage
 from frontdesk.docs.tools.reading import find_page
+from frontdesk.docs.tools.replies import reference_fields
 from frontdesk.models import Arguments, Model, TextOrNull
 from frontdesk.operations import Operation, Rest, operation
 from frontdesk.problems import Problem
 from frontdesk.web.request import Request
 from frontdesk.web.routes import JSON, Route, rest_route
 
-INDEX_PAGES = 5_000
-INDEX_BYTES = 4_000_000
+MAX_INDEX_PAGES = 5_000
+MAX_INDEX_BYTES = 4_000_000
 
 
 class PageSummary(ListedPage):
@@ -57,26 +57,36 @@ class PageDocument(PageSummary):
 
 class QueryArguments(searching.SearchArguments):
     query: str = Field(pattern=r"\S", description="A question, keywords, an identifier or a pasted error message.")
-    limit: searching.Limit = Field(8, allow_inf_nan=False, description=f"How many pages, up to {searching.MOST_HITS}.")
+    limit: searching.Limit = Field(8, allow_inf_nan=False, description=f"How many pages, up to {searching.MAX_HITS}.")
 
 
 @operation("List pages", rest=Rest("GET", "/api/docs/pages.json"))
 def list_pages(context: DocsContext, arguments: IndexArguments) -> PagesIndex:
     """Every listed page in route order, up to 5,000 at a time."""
-    directory, scope = context.release.directory, scope_of(context, arguments)
+    directory = context.release.directory
+    scope = scope_of(context, arguments)
 
     def describe(page: Page) -> PageSummary:
         return PageSummary(**summary_fields(context, page))
 
-    pages, cursor = page_through(directory, scope, arguments.cursor, describe, budget=INDEX_BYTES, most=INDEX_PAGES)
-    total, site = len(directory.select(scope)), context.settings.site or ""
-    return PagesIndex(count=len(pages), total=total, generator=GENERATOR, site=site, pages=pages, next_cursor=cursor)
+    pages, cursor = list_in_scope(
+        directory, scope, arguments.cursor, describe, budget=MAX_INDEX_BYTES, limit=MAX_INDEX_PAGES
+    )
+    return PagesIndex(
+        count=len(pages),
+        total=len(directory.select(scope)),
+        generator=GENERATOR,
+        site=context.settings.site or "",
+        pages=pages,
+        next_cursor=cursor,
+    )
 
 
 @operation("Get a page", rest=Rest("GET", "/api/docs/pages/{route:path}.json"))
 def get_page(context: DocsContext, arguments: PageArguments) -> PageDocument:
     """A page's summary and all of its Markdown."""
-    files, found = context.release.files, find_page(context, f"/{arguments.route.lstrip('/')}")
+    files = context.release.files
+    found = find_page(context, f"/{arguments.route.lstrip('/')}")
     fields = summary_fields(context, files.pages[found.number], found.route)
     return PageDocument(**fields, markdown=files.text(found.number).decode())
 
@@ -96,7 +106,7 @@ search_docs = replace(
 
 
 def summary_fields(context: DocsContext, page: Page, route: str | None = None) -> dict[str, Any]:
-    """Programs read these, so nothing is cut short as it is for a model."""
+    """Return the fields of a PageSummary. Programs read them, so they are not shortened as in a tool's reply."""
     return reference_fields(context, page, route) | {
         "title": page.title,
         "facets": page.facets or None,
@@ -115,15 +125,17 @@ def _search(context: DocsContext, request: Request) -> Response:
     return _SEARCH_ROUTE.handle(context, request)
 
 
-def _written_once(listing: Operation[DocsContext, Any, Any]) -> Route[DocsContext]:
+def _cached_route(listing: Operation[DocsContext, Any, Any]) -> Route[DocsContext]:
     route = rest_route(listing)
 
     def handle(context: DocsContext, request: Request) -> Response:
         trace.note(operation=listing.name)
         name = f"{route.path}?{request.scope['query_string']!r}"
-        return cached_response(
-            context, name, f"{JSON}; charset=utf-8", lambda: bytes(route.handle(context, request).body)
-        )
+
+        def write() -> bytes:
+            return bytes(route.handle(context, request).body)
+
+        return cached_response(context, name, f"{JSON}; charset=utf-8", write)
 
     return replace(route, handle=handle)
 
@@ -134,6 +146,6 @@ OPERATIONS: list[Operation[DocsContext, Any, Any]] = [search_docs, list_pages, g
 ROUTES = [
     replace(_SEARCH_ROUTE, handle=_search),
     rest_route(get_page),
-    _written_once(list_pages),
-    _written_once(get_navigation),
+    _cached_route(list_pages),
+    _cached_route(get_navigation),
 ]

@@ -1,4 +1,4 @@
-"""The docs app: who gets in, and which door a request goes to."""
+"""The docs app: access control, and routing to MCP, the JSON API, the discovery documents and the pages."""
 
 import re
 from collections.abc import Callable
@@ -41,13 +41,14 @@ def docs_app(
         release = provider.current()
         return release.manifest.settings.allowed_origins if release else ()
 
-    origins = origins or (listed_origins(allowed_origins) if guard else any_origin)
-    desk = _Desk(provider, guard, (public_url or "").rstrip("/"))
-    return App(desk.handle, origins, BODY_LIMIT, record, reply_limit)
+    if origins is None:
+        origins = listed_origins(allowed_origins) if guard else any_origin
+    handler = DocsHandler(provider, guard, (public_url or "").rstrip("/"))
+    return App(handler.handle, origins, BODY_LIMIT, record, reply_limit)
 
 
 @dataclass(frozen=True)
-class _Desk:
+class DocsHandler:
     provider: ReleaseProvider
     guard: Guard | None
     public_url: str
@@ -66,17 +67,16 @@ class _Desk:
         release = self.provider.current()
         if release is None:
             advice = "The owner can publish some with `frontdesk publish DOCS`."
-            return self._how_to_connect(
-                request, origin, Problem(503, "NOTHING_PUBLISHED", "There are no docs yet.", advice)
-            )
+            unpublished = Problem(503, "NOTHING_PUBLISHED", "There are no docs yet.", advice)
+            return self._how_to_connect(request, origin, unpublished)
 
         trace.note(release=release.manifest.id)
         context = DocsContext(release, origin, private=self.guard is not None)
-        if request.path == context.urls.mcp_route and (
-            route := find_route([mcp_route(request.path, _server)], request)
-        ):
-            return route.handle(context, request)
-        response = deliver(self.provider, context, request, _read(context, request))
+        if request.path == context.urls.mcp_route:
+            route = find_route([mcp_route(request.path, _mcp_server)], request)
+            if route:
+                return route.handle(context, request)
+        response = deliver(self.provider, context, request, _answer_http(context, request))
         if response.status_code == 200:
             response.headers.setdefault("cache-control", "public, max-age=0, must-revalidate")
         if context.private:
@@ -84,7 +84,7 @@ class _Desk:
         return response
 
     def _how_to_connect(self, request: Request, origin: str, refusal: Problem) -> Response:
-        """The page at `/` and the server card answer anyone, with nothing about the content."""
+        """Answer with the page at `/` or a server card, which reveal no content. For other paths, raise `refusal`."""
         from frontdesk.docs import discovery
 
         if request.method not in {"GET", "HEAD"}:
@@ -95,7 +95,7 @@ class _Desk:
         return response
 
 
-def _server(context: DocsContext) -> Server[DocsContext]:
+def _mcp_server(context: DocsContext) -> Server[DocsContext]:
     settings = context.settings
     return Server(
         settings.mcp.name or settings.title,
@@ -107,17 +107,19 @@ def _server(context: DocsContext) -> Server[DocsContext]:
     )
 
 
-def _read(context: DocsContext, request: Request) -> Response:
-    """Every door but MCP. Their modules load on first use, since most cold starts never need them."""
+def _answer_http(context: DocsContext, request: Request) -> Response:
+    """Answer any request but an MCP call. The imports are late, since most cold starts never need them."""
     if request.path.startswith("/api/docs/"):
         from frontdesk.docs import api
 
-        if route := find_route(api.ROUTES, request):
+        route = find_route(api.ROUTES, request)
+        if route:
             return route.handle(context, request)
 
     if not asks_for_markdown(context, request):
         from frontdesk.docs import discovery
 
-        if route := find_route(discovery.routes(context), request):
+        route = find_route(discovery.routes(context), request)
+        if route:
             return route.handle(context, request)
     return serve_page(context, request)

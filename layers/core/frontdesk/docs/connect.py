@@ -10,10 +10,10 @@ from urllib.parse import quote, urlencode
 
 KEY_PLACEHOLDER = "YOUR_KEY"
 # Cursor drops a tool whose name and its server's pass 60 characters together.
-LONGEST_STEM = 19
+MAX_NAME_STEM_LENGTH = 19
 
 
-class Setup(NamedTuple):
+class ClientSetup(NamedTuple):
     client: str
     step: str  # what to do with the text
     text: str
@@ -21,16 +21,17 @@ class Setup(NamedTuple):
 
 
 def slug(text: str) -> str:
-    """Lower-case ASCII words joined by hyphens. Empty for text in another script."""
+    """Return lower-case ASCII words joined by hyphens. Text in another script gives an empty string."""
     unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     return "-".join(re.findall(r"[a-z0-9]+", unaccented.lower()))
 
 
 def server_name(title: str) -> str:
-    """A short name for a docs server that every client accepts: `acme-docs` for "Acme Documentation"."""
+    """Return a short name for a docs server that every client accepts: `acme-docs` for "Acme Documentation"."""
     stem = "-".join(word for word in slug(title).split("-") if word not in {"the", "docs", "documentation"})
-    if len(stem) > LONGEST_STEM:
-        stem = stem[: LONGEST_STEM + 1].rpartition("-")[0] or stem[:LONGEST_STEM]
+    if len(stem) > MAX_NAME_STEM_LENGTH:
+        whole_words = stem[: MAX_NAME_STEM_LENGTH + 1].rpartition("-")[0]
+        stem = whole_words or stem[:MAX_NAME_STEM_LENGTH]
     return f"{stem}-docs" if stem else "docs"
 
 
@@ -43,28 +44,29 @@ def codex(name: str, url: str, key: str | None = None) -> str:
     command = ["codex", "mcp", "add", name, "--url", url]
     if not key:
         return shlex.join(command)
-    variable = f"{name}_KEY".upper().replace("-", "_").lstrip("0123456789")  # Codex takes a key only this way.
+    # Codex takes a key only from an environment variable.
+    variable = f"{name}_KEY".upper().replace("-", "_").lstrip("0123456789")
     return f"export {variable}={shlex.quote(key)}\n{shlex.join([*command, '--bearer-token-env-var', variable])}"
 
 
-def setups(name: str, url: str, key: str | None = None) -> list[Setup]:
-    """A link would install the placeholder or spread a real key, so there are links only without one."""
-    cursor = {"url": url} | ({"headers": {"Authorization": f"Bearer {key}"}} if key else {})
-    vs_code = {"type": "http"} | cursor
-    cursor_query = urlencode({"name": name, "config": b64encode(json.dumps(cursor).encode())})
+def setups(name: str, url: str, key: str | None = None) -> list[ClientSetup]:
+    cursor: dict[str, object] = {"url": url}
+    if key:
+        cursor["headers"] = {"Authorization": f"Bearer {key}"}
+    vs_code = {"type": "http", **cursor}
+
+    cursor_link = vs_code_link = None
+    if not key:  # An install link would hold either the placeholder or a real key, and neither belongs in a link.
+        cursor_query = urlencode({"name": name, "config": b64encode(json.dumps(cursor).encode())})
+        cursor_link = f"cursor://anysphere.cursor-deeplink/mcp/install?{cursor_query}"
+        vs_code_query = quote(json.dumps({"name": name, **vs_code}), safe="")
+        vs_code_link = f"vscode:mcp/install?{vs_code_query}"
+
+    cursor_settings = json.dumps({"mcpServers": {name: cursor}}, indent=2)
+    vs_code_settings = json.dumps({"servers": {name: vs_code}}, indent=2)
     return [
-        Setup("Claude Code", "Run in a terminal", claude_code(name, url, key)),
-        Setup(
-            "Cursor",
-            "Add to ~/.cursor/mcp.json",
-            json.dumps({"mcpServers": {name: cursor}}, indent=2),
-            None if key else f"cursor://anysphere.cursor-deeplink/mcp/install?{cursor_query}",
-        ),
-        Setup(
-            "VS Code",
-            "Add to your user mcp.json",
-            json.dumps({"servers": {name: vs_code}}, indent=2),
-            None if key else f"vscode:mcp/install?{quote(json.dumps({'name': name} | vs_code), safe='')}",
-        ),
-        Setup("Codex", "Run in a terminal", codex(name, url, key)),
+        ClientSetup("Claude Code", "Run in a terminal", claude_code(name, url, key)),
+        ClientSetup("Cursor", "Add to ~/.cursor/mcp.json", cursor_settings, cursor_link),
+        ClientSetup("VS Code", "Add to your user mcp.json", vs_code_settings, vs_code_link),
+        ClientSetup("Codex", "Run in a terminal", codex(name, url, key)),
     ]

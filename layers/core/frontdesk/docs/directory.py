@@ -1,4 +1,4 @@
-"""Finding a release's pages: one by any name we hand out, or many by scope."""
+"""Finding a release's pages: one by its route, URL or source path, or many by scope."""
 
 import re
 import unicodedata
@@ -17,8 +17,8 @@ EXTENSION = re.compile(r"\.(?:mdx?|json)\Z", re.IGNORECASE)
 
 
 class PageMatch(NamedTuple):
-    number: int
-    route: str  # not the page's own when it stands in for a missing translation
+    number: int  # the page's position in the release
+    route: str  # a fallback route if the page is served in place of a missing translation
     anchor: str
 
 
@@ -26,18 +26,19 @@ class PageDirectory:
     def __init__(self, pages: Sequence[Page], settings: DocsSettings) -> None:
         self.pages = pages
         self.settings = settings
-        self._site = _split(settings.site) if settings.site else None
+        self._site = _split_address(settings.site) if settings.site else None
         self.select = lru_cache(maxsize=32)(self._select)
 
     def find(self, reference: str, origin: str = "") -> PageMatch | None:
-        """The page that a route, source path or URL names, with or without `.md`, a query or an anchor.
+        """Return the page that a route, source path or URL names, with or without `.md`, a query or an anchor.
 
         `origin` is this server's own URL, where pages are named by route whatever their path on the site.
         """
         if reference in self._routes:
             return PageMatch(self._routes[reference], reference, "")
-        # A file's name may hold the characters that end a URL's path.
-        if route := self._source_route(reference):
+        # A file's name may hold "#" or "?", so try the whole reference before cutting it at those.
+        route = self._source_route(reference)
+        if route:
             return PageMatch(self._routes[route], route, "")
         address, _, anchor = reference.strip().partition("#")
         for route in self._candidates(address.partition("?")[0], origin):
@@ -46,28 +47,32 @@ class PageDirectory:
         return None
 
     def is_on_site(self, page: Page) -> bool:
-        """Where two pages want one path, the site can show only one of them there."""
-        return not page.site_path or self._site_paths[_bare(page.site_path)] == page.route
+        """Whether the owner's site shows this page at its path. It cannot show two pages that have one path."""
+        return not page.site_path or self._site_paths[_normalize_path(page.site_path)] == page.route
 
     def _candidates(self, address: str, origin: str) -> Iterator[str | None]:
-        """The routes that an address may mean, likeliest first."""
-        host, path = _split(address)
+        """Yield the routes that an address may mean, likeliest first."""
+        host, path = _split_address(address)
+        own_host, _ = _split_address(origin)
         yield self._source_route(address)
         if not host:
             yield path
-        elif host == _split(origin)[0]:
+        elif host == own_host:
             yield from _file_routes(path)
-        site_host, base = self._site or (None, "")
-        within_site = _bare(path.removeprefix(base)) if site_host and is_under(path, base.rstrip("/")) else None
-        if within_site and host == site_host:
-            yield self._site_paths.get(within_site)
-            yield within_site
-            yield from self._spellings(within_site)
-        yield from self._spellings(path)
-        if within_site:
-            yield from self._spellings(within_site)
 
-    def _spellings(self, path: str) -> Iterator[str | None]:
+        site_host, site_base = self._site or ("", "")
+        path_on_site = None
+        if site_host and is_under(path, site_base.rstrip("/")):
+            path_on_site = _normalize_path(path.removeprefix(site_base))
+        if path_on_site and host == site_host:
+            yield self._site_paths.get(path_on_site)
+            yield path_on_site
+            yield from self._routes_for_path(path_on_site)
+        yield from self._routes_for_path(path)
+        if path_on_site:
+            yield from self._routes_for_path(path_on_site)
+
+    def _routes_for_path(self, path: str) -> Iterator[str | None]:
         yield from _file_routes(path)
         yield path
         yield path.removesuffix("/index") or "/"
@@ -75,8 +80,9 @@ class PageDirectory:
         yield from (self._sources.get(path[1:] + extension) for extension in ("", ".md", ".mdx"))
 
     def _source_route(self, reference: str) -> str | None:
-        is_file = not reference.startswith(("/", "http://", "https://"))
-        return self._sources.get(reference.removeprefix("filesystem:")) if is_file else None
+        if reference.startswith(("/", "http://", "https://")):
+            return None
+        return self._sources.get(reference.removeprefix("filesystem:"))
 
     @cached_property
     def _routes(self) -> dict[str, int]:
@@ -85,28 +91,29 @@ class PageDirectory:
 
     @cached_property
     def _site_paths(self) -> dict[str, str]:
-        """A path goes to the page that kept its route: the others' routes have a number added."""
-        by_claim = sorted(self.pages, key=lambda page: (bool(page.site_path), len(page.route)), reverse=True)
-        return {_bare(page.site_path or page.route): page.route for page in by_claim}
+        """The route of the page at each path of the owner's site."""
+        # Of pages with one path, the last wins here: the one whose route got no number added to make it unique.
+        pages = sorted(self.pages, key=lambda page: (bool(page.site_path), len(page.route)), reverse=True)
+        return {_normalize_path(page.site_path or page.route): page.route for page in pages}
 
     @cached_property
     def _sources(self) -> dict[str, str]:
         return {page.source: page.route for page in self.pages}
 
     def _select(self, scope: Scope) -> list[int]:
-        """The listed pages in scope, in route order."""
+        """Return the listed pages in scope, in route order."""
         if not scope:
             return [number for number, page in enumerate(self.pages) if page.listed]
-        clauses = [{number for label in clause for number in self._labelled.get(label, ())} for clause in scope]
+        clauses = [{number for label in clause for number in self._pages_by_label.get(label, ())} for clause in scope]
         return sorted(set.intersection(*clauses))
 
     @cached_property
-    def _labelled(self) -> dict[str, list[int]]:
-        labelled = defaultdict(list)
+    def _pages_by_label(self) -> dict[str, list[int]]:
+        pages_by_label = defaultdict(list)
         for number in self.select(()):
             for label in self.pages[number].labels():
-                labelled[label].append(number)
-        return labelled
+                pages_by_label[label].append(number)
+        return pages_by_label
 
     @cached_property
     def content_types(self) -> list[str]:
@@ -116,25 +123,29 @@ class PageDirectory:
     def facets(self) -> dict[str, list[str]]:
         """The values in use, by facet."""
         values: dict[str, set[str]] = defaultdict(set)
-        for page in self.pages:
-            for name, value in page.facets.items() if page.listed else ():
-                values[name].update([value] if isinstance(value, str) else value)
+        for number in self.select(()):
+            page = self.pages[number]
+            for name in page.facets:
+                values[name].update(page.facet_values(name))
         return {name: sorted(values[name]) for name in sorted(values)}
 
 
-def _split(address: str) -> tuple[str, str]:
-    """The host, if there is one, and the decoded path."""
+def _split_address(address: str) -> tuple[str, str]:
+    """Return the host, which may be empty, and the decoded path."""
+    host, path = "", address
     start = URL_START.match(address)
-    host, path = ((start[1] or "").lower(), address[start.end() :]) if start else ("", address)
-    return host, _bare(unicodedata.normalize("NFC", unquote(path)))
+    if start:
+        host = (start[1] or "").lower()
+        path = address[start.end() :]
+    return host, _normalize_path(unicodedata.normalize("NFC", unquote(path)))
 
 
-def _bare(path: str) -> str:
+def _normalize_path(path: str) -> str:
     return "/" + path.strip("/")
 
 
 def _file_routes(path: str) -> Iterator[str]:
-    """The routes whose Markdown or JSON may be at this path."""
+    """Yield the routes whose Markdown or JSON may be at this path."""
     stem = EXTENSION.sub("", path)
     if stem == path:
         return

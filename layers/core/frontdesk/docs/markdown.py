@@ -1,4 +1,4 @@
-"""Pages over plain HTTP. This is the last door, so it also says what to try when nothing is there."""
+"""Pages over plain HTTP. Requests that match no other route end here, so this also writes the 404 replies."""
 
 from urllib.parse import quote
 
@@ -18,18 +18,19 @@ API_LINKS = [{"href": "/openapi.json", "label": "OpenAPI document"}, {"href": "/
 
 def asks_for_markdown(context: DocsContext, request: Request) -> bool:
     """Whether a page should answer even where one of our own documents has the same path."""
-    wanted = _prefers_markdown(request) if request.path == "/" else request.path.endswith(".md")
-    return wanted and _find(context, request) is not None
+    asks = request.path.endswith(".md") or (request.path == "/" and _prefers_markdown(request))
+    return asks and _find(context, request) is not None
 
 
 def serve_page(context: DocsContext, request: Request) -> Response:
-    files, found = context.release.files, _find(context, request)
+    found = _find(context, request)
     if found is None:
-        raise _nothing_here(context, request)
+        raise _not_found(context, request)
     if request.method not in {"GET", "HEAD"}:
         raise Problem(405, "METHOD_NOT_ALLOWED", "Pages can only be read.", "Use GET.", headers={"Allow": "GET"})
     trace.note(route="/{route}.md")
-    page, markdown = files.pages[found.number], files.text(found.number)
+    page = context.release.files.pages[found.number]
+    markdown = context.release.files.text(found.number)
     links = [
         _link(context.urls.page(page, found.route), 'rel="canonical"'),
         _link(context.urls.json(page, found.route), 'rel="alternate"; type="application/json"'),
@@ -53,7 +54,7 @@ def _link(url: str, parameters: str) -> str:
     return f"<{quote(url, safe='/:%@+,=[]$')}>; {parameters}"
 
 
-def _nothing_here(context: DocsContext, request: Request) -> Problem:
+def _not_found(context: DocsContext, request: Request) -> Problem:
     if request.path.startswith("/api/") and not request.path.endswith(".md"):
         resolution = "The routes are in /openapi.json."
         return Problem(404, "API_ROUTE_NOT_FOUND", "No such API route.", resolution, members={"links": API_LINKS})

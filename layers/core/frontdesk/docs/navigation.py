@@ -7,12 +7,12 @@ from pydantic import AfterValidator, Field
 from frontdesk.models import Model
 from frontdesk.problems import shorten
 
-# Past these, tools cut the text short, so that one page cannot fill a reply.
-LONGEST_TITLE = 300
-LONGEST_DESCRIPTION = 1_000
+# Tools shorten longer text, so that one page cannot fill a reply.
+MAX_TITLE_LENGTH = 300
+MAX_DESCRIPTION_LENGTH = 1_000
 
-Label = Annotated[str, AfterValidator(lambda text: shorten(text, LONGEST_TITLE))]
-Description = Annotated[str, AfterValidator(lambda text: shorten(text, LONGEST_DESCRIPTION))]
+Label = Annotated[str, AfterValidator(lambda text: shorten(text, MAX_TITLE_LENGTH))]
+Description = Annotated[str, AfterValidator(lambda text: shorten(text, MAX_DESCRIPTION_LENGTH))]
 
 
 class NavNode(Model):

@@ -42,7 +42,7 @@ def open_release(folder: Path) -> Release:
     files = PageFiles(folder)
     if manifest.index_version == INDEX_VERSION:
         return Release(manifest, files, open_index(files, folder / SEARCH))
-    # Another version wrote the index, so make ours from the pages. Once open, it needs its files no longer.
+    # Another version wrote the index, so build one from the pages. An open index no longer needs its files.
     with TemporaryDirectory(prefix="frontdesk-", ignore_cleanup_errors=True) as scratch:
         write_index(files, Path(scratch), semantic_model=manifest.settings.semantic_model)
         return Release(manifest, files, open_index(files, Path(scratch)))
@@ -50,12 +50,12 @@ def open_release(folder: Path) -> Release:
 
 class ReleaseProvider(Protocol):
     def current(self) -> Release | None:
-        """The live release, or None until one is published."""
+        """Return the live release, or None until one is published."""
 
     def store_large_reply(
         self, release: Release, name: str, media_type: str, content: Callable[[], Iterable[bytes]]
     ) -> str | None:
-        """A short-lived URL for a document too large to send, or None where any size can be sent.
+        """Return a short-lived URL for a document too large to send, or None where any size can be sent.
 
         Within a release, the same `name` always stands for the same content.
         """

@@ -8,7 +8,7 @@ navigation.json   a tree for each locale and version
 pages.md          every page's Markdown, end to end
 search/           the search index, which can be rebuilt from the files above
 
-Format 1 has no structure.bin, and its outlines count characters, not bytes. `migration.py` makes up for both.
+Format 1 has no structure.bin, and its outlines count characters, not bytes. `migration.py` converts such a page.
 """
 
 import mmap
@@ -18,9 +18,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from frontdesk.content import Page, Section, Structure
 from frontdesk.docs.navigation import Tree
@@ -38,7 +39,9 @@ TEXT = "pages.md"
 SEARCH = "search"
 RELEASE_ENTRIES = frozenset({MANIFEST, CATALOG, OUTLINES, STRUCTURE, NAVIGATION, TEXT, SEARCH})
 
-_RECORD_SPAN = struct.Struct("<QQ")  # two neighbours in the table that structure.bin starts with
+# structure.bin starts with a table of offsets. A page's entry and the next one give the range of its record.
+_TABLE_ENTRY_BYTES = 8
+_RECORD_SPAN = struct.Struct("<QQ")
 
 
 class UnreadableRelease(UserError):
@@ -75,7 +78,7 @@ class Catalog:
 
 
 def route_order(route: str) -> tuple[str, str]:
-    """The order of a catalog's pages."""
+    """Return the key by which a catalog's pages are sorted."""
     return route.casefold(), route
 
 
@@ -102,6 +105,11 @@ def join_structures(structures: Sequence[Structure]) -> bytes:
     return b"".join([table.pack(*starts), *records])
 
 
+class _MigratedPage(NamedTuple):
+    outline_json: bytes  # far smaller in memory than the sections themselves
+    structure: Structure
+
+
 class PageFiles:
     """The pages in a release's folder. Every file is mapped at once, so deleting the folder disturbs no reader."""
 
@@ -114,8 +122,10 @@ class PageFiles:
         self.offsets = list(accumulate(catalog.sizes, initial=0))
         self._outlines = (folder / OUTLINES).read_bytes().splitlines()
         self._navigation = _map(folder / NAVIGATION)
-        self._structures = memoryview(_map(folder / STRUCTURE)) if (folder / STRUCTURE).exists() else None
-        self._migrated: dict[int, tuple[list[Section], Structure]] = {}
+        self._structures = None  # A release of format 1 has none.
+        if (folder / STRUCTURE).exists():
+            self._structures = memoryview(_map(folder / STRUCTURE))
+        self._migrated: dict[int, _MigratedPage] = {}
         self._map_text()
 
     def _map_text(self) -> None:
@@ -123,32 +133,36 @@ class PageFiles:
 
     def outline(self, number: int) -> list[Section]:
         if self._structures is None:
-            return self._migrate(number)[0]
-        return self._stored_outline(number)
+            return _parse_outline(self._migrate(number).outline_json)
+        return _parse_outline(self._outlines[number])
 
     def structure(self, number: int) -> Structure:
         if self._structures is None:
-            return self._migrate(number)[1]
-        start, end = _RECORD_SPAN.unpack_from(self._structures, 8 * number)
+            return self._migrate(number).structure
+        start, end = _RECORD_SPAN.unpack_from(self._structures, _TABLE_ENTRY_BYTES * number)
         return Structure(self._structures[start:end])
 
-    def _stored_outline(self, number: int) -> list[Section]:
-        return [Section(*fields) for fields in from_json(self._outlines[number])]
-
-    def _migrate(self, number: int) -> tuple[list[Section], Structure]:
-        from frontdesk.docs.migration import migrate_page  # Only an old release needs the Markdown parser.
-
+    def _migrate(self, number: int) -> _MigratedPage:
         if number not in self._migrated:
-            self._migrated[number] = migrate_page(self.text(number), self._stored_outline(number))
+            from frontdesk.docs.migration import migrate_page  # Only an old release needs the Markdown parser.
+
+            outline, structure = migrate_page(self.text(number), _parse_outline(self._outlines[number]))
+            self._migrated[number] = _MigratedPage(to_json(outline), structure)
         return self._migrated[number]
 
     def text(self, number: int, start: int = 0, end: int | None = None) -> bytes:
+        if end is None:
+            end = self.sizes[number]
         offset = self.offsets[number]
-        return self._text[offset + start : offset + (self.sizes[number] if end is None else end)]
+        return self._text[offset + start : offset + end]
 
     @cached_property
     def navigation(self) -> list[Tree]:
         return TypeAdapter(list[Tree]).validate_json(self._navigation[:])
+
+
+def _parse_outline(line: bytes) -> list[Section]:
+    return list(map(Section._make, from_json(line)))
 
 
 def _map(path: Path) -> mmap.mmap:

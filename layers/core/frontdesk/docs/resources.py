@@ -5,7 +5,7 @@ from typing import Any
 
 from frontdesk.content import Page
 from frontdesk.docs.context import DocsContext
-from frontdesk.docs.paging import page_through
+from frontdesk.docs.paging import list_in_scope
 from frontdesk.models import Model
 
 MARKDOWN = "text/markdown"
@@ -26,9 +26,12 @@ class PageResources:
     context: DocsContext
 
     def list(self, cursor: str | None) -> dict[str, Any]:
-        resources, cursor = page_through(self.context.release.directory, (), cursor, self._describe, budget=LIST_BYTES)
-        listed = [resource.model_dump(exclude_none=True) for resource in resources]
-        return {"resources": listed, "nextCursor": cursor} if cursor else {"resources": listed}
+        directory = self.context.release.directory
+        resources, next_cursor = list_in_scope(directory, (), cursor, self._describe, budget=LIST_BYTES)
+        result: dict[str, Any] = {"resources": [resource.model_dump(exclude_none=True) for resource in resources]}
+        if next_cursor:
+            result["nextCursor"] = next_cursor
+        return result
 
     def read(self, uri: str) -> dict[str, Any] | None:
         found = self.context.urls.find(uri)

@@ -4,6 +4,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Stored(BaseModel):
+    """The base of the models that a release or the docs bucket stores."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 

@@ -1,25 +1,35 @@
 """Cutting a long page between its blocks."""
 
-import re
+from frontdesk.content import Corpus
 
-# A fence, also inside a list or a quote, or a blank line.
-BOUNDARY = re.compile(r"^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?(?P<fence>`{3,}|~{3,})(?P<info>.*)$|^[ \t]*\n", re.MULTILINE)
+MAX_BYTES_PER_CHARACTER = 4
 
 
-def window_end(markdown: str, outside_code: int, start: int, limit: int) -> int:
-    """The last place in (start, limit] between two blocks. A block that fills the window is cut after a line.
+def read_window(corpus: Corpus, page: int, span: range, *, max_bytes: int, max_chars: int | None) -> bytes:
+    """Return the start of a range of a page, up to `max_chars` if that is given, and else up to `max_bytes`.
 
-    `outside_code` is any position at or before `start` that is not in a code block, such as a heading.
+    It reads no more of the page than that, so that paging through a page takes linear time in all.
     """
-    end, open_fence = start, ""
-    for boundary in BOUNDARY.finditer(markdown, outside_code, limit):
-        fence, info = boundary["fence"], boundary["info"]
-        if not fence:
-            end = end if open_fence else max(end, boundary.end())
-        elif not open_fence:
-            open_fence = "" if fence[0] == "`" and "`" in info else fence
-        elif fence.startswith(open_fence) and not info.strip():
-            open_fence = ""
-    if end > start:
-        return end
-    return markdown.rfind("\n", start, limit) + 1 or markdown.rfind(" ", start, limit) + 1 or limit
+    if max_chars:
+        max_bytes = max_chars * MAX_BYTES_PER_CHARACTER
+    raw = corpus.text(page, span.start, min(span.stop, span.start + max_bytes))
+    window = raw.decode(errors="ignore")[:max_chars].encode()  # The limit in bytes may fall inside a character.
+    if len(window) == len(span):
+        return window
+    return window[: _length_to_keep(corpus, page, span.start, window)]
+
+
+def _length_to_keep(corpus: Corpus, page: int, start: int, window: bytes) -> int:
+    blocks = corpus.structure(page).blocks(start, start + len(window) + 1)
+    later = [block for block in blocks if block.start > start]
+    # A list or a quote moves whole to the next window, unless that would leave this one half empty.
+    top_level = [block for block in later if block.top_level and block.start - start >= len(window) // 2]
+    if top_level:
+        return top_level[-1].start - start
+    if later:
+        return later[-1].start - start
+    # One block fills the window, so cut it after a line, or else after a word.
+    for separator in (b"\n", b" "):
+        if separator in window:
+            return window.rindex(separator) + 1
+    return len(window)

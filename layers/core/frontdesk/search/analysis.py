@@ -24,8 +24,8 @@ Role = Literal[
     "character",  # of a script without spaces
     "pair",  # of such characters
 ]
-# Terms that share a role, after the text that each stands for.
-Terms = tuple[Role, Sequence[str], Sequence[str]]
+# A role, the pieces of text that have it, and the term for each piece.
+TermGroup = tuple[Role, Sequence[str], Sequence[str]]
 
 # Scripts that put no space between words, and Korean, which joins particles to them.
 _UNSPACED = (
@@ -33,14 +33,15 @@ _UNSPACED = (
     "\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"  # kana, Han
     "\u1100-\u11ff\uac00-\ud7af"  # Hangul
 )
-_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
+_SCRIPT_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
 _ACCENTED = re.compile("[\u00c0-\u02af\u0386-\u03ce\u0439\u0450-\u045f\u1e00-\u1fff]")
-_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z_-]+|[A-Z]+")
-_SIGNS = re.compile(r"(?<![^\W_])([cfCF](?:\+\+|#))(?![\w+#])|[+#]")  # They belong only in C++, C# and F#.
-_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_-.+#" else 32 for byte in range(256))
+_IDENTIFIER_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z_-]+|[A-Z]+")
+_SIGNS = re.compile(r"(?<![^\W_])([cfCF](?:\+\+|#))(?![\w+#])|[+#]")  # They are kept only in C++, C# and F#.
+_ASCII_PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) in "_-.+#"))
+_PUNCTUATION_TO_SPACE = bytes.maketrans(_ASCII_PUNCTUATION, b" " * len(_ASCII_PUNCTUATION))
 _SEPARATORS = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) in "+#"))
-_LONGEST_WORD = 100  # Beyond it lie hashes and encoded data.
-_LONGEST_REMEMBERED = 48
+_MAX_WORD_LENGTH = 100  # Longer words are hashes or encoded data.
+_MAX_CACHED_CHUNK_BYTES = 48
 _stems = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
     .filter(tantivy.Filter.stemmer("english"))
@@ -56,7 +57,8 @@ class _Folding(dict[int, str]):
         folded = character = chr(code)
         category = unicodedata.category(character)
         if code < 128:
-            folded = chr(_BREAKS[code])
+            folded = chr(_PUNCTUATION_TO_SPACE[code])
+        # These are combining accents, variation selectors, and format characters other than the zero-width space.
         elif 0x300 <= code < 0x370 or 0xFE00 <= code < 0xFE10 or (category == "Cf" and code != 0x200B):
             folded = ""
         elif code in (0x2010, 0x2011):  # hyphens
@@ -65,7 +67,7 @@ class _Folding(dict[int, str]):
             folded = " "
         elif code < 0x530 or 0x1E00 <= code < 0x2000:  # Latin, Greek, Cyrillic
             folded = unicodedata.normalize("NFD", character)[0]
-        if code < 0x10000:  # which bounds the table
+        if code < 0x10000:  # Rarer characters are not cached, which bounds the table's size.
             self[code] = folded
         return folded
 
@@ -74,7 +76,7 @@ _FOLDING = _Folding()
 
 
 def without_accents(text: str) -> str:
-    """Each letter as terms have it, and in its place."""
+    """Remove accents as terms do. The text keeps its length, so positions in it stay valid."""
     return _ACCENTED.sub(lambda letter: _FOLDING[ord(letter[0])], text)
 
 
@@ -82,26 +84,29 @@ def stem(word: str) -> str:
     return _stems(word.casefold())[0]
 
 
-def analyse(text: str) -> list[Terms]:
-    return [terms for chunk in _chunks(text.encode(errors="replace")) for terms in _of_chunk(chunk.rstrip(b"."))]
+def analyse(text: str) -> list[TermGroup]:
+    chunks = _chunks(text.encode(errors="replace"))
+    return [group for chunk in chunks for group in _analyse_chunk(chunk.rstrip(b"."))]
 
 
 def name_term(name: str) -> str:
-    """One term for a whole title or heading, whatever its case and punctuation. No text gives it."""
+    """Return one term for a whole title or heading, ignoring case and punctuation. No word has the same term."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_FOLDING)
     letters = name.casefold().encode().translate(None, _SEPARATORS).decode()
-    return "=" + (letters or "".join(name.split()))[:_LONGEST_WORD]  # An operator has only its signs.
+    if not letters:  # An operator such as `??` has nothing but punctuation.
+        letters = "".join(name.split())
+    return "=" + letters[:_MAX_WORD_LENGTH]
 
 
 class Analyzer(dict[bytes, str]):
-    """Analyses much text quickly, by remembering each chunk between spaces that it has met."""
+    """Analyses much text quickly, by caching the terms of each chunk between spaces."""
 
     def __init__(self, *, keep_stop_words: bool = False) -> None:
-        self._dropped = None if keep_stop_words else "stop word"
+        self._dropped_role = None if keep_stop_words else "stop word"
 
     def terms(self, text: bytes) -> str:
-        """The text's terms, each followed by a space."""
+        """Return the text's terms, each followed by a space."""
         return "".join(map(self.__getitem__, _chunks(text)))
 
     def __missing__(self, chunk: bytes) -> str:
@@ -109,60 +114,66 @@ class Analyzer(dict[bytes, str]):
             found = self[chunk.rstrip(b".")]
         else:
             found = ""
-            for role, _, terms in _of_chunk(chunk):
-                if role != self._dropped:
+            for role, _, terms in _analyse_chunk(chunk):
+                if role != self._dropped_role:
                     found += " ".join(terms) + " "
-        if len(chunk) <= _LONGEST_REMEMBERED:
+        if len(chunk) <= _MAX_CACHED_CHUNK_BYTES:
             self[chunk] = found
         return found
 
 
 def _chunks(text: bytes) -> list[bytes]:
-    return text.translate(_BREAKS).split()
+    return text.translate(_PUNCTUATION_TO_SPACE).split()
 
 
-def _of_chunk(chunk: bytes) -> list[Terms]:
+def _analyse_chunk(chunk: bytes) -> list[TermGroup]:
     text = chunk.decode()
     if chunk.isalnum():
-        return _of_word(text)
+        return _analyse_word(text)
     if "+" in text or "#" in text:
         text = " ".join(filter(None, _SIGNS.split(text)))
     elif chunk.isascii():
-        return _of_dotted(text) if "." in text else _of_word(text)
-    found: list[Terms] = []
-    for run, word in _RUNS.findall(unicodedata.normalize("NFKC", text).translate(_FOLDING)):
+        return _analyse_dotted(text) if "." in text else _analyse_word(text)
+    found: list[TermGroup] = []
+    for run, word in _SCRIPT_RUNS.findall(unicodedata.normalize("NFKC", text).translate(_FOLDING)):
         if word:
-            found += _of_dotted(word)
+            found += _analyse_dotted(word)
             continue
         found.append(("character", run, run))
-        if pairs := list(map(add, run, run[1:])):
+        pairs = list(map(add, run, run[1:]))
+        if pairs:
             found.append(("pair", pairs, pairs))
     return found
 
 
-def _of_dotted(text: str) -> list[Terms]:
-    found, before = [], ""
+def _analyse_dotted(text: str) -> list[TermGroup]:
+    """Analyse each word between dots, and add a term for each pair of neighbours, as in `client.close`."""
     if text[0] in "vV" and text[1:2].isdigit() and "." in text:  # v5.4 is 5.4
         text = text[1:]
+    found: list[TermGroup] = []
+    previous = ""
     for word in text.split("."):
-        terms = _of_word(word)
-        found += terms
-        name = word.casefold() if terms else ""
-        if before and name:
-            found.append(("member", [f"{before}.{name}"], [f"{before}.{name}"]))
-        before = name
+        groups = _analyse_word(word)
+        found += groups
+        current = word.casefold() if groups else ""
+        if previous and current:
+            member = f"{previous}.{current}"
+            found.append(("member", [member], [member]))
+        previous = current
     return found
 
 
-def _of_word(word: str) -> list[Terms]:
+def _analyse_word(word: str) -> list[TermGroup]:
     is_plain = word.isalnum() and (word[1:].islower() or word.isdigit())
-    parts = [word] if is_plain else _PARTS.findall(word)
-    if not parts or len(word) > _LONGEST_WORD:
+    parts = [word] if is_plain else _IDENTIFIER_PARTS.findall(word)
+    if not parts or len(word) > _MAX_WORD_LENGTH:
         return []
     if word.isdigit():
         return [("word", parts, parts)]
     if len(parts) == 1:
         folded = parts[0].casefold()
-        return [("stop word" if folded in STOP_WORDS else "word", parts, _stems(folded))]
+        role: Role = "stop word" if folded in STOP_WORDS else "word"
+        return [(role, parts, _stems(folded))]
+    # One call stems every part and then the whole identifier.
     stems = _stems(f"{' '.join(parts)} {''.join(parts)}".casefold())
     return [("part", parts, stems[:-1]), ("identifier", [word], stems[-1:])]

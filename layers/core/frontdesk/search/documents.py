@@ -1,24 +1,31 @@
 """What an engine indexes: each searchable page once whole, and once as passages."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from frontdesk.content import Corpus, Page
+from frontdesk.content import Block, Corpus, Link, Page, Section
 from frontdesk.search.analysis import Analyzer, name_term
-from frontdesk.search.engine import Document
-from frontdesk.search.passages import LONGEST_NAME, PassageTable, split
+from frontdesk.search.engine import SearchDocument
+from frontdesk.search.passages import MAX_NAME_LENGTH, PassageTable, split_section
 
-# For each of a page's sections, the start, end and terms of each passage.
-Body = list[list[tuple[int, int, str]]]
+_SUMMARY_TERMS = 50  # from the start of the page
+_MAX_LINK_TEXT_BYTES = 200
+# No text gives this term. It fills empty fields, which some engines would leave out of their statistics.
+_PLACEHOLDER_TERM = "_"
 
-_TARGET = re.compile(rb"\]\([^()\s]{0,500}\)")
-_INTERNAL_LINK = re.compile(rb"\[([^\[\]\n]{1,200})\]\((/[^()\s#?]{0,500})")
-_LEAD_TERMS = 50
-_NOTHING = "_"  # No text gives this term. It keeps engines that skip empty fields from counting differently.
+# Each section of a page, with the start, end and terms of each of its passages.
+AnalysedPage = list[tuple[Section, list[tuple[int, int, str]]]]
+
+
+class _HeadingTerms(NamedTuple):
+    without_stop_words: str
+    with_stop_words: str
+    name: str  # the whole heading as one term
 
 
 def is_indexed(page: Page) -> bool:
@@ -29,85 +36,147 @@ def page_label(page: int) -> str:
     return f"page={page}"
 
 
-def body_of(corpus: Corpus, page: int, analyzer: Analyzer) -> Body:
-    text = corpus.text(page)
-    return [
-        [(start, end, analyzer.terms(_TARGET.sub(b"", text[start:end]))) for start, end in spans]
-        for spans in split(text, corpus.outline(page))
-    ]
+def analyse_page(corpus: Corpus, number: int, analyzer: Analyzer) -> AnalysedPage:
+    text = corpus.text(number)
+    structure = corpus.structure(number)
+    outline = corpus.outline(number)
+    is_all_searchable = structure.is_all_searchable()
+    links = structure.links()[::-1]
+    ends = [*(section.start for section in outline[1:]), len(text)]
+    sections = []
+    for section, section_end in zip(outline, ends, strict=True):
+        ranges = [(section.start, section_end)]
+        if not is_all_searchable:
+            blocks = structure.blocks(section.start, section_end)
+            ranges = _searchable_ranges(blocks)
+            if blocks and not blocks[0].searchable:
+                section = section._replace(heading="")
+        spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
+        passages = [(start, end, analyzer.terms(_without_targets(text, start, end, links))) for start, end in spans]
+        sections.append((section, passages))
+    if not any(passages for _, passages in sections):
+        # The page can still be found by its title, and a hit needs a passage.
+        return [(Section("", "", 0, 0), [(0, 0, "")])]
+    return sections
 
 
-class Documents:
-    """One pass over a corpus, which leaves behind the tables that searching needs."""
+def _searchable_ranges(blocks: list[Block]) -> list[tuple[int, int]]:
+    """Return the range of each run of searchable blocks."""
+    runs = (list(run) for searchable, run in groupby(blocks, lambda block: block.searchable) if searchable)
+    return [(run[0].start, run[-1].end) for run in runs]
+
+
+def _without_targets(text: bytes, start: int, end: int, links: list[Link]) -> bytes:
+    """Return a range of the text without its links' targets. This pops them from `links`, which is in reverse."""
+    targets = []
+    while links and links[-1].start < end:
+        link = links.pop()
+        if link.start >= start:
+            targets.append((link.text_end, link.end))
+    pieces = []
+    for target_start, target_end in sorted(targets):
+        pieces.append(text[start:target_start])
+        start = target_end
+    pieces.append(text[start:end])
+    return b"".join(pieces)
+
+
+class DocumentBuilder:
+    """Makes a corpus's documents in one pass, and fills the tables that searching needs on the way."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._searchable = {number: page for number, page in enumerate(corpus.pages) if is_indexed(page)}
-        self._names = Analyzer(keep_stop_words=True)
-        self._link_texts: defaultdict[int, set[bytes]] = defaultdict(set)
+        self._name_analyzer = Analyzer(keep_stop_words=True)
+        self._link_texts: defaultdict[int, set[bytes]] = defaultdict(set)  # by the page that the links lead to
         self._linking_pages: Counter[int] = Counter()
-        self._heading = lru_cache(maxsize=4096)(self._analyse_heading)
-        self.pages = list(self._searchable)
+        self._heading_terms = lru_cache(maxsize=4096)(self._analyse_heading)
+        self.pages = [number for number, page in enumerate(corpus.pages) if is_indexed(page)]
         self.analyzer = Analyzer()
         self.passages = PassageTable()
 
-    def __iter__(self) -> Iterator[Document]:
-        return self.with_bodies(body_of(self._corpus, number, self.analyzer) for number in self.pages)
-
-    def with_bodies(self, bodies: Iterable[Body]) -> Iterator[Document]:
+    def documents(self, analysed_pages: Iterable[AnalysedPage]) -> Iterator[SearchDocument]:
+        """`analysed_pages` must be those of `self.pages`, in order."""
         self._follow_links()
-        for (number, page), body in zip(self._searchable.items(), bodies, strict=True):
-            yield from self._of_page(number, page, body)
+        for number, analysed in zip(self.pages, analysed_pages, strict=True):
+            yield from self._page_documents(number, analysed)
 
     def popularity(self) -> list[float]:
-        """For each page, a measure of how many others link to it."""
+        """Return, for each page, a measure of how many others link to it."""
         return [math.log1p(self._linking_pages[number]) for number in range(len(self._corpus.pages))]
 
     def _follow_links(self) -> None:
-        numbers = {page.route: number for number, page in self._searchable.items()}
-        for source in self._searchable:
+        numbers = {self._corpus.pages[number].route: number for number in self.pages}
+        for source in self.pages:
             targets = set()
-            for text, route in set(_INTERNAL_LINK.findall(self._corpus.text(source))):
+            for route, link_text in self._links_to_routes(source):
                 target = numbers.get(unquote(route.decode()), source)
                 if target != source:
                     targets.add(target)
-                    self._link_texts[target].add(text)
+                    self._link_texts[target].add(link_text)
             self._linking_pages.update(targets)
 
-    def _analyse_heading(self, heading: str) -> tuple[str, str, str]:
-        """Its terms without stop words, with them, and as one name."""
-        return self.analyzer.terms(heading.encode()), self._names.terms(heading.encode()), f"{name_term(heading)} "
+    def _links_to_routes(self, number: int) -> set[tuple[bytes, bytes]]:
+        """Return the route and text of each link from the page's searchable blocks to a page."""
+        text = self._corpus.text(number)
+        structure = self._corpus.structure(number)
+        ranges = [(0, len(text))]
+        if not structure.is_all_searchable():
+            ranges = _searchable_ranges(structure.blocks())
+        links = [link for start, end in ranges for link in structure.links(start, end)]
+        found = set()
+        for link in links:
+            route = link.route_range(text)
+            if route and link.text_end - link.text_start <= _MAX_LINK_TEXT_BYTES:
+                found.add((text[route[0] : route[1]], text[link.text_start : link.text_end]))
+        return found
 
-    def _of_page(self, number: int, page: Page, sections: Body) -> Iterator[Document]:
-        terms, names = self.analyzer.terms, self._names.terms
-        text, outline = self._corpus.text(number), self._corpus.outline(number)
+    def _analyse_heading(self, heading: str) -> _HeadingTerms:
+        return _HeadingTerms(
+            without_stop_words=self.analyzer.terms(heading.encode()),
+            with_stop_words=self._name_analyzer.terms(heading.encode()),
+            name=f"{name_term(heading)} ",
+        )
+
+    def _page_documents(self, number: int, analysed: AnalysedPage) -> Iterator[SearchDocument]:
+        page = self._corpus.pages[number]
+        text = self._corpus.text(number)
         title = " ".join((page.title, *page.keywords)).encode()
         route = page.route.replace("-", " ").replace("_", " ").encode()
-        context = (terms(title) + terms(route))[:LONGEST_NAME]
+        page_terms = (self.analyzer.terms(title) + self.analyzer.terms(route))[:MAX_NAME_LENGTH]
         labels = (page_label(number),)
 
-        bodies, headings = [], []
-        trails = [(-1, context)]  # for each section that is open: its level, and the terms that lead down to it
-        for section, passages in zip(outline, sections, strict=True):
-            words, whole, name = self._heading(section.heading[:LONGEST_NAME])
-            headings.append(whole + name)
-            while trails[-1][0] >= section.level:
-                trails.pop()
-            trail = trails[-1][1] + words if section.level > 1 else context
-            trails.append((section.level, trail))
-            for start, end, body in passages:
-                markdown = text[start:end]
-                bodies.append(body)
-                fields = {"body": f"{trail}{words}{_NOTHING} {body}", "heading": whole or _NOTHING, "name": name}
-                yield Document("passages", self.passages.add(number, section, start, end), fields, labels, markdown)
-                name = _NOTHING  # Whoever names a section wants its beginning.
+        bodies = []
+        headings = []
+        breadcrumbs = [(-1, page_terms)]  # for each open section: its level, and the terms of the headings down to it
+        for section, passages in analysed:
+            heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH])
+            headings.append(heading.with_stop_words + heading.name)
+            while breadcrumbs[-1][0] >= section.level:
+                breadcrumbs.pop()
+            breadcrumb = page_terms
+            if section.level > 1:
+                breadcrumb = breadcrumbs[-1][1] + heading.without_stop_words
+            breadcrumbs.append((section.level, breadcrumb))
 
-        body, description = "".join(bodies), terms(page.description.encode())
-        lead = " ".join(body.split(maxsplit=_LEAD_TERMS)[:_LEAD_TERMS])
-        links = terms(b" ".join(sorted(self._link_texts[number])))
+            name = heading.name
+            for start, end, body in passages:
+                bodies.append(body)
+                fields = {
+                    "body": f"{breadcrumb}{heading.without_stop_words}{_PLACEHOLDER_TERM} {body}",
+                    "heading": heading.with_stop_words or _PLACEHOLDER_TERM,
+                    "name": name,
+                }
+                passage = self.passages.add(number, section, start, end)
+                yield SearchDocument("passages", passage, fields, labels, text[start:end])
+                name = _PLACEHOLDER_TERM  # A query that equals a heading should find the section's first passage.
+
+        body = "".join(bodies)
+        description = self.analyzer.terms(page.description.encode())
+        opening = " ".join(body.split(maxsplit=_SUMMARY_TERMS)[:_SUMMARY_TERMS])
+        link_terms = self.analyzer.terms(b" ".join(sorted(self._link_texts[number])))
         fields = {
-            "body": "".join([context, description, links, *headings, body]),
-            "title": names(title) or _NOTHING,
-            "summary": description + lead or _NOTHING,
+            "body": "".join([page_terms, description, link_terms, *headings, body]),
+            "title": self._name_analyzer.terms(title) or _PLACEHOLDER_TERM,
+            "summary": (description + opening) or _PLACEHOLDER_TERM,
         }
-        yield Document("pages", number, fields, tuple(page.labels()))
+        yield SearchDocument("pages", number, fields, tuple(page.labels()))

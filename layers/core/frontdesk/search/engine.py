@@ -5,17 +5,17 @@ from typing import Literal, NamedTuple, Protocol
 
 from frontdesk.content import Scope
 
-# Each kind is a collection of its own, with its own term statistics.
-Kind = Literal["pages", "passages"]
+# Each kind of document is a separate collection, with its own term statistics.
+DocumentKind = Literal["pages", "passages"]
 
-FIELDS: dict[Kind, tuple[str, ...]] = {
+FIELDS: dict[DocumentKind, tuple[str, ...]] = {
     "pages": ("body", "title", "summary"),
     "passages": ("body", "heading", "name"),
 }
 
 
-class Document(NamedTuple):
-    kind: Kind
+class SearchDocument(NamedTuple):
+    kind: DocumentKind
     id: int  # unique within its kind
     fields: dict[str, str]  # every field of its kind, as one or more terms between spaces
     labels: Collection[str]  # what a scope selects it by, each matched whole
@@ -26,14 +26,14 @@ Clause = tuple[str, str, float]  # field, term, weight
 
 
 class Engine(Protocol):
-    def top(self, kind: Kind, clauses: Sequence[Clause], scope: Scope, limit: int) -> list[tuple[int, float]]:
-        """The id and score of the best documents in scope that match any clause, best first.
+    def top(self, kind: DocumentKind, clauses: Sequence[Clause], scope: Scope, limit: int) -> list[tuple[int, float]]:
+        """Return the id and score of the best documents in scope that match any clause, best first.
 
         A score is the weighted sum of the clauses' BM25 scores, with k1 = 1.2, b = 0.75 and the factor k1 + 1.
         """
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
-        """How many pages hold each term in their body."""
+        """Return how many pages hold each term in their body."""
 
     def texts(self, passages: Sequence[int]) -> list[bytes]:
-        """The `text` of these passages."""
+        """Return the `text` of these passages."""

@@ -1,118 +1,144 @@
-"""The stretch of a passage that a hit shows."""
+"""Choosing the part of a passage that a hit shows."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 from frontdesk.search.analysis import STOP_WORDS, analyse, without_accents
-from frontdesk.search.markdown import prose, readable
+from frontdesk.search.plain_text import PassageText
 from frontdesk.search.query import Query
 
 LENGTH = 170  # characters
 
-_LEAD = LENGTH * 2 // 3  # how far before a match its sentence may start
-_MOST_TERMS = 8  # that phrases are made of
-_MOST_SHOWN = 5  # terms that an excerpt tries to hold
-_MOST_PHRASES = 8
-_MOST_STARTS = 3
-_ENOUGH = 0.8  # of the weight of all that the passage holds
-_PHRASE = 2.5  # A term's weight is its rarity, which is about this for a word on one page in ten.
+_MAX_LEAD_IN = LENGTH * 2 // 3  # how far before a match its sentence may start
+_ROOM_FOR_MARKS = 40  # Markdown's marks are removed after the text is cut, so this much more is taken.
+_MAX_LAST_WORD = 20  # An excerpt ends at a space unless that would lose more characters than this.
+_MAX_TERMS_IN_PHRASES = 8
+_MAX_TERMS_SHOWN = 5
+_MAX_PHRASES = 8
+_MAX_STARTS_TRIED = 3
+_GOOD_ENOUGH = 0.8  # An excerpt with this share of the weight of the passage's matches is taken at once.
+_PHRASE_WEIGHT = 2.5  # A term's weight is its rarity, which is about this for a word on one page in ten.
 _PUNCTUATION = "\"'`()[]{}<>.,:;?!“”‘’"
+
+Needle = tuple[str, float]  # a substring to look for, in lower case, and its weight
 
 
 class Excerpt(NamedTuple):
     text: str
-    quoted: float  # how many of the query's phrases the passage holds word for word, times their share of them all
+    phrase_score: float  # how many of the query's phrases the passage holds, times their share of all its phrases
 
 
 class Excerpter:
     """Looks for plain substrings, since analysing ten passages would take longer than the rest of a search."""
 
     def __init__(self, query: Query) -> None:
-        self._needles = [(term.needle, term.weight * (term.rarity + 1)) for term in query.terms[:_MOST_SHOWN]]
+        self._needles: list[Needle] = []
         if query.terms and " " not in query.text:
-            self._needles[:0] = [(spelling, _PHRASE) for spelling in _spellings(query.text)]
-        self._is_ascii = query.text.isascii()
-        self._phrases = _phrases(
-            without_accents(query.text.lower()), [term.needle for term in query.terms[:_MOST_TERMS]]
-        )
+            self._needles += [(spelling, _PHRASE_WEIGHT) for spelling in _spellings(query.text)]
+        self._needles += [(term.prefix, term.weight * (term.rarity + 1)) for term in query.terms[:_MAX_TERMS_SHOWN]]
+        self._query_is_ascii = query.text.isascii()
+        prefixes = [term.prefix for term in query.terms[:_MAX_TERMS_IN_PHRASES]]
+        self._phrases = _phrases(without_accents(query.text.lower()), prefixes)
 
-    def excerpt(self, passage: bytes) -> Excerpt:
-        text = prose(passage.replace(b"![", b"[") if b"!" in passage else passage)
-        lowered = text.replace("İ", "i").lower()  # That letter alone would become two, and shift what follows.
+    def excerpt(self, passage: PassageText) -> Excerpt:
+        text = passage.text
+        lowered = text.replace("İ", "i").lower()  # In lower case "İ" is two characters, which would shift positions.
         needles = [needle for needle in self._needles if needle[0] in lowered]
-        if not (text.isascii() or (self._is_ascii and needles)):
+        # Removing accents is slow, so it is skipped when an ASCII query has matched without it.
+        if not (text.isascii() or (self._query_is_ascii and needles)):
             lowered = without_accents(lowered)
             needles = [needle for needle in self._needles if needle[0] in lowered]
-        phrases = [(phrase, _PHRASE) for phrase in self._phrases if phrase in lowered]
-        start, is_sentence = _best_start(text, lowered, phrases + needles) if len(text) > LENGTH else (0, True)
+        phrases = [(phrase, _PHRASE_WEIGHT) for phrase in self._phrases if phrase in lowered]
 
-        end = start + LENGTH + 40  # with room for the marks that go
-        shown = readable(text[start:end])
+        start, starts_sentence = 0, True
+        if len(text) > LENGTH:
+            start, starts_sentence = _best_start(text, lowered, phrases + needles)
+        end = start + LENGTH + _ROOM_FOR_MARKS
+        shown = passage.one_line(start, end)
         if len(shown) > LENGTH or end < len(text):
-            space = shown.rfind(" ", LENGTH - 20, LENGTH)
-            shown = shown[: space if space > 0 else LENGTH - 1] + "…"
-        quoted = len(phrases) ** 2 / len(self._phrases) if phrases else 0
-        return Excerpt(shown if is_sentence else "…" + shown, quoted)
+            shown = _truncate(shown)
+        if not starts_sentence:
+            shown = "…" + shown
+
+        if not phrases:
+            return Excerpt(shown, 0)
+        return Excerpt(shown, len(phrases) ** 2 / len(self._phrases))
+
+
+def _truncate(text: str) -> str:
+    end = text.rfind(" ", LENGTH - _MAX_LAST_WORD, LENGTH)
+    if end < 0:
+        end = LENGTH - 1
+    return text[:end] + "…"
 
 
 def _spellings(word: str) -> list[str]:
-    """A lone word as it was typed, and an identifier in the styles that its term does not match."""
-    names = [parts for role, parts, _ in analyse(word) if role == "part"]
-    spellings = [joint.join(names[0]) for joint in "_-"] if names else [word.strip(_PUNCTUATION)]
+    """Return a one-word query as it was typed or, for an identifier, in snake case and kebab case."""
+    identifiers = [parts for role, parts, _ in analyse(word) if role == "part"]
+    spellings = [word.strip(_PUNCTUATION)]
+    if identifiers:
+        spellings = ["_".join(identifiers[0]), "-".join(identifiers[0])]
     return [without_accents(spelling.lower()) for spelling in spellings if spelling]
 
 
-def _phrases(query: str, needles: list[str]) -> list[str]:
-    """Names from code, and neighbouring words with any stop words between them. Of too many, the longest."""
+def _phrases(query: str, prefixes: list[str]) -> list[str]:
+    """Return the query's longest phrases: names from code, and pairs of words with any stop words between them."""
     words = [word.strip(_PUNCTUATION) for word in query.split()]
-    telling = [index for index, word in enumerate(words) if word and word not in STOP_WORDS]
-    sought = {word for word in set(words) - STOP_WORDS for needle in needles if needle in word}
-    phrases = {word for word in sought if "_" in word or "." in word or word.startswith("-")}
-    for first, last in pairwise(telling):
-        if words[first] in sought and words[last] in sought:
+    positions = [index for index, word in enumerate(words) if word and word not in STOP_WORDS]
+    searched = {word for word in set(words) - STOP_WORDS for prefix in prefixes if prefix in word}
+    phrases = {word for word in searched if "_" in word or "." in word or word.startswith("-")}
+    for first, last in pairwise(positions):
+        if words[first] in searched and words[last] in searched:
             phrases.add(" ".join(words[first : last + 1]).removesuffix("s"))
-    return sorted(sorted(phrases), key=len, reverse=True)[:_MOST_PHRASES]
+    return sorted(sorted(phrases), key=len, reverse=True)[:_MAX_PHRASES]
 
 
-def _best_start(text: str, lowered: str, needles: list[tuple[str, float]]) -> tuple[int, bool]:
-    """Tries a start shortly before each of the first needles. Also says whether a sentence starts there."""
+def _best_start(text: str, lowered: str, needles: list[Needle]) -> tuple[int, bool]:
+    """Return where to start so as to show the most matches, and whether a sentence starts there."""
     full_stop = "。" if "。" in text else ". "
-    best, most, enough = (0, True), 0.0, _ENOUGH * sum([weight for _, weight in needles])
+    good_enough = _GOOD_ENOUGH * sum([weight for _, weight in needles])
+    best = (0, True)
+    best_weight = 0.0
     tried: list[int] = []
-    for needle, _ in needles[:3]:
-        at = lowered.find(needle)
-        while at >= 0:
-            if _is_hidden(text, at, len(needle)):
-                at = lowered.find(needle, at + 1)
+    for needle, _ in needles[:_MAX_STARTS_TRIED]:
+        position = lowered.find(needle)
+        while position >= 0:
+            if _is_inside_word(text, position, len(needle)):
+                position = lowered.find(needle, position + 1)
                 continue
-            start, is_sentence = _start_before(text, at, full_stop)
+            start, starts_sentence = _start_before(text, position, full_stop)
             if start not in tried:
                 tried.append(start)
                 window = lowered[start : start + LENGTH]
-                held = sum([weight for other, weight in needles if other in window])
-                if held > most:
-                    best, most = (start, is_sentence), held
-                if held >= enough or len(tried) == _MOST_STARTS:
+                shown_weight = sum([weight for other, weight in needles if other in window])
+                if shown_weight > best_weight:
+                    best = (start, starts_sentence)
+                    best_weight = shown_weight
+                if shown_weight >= good_enough or len(tried) == _MAX_STARTS_TRIED:
                     return best
-            at = lowered.find(needle, at + LENGTH // 2)
+            position = lowered.find(needle, position + LENGTH // 2)
     return best
 
 
-def _is_hidden(text: str, at: int, length: int) -> bool:
-    """On a fence's line, or inside a word, as "id" is in "valid" and "idle" but not in "userId"."""
-    if length <= 2 and text[at].isascii() and text[at + length : at + length + 1].islower():
-        return True  # A longer needle is a stem, which may go on.
-    if at > 0 and text[at - 1].islower() and text[at].islower():
+def _is_inside_word(text: str, position: int, length: int) -> bool:
+    """Whether a match is part of another word, as "id" is in "valid" and "idle" but not in "userId"."""
+    # Letters may follow a longer match, since it is a stem.
+    if length <= 2 and text[position].isascii() and text[position + length : position + length + 1].islower():
         return True
-    return text.startswith("```", text.rfind("\n", 0, at) + 1)
+    return position > 0 and text[position - 1].islower() and text[position].islower()
 
 
-def _start_before(text: str, at: int, full_stop: str) -> tuple[int, bool]:
-    earliest = at - _LEAD if at > _LEAD else 0
-    line, sentence = text.rfind("\n", earliest, at), text.rfind(full_stop, earliest, at)
-    is_wrapped = line > 0 and text[line - 1].islower() and text[line + 1].islower()
-    if sentence > line or (is_wrapped and sentence >= 0 and "\n" not in text[sentence:line]):
-        return sentence + len(full_stop), True
-    if line >= 0 or earliest == 0:
-        return line + 1, True
-    return text.find(" ", at - LENGTH // 3, at) + 1 or at - LENGTH // 3, False
+def _start_before(text: str, position: int, full_stop: str) -> tuple[int, bool]:
+    """Return the start of the sentence or line that holds a match and True, or else a nearby word's and False."""
+    earliest = max(position - _MAX_LEAD_IN, 0)
+    line_break = text.rfind("\n", earliest, position)
+    sentence_end = text.rfind(full_stop, earliest, position)
+    is_wrapped_line = line_break > 0 and text[line_break - 1].islower() and text[line_break + 1].islower()
+    starts_on_line_above = is_wrapped_line and sentence_end >= 0 and "\n" not in text[sentence_end:line_break]
+    if sentence_end > line_break or starts_on_line_above:
+        return sentence_end + len(full_stop), True
+    if line_break >= 0 or earliest == 0:
+        return line_break + 1, True
+    start = position - LENGTH // 3
+    space = text.find(" ", start, position)
+    return max(start, space + 1), False

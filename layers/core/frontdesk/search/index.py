@@ -1,9 +1,9 @@
 """Writing and opening a release's search index.
 
 tantivy/                    the default engine's files
-passages.bin, places.txt    where each passage is
+passages.bin, headings.txt  where each passage is
 popularity.bin              a number for each page
-words.txt                   the words that a misspelling can be mended to
+words.txt                   the words that a misspelling can be corrected to
 semantic/                   with `semantic_model`: the model, and vectors for pages and passages
 """
 
@@ -15,59 +15,61 @@ from pathlib import Path
 from frontdesk.content import Corpus
 from frontdesk.problems import UserError
 from frontdesk.search import tantivy_engine
-from frontdesk.search.documents import Documents, is_indexed
-from frontdesk.search.engine import Document, Engine
+from frontdesk.search.documents import DocumentBuilder, analyse_page, is_indexed
+from frontdesk.search.engine import Engine, SearchDocument
 from frontdesk.search.passages import PassageTable
-from frontdesk.search.query import QueryReader
+from frontdesk.search.query import QueryParser
 from frontdesk.search.ranking import Ranker
 from frontdesk.search.results import Search
 from frontdesk.search.searcher import Searcher
 from frontdesk.search.spelling import Speller, write_words
 
 # Raise the number with any change to the terms, the documents or the files.
-INDEX_VERSION = f"4-tantivy-{tantivy_engine.FORMAT}"
+INDEX_VERSION = f"5-tantivy-{tantivy_engine.FORMAT}"
 
 ENGINE_FOLDER = "tantivy"
 _SEMANTIC = "semantic"
 _POPULARITY = "popularity.bin"
 
 
-def documents(corpus: Corpus) -> Iterator[Document]:
-    """What another engine must index to stand in for the default one."""
-    return iter(Documents(corpus))
+def documents(corpus: Corpus) -> Iterator[SearchDocument]:
+    """Return what another engine must index to replace the default one."""
+    builder = DocumentBuilder(corpus)
+    return builder.documents(analyse_page(corpus, number, builder.analyzer) for number in builder.pages)
 
 
 def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> None:
     from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
 
-    analysed = Documents(corpus)
+    builder = DocumentBuilder(corpus)
     with (
-        analysing(corpus, analysed.pages, analysed.analyzer) as bodies,  # It forks, so it comes before any thread.
-        tantivy_engine.writing(analysed.with_bodies(bodies), folder / ENGINE_FOLDER),
+        analysing(corpus, builder.pages, builder.analyzer) as analysed,  # It forks, so it must precede any thread.
+        tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER),
     ):
-        analysed.passages.save(folder)
-        (folder / _POPULARITY).write_bytes(array("f", analysed.popularity()))
-        write_words(analysed.analyzer, folder)
+        builder.passages.save(folder)
+        (folder / _POPULARITY).write_bytes(array("f", builder.popularity()))
+        write_words(builder.analyzer, folder)
     if semantic_model:
         try:
             from frontdesk.search.semantic.build import write_vectors  # optional, and slow to import
 
-            write_vectors(corpus, analysed.passages, semantic_model, folder / _SEMANTIC)
+            write_vectors(corpus, builder.passages, semantic_model, folder / _SEMANTIC)
         except ModuleNotFoundError as error:
             raise UserError(f"Semantic search needs {error.name}. Install frontdesk[semantic].") from error
 
 
 def open_index(corpus: Corpus, folder: Path, engine: Engine | None = None) -> Search:
-    """With another engine, this needs only `corpus.pages` and the files directly in `folder`."""
-    pages, passages = corpus.pages, PassageTable.load(folder)
+    """With another engine, this reads no page's text, and only the files directly in `folder`."""
+    passages = PassageTable.load(folder)
     engine = engine or tantivy_engine.TantivyEngine(folder / ENGINE_FOLDER, corpus, passages)
-    reader = QueryReader(engine, Speller(folder), sum(map(is_indexed, pages)))
-    ranker = Ranker(pages, engine, passages, array("f", (folder / _POPULARITY).read_bytes()))
-    searcher = Searcher(pages, engine, passages, reader, ranker)
+    parser = QueryParser(engine, Speller(folder), page_count=sum(map(is_indexed, corpus.pages)))
+    popularity = array("f", (folder / _POPULARITY).read_bytes())
+    searcher = Searcher(corpus, engine, passages, parser, Ranker(corpus, engine, passages, popularity))
     if not (folder / _SEMANTIC).is_dir():
         return searcher
     try:
-        from frontdesk.search.semantic.blend import Meaning  # optional, and slow to import
+        from frontdesk.search.semantic.reranker import SemanticReranker  # optional, and slow to import
     except ModuleNotFoundError as error:
         return replace(searcher, caveat=f"Only words were matched: search by meaning needs {error.name} on the server.")
-    return replace(searcher, blend=Meaning(folder / _SEMANTIC, pages, passages).blend)
+    reranker = SemanticReranker(folder / _SEMANTIC, corpus.pages, passages)
+    return replace(searcher, rerank=reranker.rerank)

@@ -1,4 +1,4 @@
-"""Reading a query: which terms it asks for, and how much each one counts."""
+"""Parsing a query: which terms it asks for, and how much each one counts."""
 
 import math
 import re
@@ -7,151 +7,175 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from frontdesk.search import spelling
-from frontdesk.search.analysis import STOP_WORDS, Role, Terms, analyse, name_term, stem
+from frontdesk.search import weights
+from frontdesk.search.analysis import STOP_WORDS, TermGroup, analyse, name_term, stem
 from frontdesk.search.engine import Engine
+from frontdesk.search.spelling import Speller, is_correctable
 
 # These bound the work that any query can cause.
-LONGEST_READ = 4000  # characters, half from each end: a pasted trace names its error at one or the other
-_MOST_LOOKED_UP = 500
-_MOST_TERMS = 40
-_LONGEST_MENDED = 300  # In pasted text, an unknown word is the writer's own name for something.
-_MOST_MENDED = 3
+MAX_QUERY_LENGTH = 4000  # Half is taken from each end, since a pasted trace names its error at one or the other.
+_MAX_TERMS_LOOKED_UP = 500
+_MAX_TERMS = 40
+_MAX_CORRECTED_LENGTH = 300  # A longer query is pasted text, whose unknown words are names and not typos.
+_MAX_CORRECTED_WORDS = 3
+_MAX_WORDS_TO_JOIN = 4
 
-# Python's frames, and those of JavaScript, Java and .NET. Their paths and numbers would drown the error.
+# The stack frames of Python, JavaScript, Java and .NET. Their paths and numbers would outweigh the error.
 _STACK_FRAME = re.compile(r'^[ \t]+(?:File "[^"\n]*", line \d.*|at .*(?:\d|\)))\r?$\n?', re.MULTILINE)
-
-# The several terms of an identifier, or of a word in a script without spaces, share about a word's weight.
-_WEIGHTS: dict[Role, float] = {
-    "word": 1,
-    "part": 0.6,
-    "identifier": 0.4,
-    "member": 0.3,
-    "pair": 0.45,
-    "character": 0.25,
-}
-_ALONE = 2.5
-_JOINED = 0.1  # "health check" as "healthcheck"
-_MENDED = 0.7
-_REPEATED = 0.4
 
 
 class Term(NamedTuple):
     text: str
     weight: float
     rarity: float  # BM25's inverse document frequency among pages
-    needle: str  # what every form of its stem starts with: "retr" stands for "retry" and "retries"
+    prefix: str  # what every form of the word starts with: "retr" for "retry" and "retries"
 
 
 class Query(NamedTuple):
-    text: str
-    terms: list[Term]  # each is on some page; the most telling come first
+    text: str  # after spelling correction
+    terms: list[Term]  # only those that some page holds, by falling weight times rarity
     stop_words: list[str]  # as terms
-    name: str  # all of it as one term, if some section is so named
-    mended: bool
+    name: str  # the whole query as one term if some heading equals it, else empty
+    corrected: bool
     shortened: bool
-    brevity: float  # 1 for a word or two, which name a topic, falling toward 0 for a long question
-    unit: float  # roughly how far apart the scores of good pages lie, which scales the signals that are not BM25's
+    brevity: float  # 1 for one or two words, falling toward 0 for a long question
+    unit: float  # roughly how far apart the BM25 scores of good pages lie; boosts are multiples of it
 
 
-class QueryReader:
-    def __init__(self, engine: Engine, speller: spelling.Speller, page_count: int) -> None:
+class QueryParser:
+    def __init__(self, engine: Engine, speller: Speller, page_count: int) -> None:
         self._engine = engine
         self._speller = speller
         self._page_count = page_count
 
-    def read(self, text: str) -> Query:
+    def parse(self, text: str) -> Query:
         if "\n" in text:
             text = _STACK_FRAME.sub("", text).strip() or text
-        shortened = len(text) > LONGEST_READ
-        text = _both_ends(unicodedata.normalize("NFKC", _both_ends(text)))  # One ligature can stand for 18 letters.
-        found = analyse(text)
-        weights = _weights(text, found)
+        shortened = len(text) > MAX_QUERY_LENGTH
+        text = unicodedata.normalize("NFKC", _shorten(text))
+        text = _shorten(text)  # Normalising can lengthen the text: one ligature stands for 18 letters.
+
+        groups = analyse(text)
+        term_weights = _term_weights(text, groups)
         name = name_term(text)
-        counts = self._counts([*weights, name])
-        mended = self._mend(text, _unknown_words(found, counts)) if len(text) <= _LONGEST_MENDED else text
-        if mended != text:
-            found = analyse(mended)
-            weights = {
-                term: weight * (1 if term in counts else _MENDED) for term, weight in _weights(mended, found).items()
-            }
-            name = name_term(mended)
-            counts = self._counts([*weights, name])
-        is_name = counts.pop(name) and name != name_term("")
-        terms = self._most_telling(weights, counts)
-        stop_words = dict.fromkeys(stems[0] for role, _, stems in found if role == "stop word")
+        page_counts = self._page_counts([*term_weights, name])
+
+        corrected = text
+        if len(text) <= _MAX_CORRECTED_LENGTH:
+            corrected = self._correct(text, _unknown_words(groups, page_counts))
+        if corrected != text:
+            groups = analyse(corrected)
+            term_weights = _term_weights(corrected, groups)
+            for new_term in term_weights.keys() - page_counts.keys():
+                term_weights[new_term] *= weights.CORRECTED_TERM
+            name = name_term(corrected)
+            page_counts = self._page_counts([*term_weights, name])
+
+        if not page_counts.pop(name) or name == name_term(""):
+            name = ""
+        terms = self._best_terms(term_weights, page_counts)
+        stop_words = dict.fromkeys(stems[0] for role, _, stems in groups if role == "stop word")
         return Query(
-            text=mended,
+            text=corrected,
             terms=terms,
-            stop_words=list(stop_words)[:_MOST_TERMS],
-            name=name if is_name else "",
-            mended=mended != text,
+            stop_words=list(stop_words)[:_MAX_TERMS],
+            name=name,
+            corrected=corrected != text,
             shortened=shortened,
             brevity=2 / max(2, sum([term.weight for term in terms])),
             unit=math.sqrt(2 + sum([term.weight * term.rarity for term in terms])),
         )
 
-    def _most_telling(self, weights: dict[str, float], counts: dict[str, int]) -> list[Term]:
-        terms = [
-            Term(term, weights[term], math.log1p((self._page_count - count + 0.5) / (count + 0.5)), _needle(term))
-            for term, count in counts.items()
-            if count
-        ]
-        return sorted(terms, key=lambda term: -term.weight * term.rarity)[:_MOST_TERMS]
+    def _best_terms(self, term_weights: dict[str, float], page_counts: dict[str, int]) -> list[Term]:
+        terms = []
+        for text, count in page_counts.items():
+            if count:
+                rarity = math.log1p((self._page_count - count + 0.5) / (count + 0.5))
+                terms.append(Term(text, term_weights[text], rarity, _common_prefix(text)))
+        terms.sort(key=lambda term: -term.weight * term.rarity)
+        return terms[:_MAX_TERMS]
 
-    def _counts(self, terms: Iterable[str]) -> dict[str, int]:
+    def _page_counts(self, terms: Iterable[str]) -> dict[str, int]:
+        """Return how many pages hold each term. Of too many terms, only the first and the last are looked up."""
         wanted = list(terms)
-        if len(wanted) > _MOST_LOOKED_UP:
-            wanted = wanted[: _MOST_LOOKED_UP // 2] + wanted[-_MOST_LOOKED_UP // 2 :]
+        if len(wanted) > _MAX_TERMS_LOOKED_UP:
+            half = _MAX_TERMS_LOOKED_UP // 2
+            wanted = wanted[:half] + wanted[-half:]
         return dict(zip(wanted, self._engine.frequencies(wanted), strict=True))
 
-    def _mend(self, text: str, unknown: list[str]) -> str:
-        for word in unknown[:_MOST_MENDED]:
-            if meant := self._likeliest(word.lower()):
-                whole_word = f"{word}(?![a-z])" if word[0].isupper() else f"(?<![A-Za-z]){word}(?![a-z])"
-                text = re.sub(whole_word, meant.capitalize() if word.istitle() else meant, text)
+    def _correct(self, text: str, unknown_words: list[str]) -> str:
+        for word in unknown_words[:_MAX_CORRECTED_WORDS]:
+            correction = self._best_correction(word.lower())
+            if not correction:
+                continue
+            if word.istitle():
+                correction = correction.capitalize()
+            pattern = f"{word}(?![a-z])"
+            if not word[0].isupper():  # A capital may follow a letter, as in "maxRetreis".
+                pattern = f"(?<![A-Za-z]){pattern}"
+            text = re.sub(pattern, correction, text)
         return text
 
-    def _likeliest(self, word: str) -> str | None:
-        """People seldom get the first letter wrong, and mostly mean a common word."""
+    def _best_correction(self, word: str) -> str | None:
+        """Prefer a stop word, then a word with the same first letter, then the word that is on the most pages."""
         candidates = self._speller.candidates(word)
-        if common := STOP_WORDS.intersection(candidates):
-            return max(sorted(common), key=len)
+        stop_words = STOP_WORDS.intersection(candidates)
+        if stop_words:
+            return max(sorted(stop_words), key=len)
         stems = {candidate: list(map(stem, candidate.split())) for candidate in candidates}
-        counts = self._counts({term for terms in stems.values() for term in terms})
+        counts = self._page_counts({term for terms in stems.values() for term in terms})
         pages = {candidate: min(counts[term] for term in terms) for candidate, terms in stems.items()}
-        return max(filter(pages.get, pages), key=lambda one: (one[0] == word[0], pages[one], -len(one)), default=None)
+
+        def likelihood(candidate: str) -> tuple[bool, int, int]:
+            return candidate[0] == word[0], pages[candidate], -len(candidate)
+
+        return max((candidate for candidate in pages if pages[candidate]), key=likelihood, default=None)
 
 
-def _needle(term: str) -> str:
-    return term[:-1] if len(term) > 3 and term[-1] in "ie" else term
+def _common_prefix(term: str) -> str:
+    """Drop the last letter of a stem where the word's forms differ in it: "retri" is the stem of "retry"."""
+    if len(term) > 3 and term[-1] in "ie":
+        return term[:-1]
+    return term
 
 
-def _both_ends(text: str) -> str:
-    half = LONGEST_READ // 2
-    return text if len(text) <= LONGEST_READ else f"{text[:half]} {text[1 - half :]}"
+def _shorten(text: str) -> str:
+    if len(text) <= MAX_QUERY_LENGTH:
+        return text
+    half = MAX_QUERY_LENGTH // 2
+    return f"{text[:half]} {text[1 - half :]}"
 
 
-def _weights(text: str, found: list[Terms]) -> dict[str, float]:
-    weights: dict[str, float] = {}
-    for role, _, terms in found:
-        if weight := _WEIGHTS.get(role):
-            for term in terms:
-                before = weights.get(term, 0)
-                weights[term] = max(weight, before, min(before + _REPEATED * weight, 2 * weight))
-    if len(text.split()) == 1:  # Whoever asks for one name wants that name, more than the words in it.
-        weights |= {terms[0]: _ALONE for role, _, terms in found if role in ("identifier", "member")}
-    if len(found) <= 4:
-        for (first_role, first, _), (second_role, second, _) in pairwise(found):
+def _term_weights(text: str, groups: list[TermGroup]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for role, _, terms in groups:
+        if role == "stop word":
+            continue
+        weight = weights.TERM_BY_ROLE[role]
+        for term in terms:
+            before = found.get(term, 0)
+            repeated = min(before + weights.REPEATED_TERM * weight, 2 * weight)
+            found[term] = max(weight, before, repeated)
+    if len(text.split()) == 1:  # A query of one identifier asks for that identifier, more than for the words in it.
+        for role, _, terms in groups:
+            if role in ("identifier", "member"):
+                found[terms[0]] = weights.LONE_IDENTIFIER_TERM
+    if len(groups) <= _MAX_WORDS_TO_JOIN:
+        for (first_role, first, _), (second_role, second, _) in pairwise(groups):
             if first_role == second_role == "word":
-                weights.setdefault(stem(first[0] + second[0]), _JOINED)
-    return weights
+                found.setdefault(stem(first[0] + second[0]), weights.JOINED_TERM)
+    return found
 
 
-def _unknown_words(found: list[Terms], counts: dict[str, int]) -> list[str]:
-    """Those that no page holds, leaving out the parts of an identifier that one does."""
-    unknown: dict[str, None] = {}
-    for index, (role, words, terms) in enumerate(found):
-        if role == "word" or (role == "part" and not counts.get(found[index + 1][2][0])):
-            unknown |= {word: None for word, term in zip(words, terms, strict=True) if counts.get(term) == 0}
-    return list(filter(spelling.is_mendable, unknown))
+def _unknown_words(groups: list[TermGroup], page_counts: dict[str, int]) -> list[str]:
+    """Return the words that no page holds. The parts of an identifier that some page holds are not unknown."""
+    unknown = []
+    for index, (role, words, terms) in enumerate(groups):
+        if role == "part":
+            _, _, [identifier] = groups[index + 1]  # An identifier's group follows that of its parts.
+            if page_counts.get(identifier):
+                continue
+        elif role != "word":
+            continue
+        unknown += [word for word, term in zip(words, terms, strict=True) if page_counts.get(term) == 0]
+    return [word for word in dict.fromkeys(unknown) if is_correctable(word)]

@@ -1,164 +1,176 @@
 """How well each page answers a query.
 
 Whole pages are scored first, which gives a shortlist. Each page on it then gains the scores of its two best passages.
-A title or heading that equals the query, or a passage that quotes it, gains more.
-The weights are the same for every site. `python -m benchmarks.ranking` shows what a change to them does.
+A title or heading that equals the query, or a passage that quotes it, gains more. The numbers are in `weights.py`.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from frontdesk.content import Page, Scope
+from frontdesk.content import Corpus, Scope
+from frontdesk.search import weights
 from frontdesk.search.analysis import name_term
 from frontdesk.search.documents import page_label
 from frontdesk.search.engine import Clause, Engine
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import Query
 
-_PAGE_BODY, _PASSAGE_BODY = 0.65, 1.8
-_FOR_KEYWORDS = 4
-_TITLE = 2.2  # for a word or two; a long question's words are in titles mostly by chance
-_HEADING = 1.4
-_NAMED = 10.0
-_VERY_TITLE = 15.0
-_HOLDS_HEADING, _VERY_HEADING = 0.25, 0.6
-_VERBATIM = 2.5  # for each word
-_SUMMARY = 0.45
-_STOP_WORD = 0.1
-_POPULARITY = 0.4
-_RUNNER_UP = 0.45  # the second-best passage's share
-_MINOR_TERM = 0.4  # A title need not hold a term of this weight or less.
-_ADDED_RARITY, _LEAST_RARITY = 3.0, 0.3
+_SHORTLIST_PAGES = 30
+_FETCHED_PER_PLACE = 3  # how many pages, and then passages, are fetched for each place on the shortlist
+_PASSAGES_CHECKED_FOR_QUOTATION = 40
 
-_SHORTLIST = 30  # pages
-_DEPTH = 3  # how many pages, and then passages, are fetched for each place on the shortlist
-_READ_FOR_QUOTATION = 40  # passages
-_BELOW_THE_LAST = 0.8  # A passage that was not fetched is taken to score this share of the last that was.
-
-_SEVERAL_WORDS = re.compile(r"(?:[a-z]\S{0,40} [^a-z]{0,10}){4}[a-z]", re.IGNORECASE)
+_FIVE_WORDS = re.compile(r"(?:[a-z]\S{0,40} [^a-z]{0,10}){4}[a-z]", re.IGNORECASE)
 
 
 class Candidate(NamedTuple):
     score: float
-    passage: int | None  # its best, if that stood out
+    passage: int | None  # the page's best passage, or None if it was not among those fetched
 
 
 class Ranker:
-    def __init__(
-        self, pages: Sequence[Page], engine: Engine, passages: PassageTable, popularity: Sequence[float]
-    ) -> None:
-        self._titles = [page.title.lower() for page in pages]
+    def __init__(self, corpus: Corpus, engine: Engine, passages: PassageTable, popularity: Sequence[float]) -> None:
+        self._corpus = corpus
+        self._titles = [page.title.lower() for page in corpus.pages]
         self._engine = engine
         self._passages = passages
         self._popularity = popularity
 
     def rank(self, query: Query, scope: Scope, limit: int) -> dict[int, Candidate]:
-        """By page."""
-        size, unit = max(_SHORTLIST, limit), query.unit
-        pages = self._engine.top("pages", _page_clauses(query), scope, size * _DEPTH)
-        per_link, popularity = unit * _POPULARITY, self._popularity
-        scores = {page: score + per_link * popularity[page] for page, score in pages}
-        named = self._named(query, scores)
-        for page, gain in named.items():
-            scores[page] += unit * gain
+        """Return the shortlist, by page number."""
+        size = max(_SHORTLIST_PAGES, limit)
+        fetched = size * _FETCHED_PER_PLACE
+        pages = self._engine.top("pages", _page_clauses(query), scope, fetched)
+        popularity_boost = query.unit * weights.POPULARITY_BOOST
+        scores = {page: score + popularity_boost * self._popularity[page] for page, score in pages}
+        title_boosts = self._title_boosts(query, scores)
+        for page, boost in title_boosts.items():
+            scores[page] += query.unit * boost
         shortlist = sorted(scores, key=scores.__getitem__, reverse=True)[:size]
-        passages = self.passages(query, shortlist, size * _DEPTH)
-        floor = _BELOW_THE_LAST * passages[-1][1] if len(passages) == size * _DEPTH else 0
-        if quoted := self._quoted(query, [passage for passage, _ in passages[:_READ_FOR_QUOTATION]]):
-            passages.sort(key=lambda found: found[0] not in quoted)
-            for page in set(map(self._passages.page, quoted)):
-                scores[page] += unit * _VERBATIM * len(query.text.split())
 
-        best: dict[int, tuple[int, float]] = {}
-        second: dict[int, float] = {}
-        page_of = self._passages.page
-        for passage, score in passages:
-            page = page_of(passage)
-            if page not in best:
-                best[page] = passage, score
-            elif page not in second:
-                second[page] = score
+        passages = self.top_passages(query, shortlist, fetched)
+        unfetched_score = 0.0
+        if len(passages) == fetched:
+            unfetched_score = weights.UNFETCHED_PASSAGE_SHARE * passages[-1][1]
+        quoting = self._quoting_passages(query, [passage for passage, _ in passages[:_PASSAGES_CHECKED_FOR_QUOTATION]])
+        if quoting:
+            passages.sort(key=lambda found: found[0] not in quoting)
+            for page in set(map(self._passages.page, quoting)):
+                scores[page] += query.unit * weights.QUOTATION_BOOST * len(query.text.split())
+
+        best, second_scores = self._two_best_by_page(passages)
+        share = weights.SECOND_PASSAGE_SHARE
         candidates = {}
         for page in shortlist:
-            shown, first = best.get(page, (None, floor))
-            if page in named and f" {query.text.lower()} " in f" {self._titles[page]} ":  # All of it is meant.
-                shown = self._passages.first(page)
-            runner_up = second.get(page, floor or first / 2)
-            candidates[page] = Candidate(scores[page] + (1 - _RUNNER_UP) * first + _RUNNER_UP * runner_up, shown)
+            shown, best_score = best.get(page, (None, unfetched_score))
+            second_score = second_scores.get(page, unfetched_score or best_score / 2)
+            # A query that is part of the title asks for the whole page, so show its start.
+            if page in title_boosts and f" {query.text.lower()} " in f" {self._titles[page]} ":
+                shown = self._passages.first_of_page(page)
+            candidates[page] = Candidate(scores[page] + (1 - share) * best_score + share * second_score, shown)
         return candidates
 
-    def _named(self, query: Query, pages: Iterable[int]) -> dict[int, float]:
-        """What each page gains whose title holds the whole query. The less else it holds, the more."""
-        needles = [term.needle for term in query.terms if term.weight > _MINOR_TERM]
-        if not needles:
-            return {}
-        titles = self._titles
-        for needle in needles:
-            pages = [page for page in pages if needle in titles[page]]
-        return {
-            page: _VERY_TITLE
-            if query.name and query.name == name_term(titles[page])
-            else _NAMED * query.brevity * min(1, len(query.text) / len(titles[page])) ** 2
-            for page in pages
-        }
-
-    def _quoted(self, query: Query, passages: list[int]) -> set[int]:
-        """Those that hold the query word for word, as they may a pasted message. A question is the asker's own."""
-        if not passages or query.name or "?" in query.text or not _SEVERAL_WORDS.search(query.text):
-            return set()
-        quotation = query.text.strip(" \"'`.").encode(errors="replace").lower()
-        texts = zip(passages, self._engine.texts(passages), strict=True)
-        return {passage for passage, text in texts if _says(text.lower(), quotation)}
-
-    def passages(self, query: Query, pages: list[int], limit: int) -> list[tuple[int, float]]:
+    def top_passages(self, query: Query, pages: list[int], limit: int) -> list[tuple[int, float]]:
+        """Return the id and score of these pages' best passages, best first."""
         if not pages:
             return []
-        return self._engine.top("passages", _passage_clauses(query), (frozenset(map(page_label, pages)),), limit)
+        scope = (frozenset(map(page_label, pages)),)
+        return self._engine.top("passages", _passage_clauses(query), scope, limit)
+
+    def _two_best_by_page(
+        self, passages: list[tuple[int, float]]
+    ) -> tuple[dict[int, tuple[int, float]], dict[int, float]]:
+        """Return each page's first passage in the list with its score, and the score of each page's second."""
+        best: dict[int, tuple[int, float]] = {}
+        second_scores: dict[int, float] = {}
+        for passage, score in passages:
+            page = self._passages.page(passage)
+            if page not in best:
+                best[page] = passage, score
+            elif page not in second_scores:
+                second_scores[page] = score
+        return best, second_scores
+
+    def _title_boosts(self, query: Query, pages: Iterable[int]) -> dict[int, float]:
+        """Return the boost of each page whose title holds the whole query. A shorter title gains more."""
+        prefixes = [term.prefix for term in query.terms if term.weight > weights.MINOR_TERM]
+        if not prefixes:
+            return {}
+        titles = self._titles
+        for prefix in prefixes:
+            pages = [page for page in pages if prefix in titles[page]]
+        boosts = {}
+        for page in pages:
+            if query.name and query.name == name_term(titles[page]):
+                boosts[page] = weights.EXACT_TITLE_BOOST
+            else:
+                covered = min(1, len(query.text) / len(titles[page]))
+                boosts[page] = weights.TITLE_MATCH_BOOST * query.brevity * covered**2
+        return boosts
+
+    def _quoting_passages(self, query: Query, passages: list[int]) -> set[int]:
+        """Return the passages that hold the query word for word, as one may hold a pasted error message."""
+        # Questions and headings are not quotations, and a few words can match by chance.
+        if not passages or query.name or "?" in query.text or not _FIVE_WORDS.search(query.text):
+            return set()
+        quotation = query.text.strip(" \"'`.").encode(errors="replace").lower()
+        quoting = set()
+        for passage, markdown in zip(passages, self._engine.texts(passages), strict=True):
+            position = markdown.lower().find(quotation)
+            # The text of a link describes another page, so it does not count.
+            if position >= 0 and not self._is_in_link(passage, position):
+                quoting.add(passage)
+        return quoting
+
+    def _is_in_link(self, passage: int, position: int) -> bool:
+        page, start, _ = self._passages.location(passage)
+        earlier_links = self._corpus.structure(page).links(start, start + position)
+        return any(link.end > start + position for link in earlier_links)
 
 
-def _says(text: bytes, quotation: bytes) -> bool:
-    """Other than in the words of a link, which speak of another page."""
-    at = text.find(quotation)
-    return at >= 0 and text.rfind(b"[", 0, at) <= text.rfind(b"]", 0, at)
-
-
-def _text_weight(query: Query) -> float:
-    """The text counts far more for two bare keywords, or any title with one of them would win."""
-    return 1 if query.stop_words else 1 + _FOR_KEYWORDS * query.brevity**6
+def _body_factor(query: Query) -> float:
+    """Weigh the body far more for two bare keywords, or any title that held one of them would win."""
+    if query.stop_words:
+        return 1
+    return 1 + weights.KEYWORD_BODY_BOOST * query.brevity**6
 
 
 def _page_clauses(query: Query) -> list[Clause]:
-    # Rarity counts for less here: the name of a product is on many pages, yet says which of them are meant.
-    scale = _PAGE_BODY * _text_weight(query)
-    body = [
-        ("body", text, weight * scale * (1 + _ADDED_RARITY / max(rarity, _LEAST_RARITY)))
-        for text, weight, rarity, _ in query.terms
-    ]
+    body_weight = weights.PAGE_BODY * _body_factor(query)
+    body = []
+    for term in query.terms:
+        # A product's name is on many pages, yet it says which of them are meant, so a common term still counts.
+        rarity_factor = 1 + weights.ADDED_RARITY / max(term.rarity, weights.MIN_RARITY)
+        body.append(("body", term.text, term.weight * body_weight * rarity_factor))
+    if not body:
+        body = [("body", stop_word, weights.STOP_WORD_TERM) for stop_word in query.stop_words]
     return [
-        *(body or [("body", text, _STOP_WORD) for text in query.stop_words]),
-        *_name_clause(query, "body", scale * _HOLDS_HEADING),
-        *_clauses(query, "title", _TITLE * query.brevity**2, with_stop_words=True),
-        *_clauses(query, "summary", _SUMMARY),
+        *body,
+        *_name_clauses(query, "body", body_weight * weights.PAGE_HAS_EXACT_HEADING),
+        *_term_clauses(query, "title", weights.PAGE_TITLE * query.brevity**2, with_stop_words=True),
+        *_term_clauses(query, "summary", weights.PAGE_SUMMARY),
     ]
 
 
 def _passage_clauses(query: Query) -> list[Clause]:
-    scale = _PASSAGE_BODY * _text_weight(query)
+    body_weight = weights.PASSAGE_BODY * _body_factor(query)
     return [
-        *_clauses(query, "body", scale),
-        *_name_clause(query, "name", scale * _VERY_HEADING),
-        *_clauses(query, "heading", _HEADING * query.brevity, with_stop_words=True),
+        *_term_clauses(query, "body", body_weight),
+        *_name_clauses(query, "name", body_weight * weights.PASSAGE_HAS_EXACT_HEADING),
+        *_term_clauses(query, "heading", weights.PASSAGE_HEADING * query.brevity, with_stop_words=True),
     ]
 
 
-def _name_clause(query: Query, field: str, weight: float) -> list[Clause]:
-    """The longer a heading, the less likely that a query equals it by chance."""
-    return [(field, query.name, weight / query.brevity**3)] if query.name else []
+def _name_clauses(query: Query, field: str, weight: float) -> list[Clause]:
+    """Match a heading that equals the query. A long one counts for more, since it seldom matches by chance."""
+    if not query.name:
+        return []
+    return [(field, query.name, weight / query.brevity**3)]
 
 
-def _clauses(query: Query, field: str, weight: float, *, with_stop_words: bool = False) -> list[Clause]:
-    clauses = [(field, text, own * weight) for text, own, _, _ in query.terms]
-    if with_stop_words and query.brevity == 1:  # "for loop", "with statement"
-        clauses += [(field, text, _STOP_WORD * weight) for text in query.stop_words]
+def _term_clauses(query: Query, field: str, weight: float, *, with_stop_words: bool = False) -> list[Clause]:
+    clauses = [(field, term.text, term.weight * weight) for term in query.terms]
+    # Stop words matter in the shortest queries, such as "for loop" and "with statement".
+    if with_stop_words and query.brevity == 1:
+        clauses += [(field, stop_word, weights.STOP_WORD_TERM * weight) for stop_word in query.stop_words]
     return clauses

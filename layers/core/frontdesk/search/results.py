@@ -14,7 +14,7 @@ class Hit(NamedTuple):
 
 class Results(NamedTuple):
     hits: list[Hit]  # best first, one a page
-    corrected_query: str | None = None  # what was searched, when a misspelling was mended
+    corrected_query: str | None = None  # what was searched, when a misspelling was corrected
     caveat: str | None = None  # why these hits may be worse than usual
 
 

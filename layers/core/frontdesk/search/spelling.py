@@ -1,4 +1,4 @@
-"""Mending a word that no page holds."""
+"""Finding corrections for a word that no page holds."""
 
 import re
 from bisect import bisect_left
@@ -7,92 +7,107 @@ from functools import cache, cached_property
 from pathlib import Path
 from string import ascii_lowercase
 
-_SHORTEST, _LONGEST = 4, 24
-_FILE = "words.txt"
+_WORDS_FILE = "words.txt"
 _WORD = re.compile(rb"[A-Z]?[a-z]{2,}|[A-Z]{3,}")
-_LONG_WORD = 7  # letters
-_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_MIN_LENGTH = 4
+_MAX_LENGTH = 24
+_LONG_WORD_LENGTH = 7
+_KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUND_ALIKE = ("aeiouy", "cksz")
-_MOST_SCANNED, _MOST_COMPARED = 3000, 100
+_MAX_COMPLETIONS = 20
+_MAX_SCANNED = 3000
+_MAX_COMPARED = 100
 
 
-def is_mendable(word: str) -> bool:
-    return _SHORTEST <= len(word) <= _LONGEST and word.isascii() and word.isalpha()
+def is_correctable(word: str) -> bool:
+    return _MIN_LENGTH <= len(word) <= _MAX_LENGTH and word.isascii() and word.isalpha()
 
 
 def write_words(chunks: Iterable[bytes], folder: Path) -> None:
+    """Write the sorted list of the words in these chunks of text, and of the words inside their identifiers."""
     text = b" ".join(chunks)
-    found = {word.lower() for word in {*_WORD.findall(text), *filter(bytes.isalpha, text.split())}}
-    (folder / _FILE).write_bytes(b"\n".join(sorted(word for word in found if len(word) <= _LONGEST)))
+    whole_words = filter(bytes.isalpha, text.split())
+    words = {word.lower() for word in {*_WORD.findall(text), *whole_words} if len(word) <= _MAX_LENGTH}
+    (folder / _WORDS_FILE).write_bytes(b"\n".join(sorted(words)))
 
 
 class Speller:
     def __init__(self, folder: Path) -> None:
-        self._file = (folder / _FILE).read_text(encoding="ascii")
+        self._text = (folder / _WORDS_FILE).read_text(encoding="ascii")
 
     @cached_property
-    def _sorted(self) -> list[str]:
-        return self._file.split()
+    def _sorted_words(self) -> list[str]:
+        return self._text.split()
 
     @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(self._sorted)
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._sorted_words)
 
     def candidates(self, word: str) -> list[str]:
-        """What may have been meant, by the likeliest kind of slip that gives anything. Some are two words."""
+        """Return what may have been meant, by the likeliest kind of mistake that gives anything. Some are two words."""
         return (
-            sorted(self._known.intersection(_edits(word)))
-            or self._starting(word)[:20]
+            sorted(self._words.intersection(_single_edits(word)))
+            or self._starting_with(word)[:_MAX_COMPLETIONS]
             or self._two_edits_away(word)
-            or self._run_together(word)
+            or self._split_in_two(word)
         )
 
-    def _starting(self, prefix: str) -> list[str]:
-        return self._sorted[bisect_left(self._sorted, prefix) : bisect_left(self._sorted, prefix + "~")]
+    def _starting_with(self, prefix: str) -> list[str]:
+        first = bisect_left(self._sorted_words, prefix)
+        last = bisect_left(self._sorted_words, prefix + "~")  # "~" sorts after every letter.
+        return self._sorted_words[first:last]
 
     def _two_edits_away(self, word: str) -> list[str]:
-        """Only words that start alike are tried, which keeps this quick."""
-        if len(word) < _LONG_WORD:
+        """Only words with the same first two letters are tried, which keeps this quick."""
+        if len(word) < _LONG_WORD_LENGTH:
             return []
         letters = set(word)
-        near = [
+        similar = [
             other
-            for other in self._starting(word[:2])[:_MOST_SCANNED]
+            for other in self._starting_with(word[:2])[:_MAX_SCANNED]
             if abs(len(other) - len(word)) <= 2 and len(letters.symmetric_difference(other)) <= 3
         ]
-        return [other for other in near[:_MOST_COMPARED] if _within(word, other, 2)]
+        return [other for other in similar[:_MAX_COMPARED] if _within_edits(word, other, 2)]
 
-    def _run_together(self, word: str) -> list[str]:
+    def _split_in_two(self, word: str) -> list[str]:
         halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
-        return [" ".join(pair) for pair in halves if self._known.issuperset(pair)]
+        return [" ".join(pair) for pair in halves if self._words.issuperset(pair)]
 
 
-def _edits(word: str) -> Iterator[str]:
-    """What is one dropped, swapped, added or changed letter away.
-
-    Short words are often a letter apart ("cron", "crop"), so in them only a likely change counts.
-    """
-    for cut in range(len(word) + 1):
-        head, tail, rest = word[:cut], word[cut:], word[cut + 1 :]
-        yield head + rest
-        yield head + rest[:1] + tail[:1] + rest[1:]
-        yield from [head + letter + tail for letter in ascii_lowercase]
-        changes = ascii_lowercase if len(word) >= _LONG_WORD else _mistaken_for(tail[:1])
-        yield from [head + letter + rest for letter in changes]
+def _single_edits(word: str) -> Iterator[str]:
+    """Yield the strings that are one dropped, swapped, added or changed letter away."""
+    for position in range(len(word) + 1):
+        before = word[:position]
+        letter = word[position : position + 1]
+        after = word[position + 1 :]
+        yield before + after
+        yield before + after[:1] + letter + after[1:]
+        yield from [before + added + letter + after for added in ascii_lowercase]
+        # Short words are often one letter apart, as "cron" and "crop" are, so only likely changes count in them.
+        replacements = ascii_lowercase if len(word) >= _LONG_WORD_LENGTH else _often_mistaken_for(letter)
+        yield from [before + replacement + after for replacement in replacements]
 
 
 @cache
-def _mistaken_for(letter: str) -> str:
-    beside = "".join(row[max(at - 1, 0) : at + 2] for row in _KEYBOARD if (at := row.find(letter)) >= 0)
-    return beside + "".join(group for group in _SOUND_ALIKE if letter in group)
+def _often_mistaken_for(letter: str) -> str:
+    """Return the letters that are beside this one on the keyboard, or that sound like it."""
+    letters = ""
+    for row in _KEYBOARD_ROWS:
+        if letter in row:
+            position = row.index(letter)
+            letters += row[max(position - 1, 0) : position + 2]
+    return letters + "".join(group for group in _SOUND_ALIKE if letter in group)
 
 
-def _within(left: str, right: str, edits: int) -> bool:
+def _within_edits(left: str, right: str, edits: int) -> bool:
+    """Whether the words are at most this many edits apart. Swapping two neighbours is one edit."""
     while left and right and left[0] == right[0]:
         left, right = left[1:], right[1:]
     if not (left and right):
         return len(left + right) <= edits
-    options = [(left[1:], right), (left, right[1:]), (left[1:], right[1:])]
+    if edits == 0:
+        return False
+    remainders = [(left[1:], right), (left, right[1:]), (left[1:], right[1:])]
     if left[:2] == right[1::-1]:
-        options.append((left[2:], right[2:]))
-    return edits > 0 and any(_within(*option, edits - 1) for option in options)
+        remainders.append((left[2:], right[2:]))
+    return any(_within_edits(*remainder, edits - 1) for remainder in remainders)

@@ -14,7 +14,7 @@ from tantivy.tantivy import __version__
 
 from frontdesk.content import Corpus, Scope
 from frontdesk.problems import UserError
-from frontdesk.search.engine import FIELDS, Clause, Document, Kind
+from frontdesk.search.engine import FIELDS, Clause, DocumentKind, SearchDocument
 from frontdesk.search.passages import PassageTable
 
 FORMAT = __version__.rpartition(" ")[2]  # from "tantivy v0.27.0, index_format v7"
@@ -23,8 +23,8 @@ _WRITER_MEMORY = 200_000_000
 
 
 @contextmanager
-def writing(documents: Iterable[Document], folder: Path) -> Iterator[None]:
-    """Each index has a thread of its own, which works while this one analyses, and finishes while the block runs."""
+def writing(documents: Iterable[SearchDocument], folder: Path) -> Iterator[None]:
+    """Index the documents. Each index is committed in its own thread while the caller's `with` block runs."""
     writers = {kind: _create(kind, folder / kind).writer(_WRITER_MEMORY, num_threads=1) for kind in FIELDS}
     for document in documents:
         entry = tantivy.Document()
@@ -37,7 +37,7 @@ def writing(documents: Iterable[Document], folder: Path) -> Iterator[None]:
         finishing = pool.map(_finish, writers.values())
         yield
         list(finishing)
-    for file in folder.glob("*/*.json"):  # tantivy hides these from other users, such as Lambda's.
+    for file in folder.glob("*/*.json"):  # tantivy makes these private, but Lambda runs as another user.
         file.chmod(0o644)
 
 
@@ -46,7 +46,7 @@ def _finish(writer: tantivy.IndexWriter) -> None:
     writer.wait_merging_threads()
 
 
-def _create(kind: Kind, folder: Path) -> tantivy.Index:
+def _create(kind: DocumentKind, folder: Path) -> tantivy.Index:
     schema = tantivy.SchemaBuilder()
     schema.add_unsigned_field("id", fast=True)
     schema.add_text_field("labels", tokenizer_name="whitespace", index_option="basic")
@@ -58,7 +58,7 @@ def _create(kind: Kind, folder: Path) -> tantivy.Index:
 
 @lru_cache(maxsize=8192)
 def _label_term(label: str) -> str:
-    """A digest, since a label may hold spaces and be of any length."""
+    """Return a digest of the label, since a label may hold spaces and be of any length."""
     return blake2b(label.encode(errors="replace"), digest_size=12).hexdigest()
 
 
@@ -69,36 +69,43 @@ class TantivyEngine:
         indexes = {kind: _open(folder / kind) for kind in FIELDS}
         self._schemas = {kind: index.schema for kind, index in indexes.items()}
         self._searchers = {kind: index.searcher() for kind, index in indexes.items()}
-        self._labelled = {kind: lru_cache(8192)(partial(_labelled, schema)) for kind, schema in self._schemas.items()}
+        self._label_queries = {
+            kind: lru_cache(8192)(partial(_label_query, schema)) for kind, schema in self._schemas.items()
+        }
 
-    def top(self, kind: Kind, clauses: Sequence[Clause], scope: Scope, limit: int) -> list[tuple[int, float]]:
-        schema, searcher = self._schemas[kind], self._searchers[kind]
-        term_query, boosted, should = Query.term_query, Query.boost_query, Occur.Should
-        parts = [(should, boosted(term_query(schema, field, term, "freq"), weight)) for field, term, weight in clauses]
-        if scope := tuple(labels for labels in scope if kind == "passages" or not _selects_all(searcher, labels)):
-            parts += [(Occur.Must, self._any_of(kind, labels)) for labels in scope]
-        query = Query.boolean_query(parts, minimum_number_should_match=1)
+    def top(self, kind: DocumentKind, clauses: Sequence[Clause], scope: Scope, limit: int) -> list[tuple[int, float]]:
+        schema = self._schemas[kind]
+        searcher = self._searchers[kind]
+        subqueries = [
+            (Occur.Should, Query.boost_query(Query.term_query(schema, field, term, "freq"), weight))
+            for field, term, weight in clauses
+        ]
+        for labels in scope:
+            # A filter is slow, and on most sites every page has the one locale and version.
+            if kind == "passages" or not _selects_all(searcher, labels):
+                subqueries.append((Occur.Must, self._any_label(kind, labels)))
+        query = Query.boolean_query(subqueries, minimum_number_should_match=1)
         hits = searcher.search(query, limit, count=False).hits
         ids = searcher.fast_field_values("id", [address for _, address in hits])
         return list(zip(ids, [score for score, _ in hits], strict=True))  # type: ignore[arg-type]  # ids are ints
 
-    def _any_of(self, kind: Kind, labels: frozenset[str]) -> Query:
-        return Query.const_score_query(Query.boolean_query(list(map(self._labelled[kind], labels))), 0)
+    def _any_label(self, kind: DocumentKind, labels: frozenset[str]) -> Query:
+        alternatives = list(map(self._label_queries[kind], labels))
+        return Query.const_score_query(Query.boolean_query(alternatives), 0)
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         count = self._searchers["pages"].doc_freq
         return [count("body", term) for term in terms]
 
     def texts(self, passages: Sequence[int]) -> list[bytes]:
-        return [self._corpus.text(*self._passages.span(passage)) for passage in passages]
+        return [self._corpus.text(*self._passages.location(passage)) for passage in passages]
 
 
 def _selects_all(searcher: tantivy.Searcher, labels: frozenset[str]) -> bool:
-    """As the one locale and version of most sites do."""
     return any(searcher.doc_freq("labels", _label_term(label)) == searcher.num_docs for label in labels)
 
 
-def _labelled(schema: tantivy.Schema, label: str) -> tuple[Occur, Query]:
+def _label_query(schema: tantivy.Schema, label: str) -> tuple[Occur, Query]:
     return Occur.Should, Query.term_query(schema, "labels", _label_term(label), "basic")
 
 
@@ -106,7 +113,8 @@ def _open(folder: Path) -> tantivy.Index:
     try:
         return _open_in_place(folder)
     except ValueError:
-        # Even to read, tantivy writes a lock file. It maps all the rest at once, so links to them need not last.
+        # tantivy writes a lock file even to read, so a read-only index is opened through links in a writable folder.
+        # It maps every file as it opens, so the links can then go.
         with TemporaryDirectory() as writable:
             for file in folder.glob("[!.]*"):
                 Path(writable, file.name).symlink_to(file.absolute())

@@ -1,4 +1,4 @@
-"""Analysing passages is most of the work of indexing, so a second core helps."""
+"""Analysing pages in a second process, since that is most of the work of indexing."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -7,34 +7,38 @@ from contextlib import contextmanager
 from frontdesk.content import Corpus
 from frontdesk.forking import forked_pool, inherited, usable_cores
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.documents import Body, body_of
+from frontdesk.search.documents import AnalysedPage, analyse_page
 
-_PAGES_FOR_A_WORKER = 500  # Fewer are done almost before it has started.
-_BATCH = 32
+_MIN_PAGES_FOR_A_WORKER = 500  # Fewer pages take about as long as starting the process.
+_BATCH_SIZE = 32
 
 
 @contextmanager
-def analysing(corpus: Corpus, pages: list[int], analyzer: Analyzer) -> Iterator[Iterator[Body]]:
-    """The bodies of these pages, in order. Once they are all read, `analyzer` has met all their words."""
-    if len(pages) < _PAGES_FOR_A_WORKER or usable_cores() < 2:
-        yield (body_of(corpus, page, analyzer) for page in pages)
+def analysing(corpus: Corpus, pages: list[int], analyzer: Analyzer) -> Iterator[Iterator[AnalysedPage]]:
+    """Give these pages analysed, in order. Once they have all been taken, `analyzer` has cached all their words."""
+    if len(pages) < _MIN_PAGES_FOR_A_WORKER or usable_cores() < 2:
+        yield (analyse_page(corpus, page, analyzer) for page in pages)
         return
     pool = forked_pool(1, (corpus, analyzer))
     try:
-        yield _then_learn(pool.map(_body_in_worker, pages, chunksize=_BATCH), pool.submit(_learnt), analyzer)
+        analysed = pool.map(_analyse_in_worker, pages, chunksize=_BATCH_SIZE)
+        yield _then_copy_cache(analysed, pool.submit(_cache_in_worker), analyzer)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _then_learn(bodies: Iterator[Body], learnt: Future[dict[bytes, str]], analyzer: Analyzer) -> Iterator[Body]:
-    yield from bodies
-    analyzer.update(learnt.result())
+def _then_copy_cache(
+    analysed: Iterator[AnalysedPage], worker_cache: Future[dict[bytes, str]], analyzer: Analyzer
+) -> Iterator[AnalysedPage]:
+    yield from analysed
+    analyzer.update(worker_cache.result())
 
 
-def _body_in_worker(page: int) -> Body:
+def _analyse_in_worker(page: int) -> AnalysedPage:
     corpus, analyzer = inherited()
-    return body_of(corpus, page, analyzer)
+    return analyse_page(corpus, page, analyzer)
 
 
-def _learnt() -> dict[bytes, str]:
-    return dict(inherited()[1])
+def _cache_in_worker() -> dict[bytes, str]:
+    _, analyzer = inherited()
+    return dict(analyzer)

@@ -10,7 +10,7 @@ from frontdesk.mcp.server import describe_tool
 from frontdesk.problems import shorten
 
 TRANSPORT = "streamable-http"
-LONGEST_CARD_TEXT = 100
+MAX_CARD_TEXT_LENGTH = 100
 KEY_HEADER = {
     "name": "Authorization",
     "value": "Bearer {key}",
@@ -24,20 +24,23 @@ def servers(site: DiscoverySite) -> dict[str, Any]:
 
 
 def card(name: str, website: str, mcp_url: str, *, keyed: bool) -> dict[str, Any]:
-    """A Server Card as SEP-2127 has it."""
-    remote = {"type": TRANSPORT, "url": mcp_url, "supportedProtocolVersions": VERSIONS}
+    """Return a Server Card, as SEP-2127 defines it."""
+    remote: dict[str, Any] = {"type": TRANSPORT, "url": mcp_url, "supportedProtocolVersions": VERSIONS}
+    if keyed:
+        remote["headers"] = [KEY_HEADER]
+    namespace = ".".join(reversed(domain(website).split(".")))
     return {
         "$schema": "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json",
-        "name": f"{'.'.join(reversed(domain(website).split('.')))}/{short_name(name)}",
-        "title": shorten(name, LONGEST_CARD_TEXT),
-        "description": shorten(f"Search and read the pages of {name}.", LONGEST_CARD_TEXT),
+        "name": f"{namespace}/{short_name(name)}",
+        "title": shorten(name, MAX_CARD_TEXT_LENGTH),
+        "description": shorten(f"Search and read the pages of {name}.", MAX_CARD_TEXT_LENGTH),
         "version": VERSION,
         "websiteUrl": website,
-        "remotes": [remote | ({"headers": [KEY_HEADER]} if keyed else {})],
+        "remotes": [remote],
     }
 
 
-def with_earlier_fields(card: dict[str, Any], name: str) -> dict[str, Any]:
+def with_legacy_fields(card: dict[str, Any], name: str) -> dict[str, Any]:
     """Scanners built on drafts of the SEP look for the shape of an `initialize` result."""
     url = card["remotes"][0]["url"]
     return card | {

@@ -29,12 +29,14 @@ from frontdesk.docs.discovery.skill import skill_description
 from frontdesk.docs.tools import TOOLS
 from frontdesk.web.routes import JSON
 
-MOST_SITEMAP_URLS = 50_000  # the protocol's limit
+MAX_SITEMAP_URLS = 50_000  # the protocol's limit
 
 
 def api_catalog(site: DiscoverySite) -> dict[str, Any]:
-    """An RFC 9727 linkset."""
-    described_by = {f"{site.server}/api/docs": OPENAPI} | ({site.mcp_url: MCP_SERVERS} if site.mcp_url else {})
+    """Return an RFC 9727 linkset."""
+    described_by = {f"{site.server}/api/docs": OPENAPI}
+    if site.mcp_url:
+        described_by[site.mcp_url] = MCP_SERVERS
     return {
         "linkset": [
             {
@@ -48,7 +50,8 @@ def api_catalog(site: DiscoverySite) -> dict[str, Any]:
 
 
 def ai_catalog(site: DiscoverySite) -> dict[str, Any]:
-    title, host = site.settings.title, domain(site.website)
+    title = site.settings.title
+    host = domain(site.website)
 
     def entry(identifier: str, name: str, media_type: str, path: str, about: str, *queries: str) -> dict[str, Any]:
         return {
@@ -61,77 +64,111 @@ def ai_catalog(site: DiscoverySite) -> dict[str, Any]:
         }
 
     server = entry(
-        *(f"mcp:{short_name(site.mcp_name)}", site.mcp_name, CARD_TYPE, SERVER_CARD),
+        f"mcp:{short_name(site.mcp_name)}",
+        site.mcp_name,
+        CARD_TYPE,
+        SERVER_CARD,
         f"An MCP server that searches and reads {title}.",
         f"find an answer in {title}",
         f"read one section of a page in {title}",
     )
     skill = entry(
-        *(f"skill:{short_name(title)}", short_name(title), "application/agent-skills+md", site.skill_path),
+        f"skill:{short_name(title)}",
+        short_name(title),
+        "application/agent-skills+md",
+        site.skill_path,
         skill_description(site),
         f"teach an agent to consult {title}",
         f"which page of {title} covers my task",
     )
     api = entry(
-        *("api:docs", f"{title} API", "application/vnd.oai.openapi+json", OPENAPI),
+        "api:docs",
+        f"{title} API",
+        "application/vnd.oai.openapi+json",
+        OPENAPI,
         f"Search, pages and navigation of {title} as JSON.",
         f"search {title} over HTTP",
         f"download the pages of {title} as JSON",
     )
     index = entry(
-        *("docs:llms-txt", f"{title} llms.txt", "text/plain", LLMS),
+        "docs:llms-txt",
+        f"{title} llms.txt",
+        "text/plain",
+        LLMS,
         f"The pages of {title}, a line each.",
         f"what does {title} cover",
         f"table of contents of {title}",
     )
-    entries = [site.mcp_url and server | {"capabilities": list(TOOLS)}, skill, site.server and api, index]
+    entries = []
+    if site.mcp_url:
+        entries.append(server | {"capabilities": list(TOOLS)})
+    entries.append(skill)
+    if site.server:
+        entries.append(api)
+    entries.append(index)
     return {
         "specVersion": "1.0",
         "host": {"displayName": title, "documentationUrl": f"{site.website}/", "identifier": f"did:web:{host}"},
-        "entries": [entry for entry in entries if entry],
+        "entries": entries,
     }
 
 
 def readability(site: DiscoverySite) -> dict[str, Any]:
-    negotiation = {"contentNegotiation": "text/markdown"} if site.origin == site.server else {}
-    api = {"openapi": site.url(OPENAPI), "pages": f"{site.server}{PAGES_API}", "search": f"{site.server}{SEARCH_API}"}
-    artifacts = {
-        "markdown": {"pattern": site.url("/{route}.md")} | negotiation,
-        "api": site.server and api,
-        "llmsTxt": site.url(LLMS),
-        "llmsFullTxt": site.url(LLMS_FULL),
-        "mcp": site.mcp_url and {"discovery": site.url(MCP_SERVERS), "url": site.mcp_url},
-        "aiCatalog": site.has_address and site.url(AI_CATALOG),
-        "apiCatalog": site.server and site.url(API_CATALOG),
-        "agentSkills": site.url(SKILL_INDEX),
-        "sitemap": site.has_address and site.url(SITEMAP),
-    }
-    return {
-        "name": site.settings.title,
-        **({"description": site.settings.description} if site.settings.description else {}),
+    document: dict[str, Any] = {"name": site.settings.title}
+    if site.settings.description:
+        document["description"] = site.settings.description
+    return document | {
         "site": site.website or None,
         "generator": GENERATOR,
         "contentUsage": _content_usage(site),
-        "artifacts": {name: value for name, value in artifacts.items() if value},
+        "artifacts": _artifacts(site),
     }
+
+
+def _artifacts(site: DiscoverySite) -> dict[str, Any]:
+    artifacts: dict[str, Any] = {"markdown": {"pattern": site.url("/{route}.md")}}
+    if site.origin == site.server:  # Exported files cannot answer an Accept header.
+        artifacts["markdown"]["contentNegotiation"] = "text/markdown"
+    if site.server:
+        artifacts["api"] = {
+            "openapi": site.url(OPENAPI),
+            "pages": site.server + PAGES_API,
+            "search": site.server + SEARCH_API,
+        }
+    artifacts["llmsTxt"] = site.url(LLMS)
+    artifacts["llmsFullTxt"] = site.url(LLMS_FULL)
+    if site.mcp_url:
+        artifacts["mcp"] = {"discovery": site.url(MCP_SERVERS), "url": site.mcp_url}
+    if site.has_address:
+        artifacts["aiCatalog"] = site.url(AI_CATALOG)
+    if site.server:
+        artifacts["apiCatalog"] = site.url(API_CATALOG)
+    artifacts["agentSkills"] = site.url(SKILL_INDEX)
+    if site.has_address:
+        artifacts["sitemap"] = site.url(SITEMAP)
+    return artifacts
 
 
 def robots(site: DiscoverySite) -> str:
     signals = ", ".join(f"{use}={'yes' if allowed else 'no'}" for use, allowed in _content_usage(site).items())
-    rules = f"User-agent: *\nContent-Signal: {signals}\n{'Disallow' if site.private else 'Allow'}: /\n"
-    return f"{rules}\nSitemap: {site.url(SITEMAP)}\n" if site.has_address else rules
+    rule = "Disallow" if site.private else "Allow"
+    text = f"User-agent: *\nContent-Signal: {signals}\n{rule}: /\n"
+    if site.has_address:
+        text += f"\nSitemap: {site.url(SITEMAP)}\n"
+    return text
 
 
 def sitemap(site: DiscoverySite) -> str:
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">']
-    for page in islice((page for page in site.advertised.values() if not page.version), MOST_SITEMAP_URLS):
+    current_pages = (page for page in site.advertised.values() if not page.version)
+    for page in islice(current_pages, MAX_SITEMAP_URLS):
         modified = f"<lastmod>{escape(page.last_modified[:10])}</lastmod>" if page.last_modified else ""
         lines.append(f"<url><loc>{escape(site.urls.page(page))}</loc>{modified}</url>")
     return "\n".join([*lines, "</urlset>\n"])
 
 
 def home_links(site: DiscoverySite) -> str:
-    """The Link header of `/` (RFC 8288). Its targets are relative, so it is ASCII whatever the host."""
+    """Return the Link header of `/` (RFC 8288). Its targets are relative, so it is ASCII whatever the host."""
     links = [
         (API_CATALOG, "api-catalog", LINKSET_TYPE),
         (AI_CATALOG, "ai-catalog", AI_CATALOG_TYPE),

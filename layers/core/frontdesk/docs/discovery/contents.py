@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from frontdesk.content import Page
 from frontdesk.docs.navigation import NavNode
 
-DEEPEST_HEADING = 6
-# Only what could be read as markup: a model should see `get_page`, not `get\_page`.
+MAX_HEADING_LEVEL = 6
+# Only characters that could be read as markup are escaped: a model should see `get_page`, not `get\_page`.
 MARKUP = re.compile(r"[\\\[\]*`<~]|&(?=#?\w{1,32};)|_(?:(?<![^\W_]_)|(?![^\W_]))|#(?=#{0,6}$)")
 BLOCK_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+-]))")
 
 
 def as_text(text: str) -> str:
-    """One line of Markdown that reads as exactly this text."""
+    """Return one line of Markdown that reads as exactly this text."""
     return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
@@ -22,7 +22,7 @@ def as_paragraph(text: str) -> str:
 
 
 def heading(level: int, text: str) -> str:
-    return f"{'#' * min(level, DEEPEST_HEADING)} {as_text(text)}"
+    return f"{'#' * min(level, MAX_HEADING_LEVEL)} {as_text(text)}"
 
 
 def item(title: str, url: str, description: str = "") -> str:
@@ -30,35 +30,36 @@ def item(title: str, url: str, description: str = "") -> str:
     return f"{link}: {as_text(description)}" if description else link
 
 
-def headed(level: int, label: str, blocks: Iterable[str]) -> list[str]:
-    """The blocks under a heading, or nothing if they are all empty."""
+def under_heading(level: int, label: str, blocks: Iterable[str]) -> list[str]:
+    """Return the blocks under a heading, or nothing if they are all empty."""
     filled = [block for block in blocks if block]
     return [heading(level, label), *filled] if filled else []
 
 
-class Contents:
+class TableOfContents:
     """Lists each of its pages once, at the first place that asks for it."""
 
     def __init__(self, pages: Iterable[Page], url: Callable[[Page], str]) -> None:
-        self._waiting = {page.route: page for page in pages}
+        self._unlisted = {page.route: page for page in pages}
         self._url = url
 
     def sidebar(self, nodes: list[NavNode], level: int) -> list[str]:
-        loose = self._items(node.route for node in nodes if node.kind == "page")
-        label = "Top level" if any(node.kind == "group" and node.label == "Docs" for node in nodes) else "Docs"
-        return [*headed(level, label, [loose]), *self._groups(nodes, level)]
+        ungrouped = self._items(node.route for node in nodes if node.kind == "page")
+        has_docs_group = any(node.kind == "group" and node.label == "Docs" for node in nodes)
+        label = "Top level" if has_docs_group else "Docs"
+        return [*under_heading(level, label, [ungrouped]), *self._groups(nodes, level)]
 
     def rest(self) -> str:
-        """The pages that no sidebar had."""
-        return self._items(list(self._waiting))
+        """List the pages that no sidebar had."""
+        return self._items(list(self._unlisted))
 
     def _groups(self, nodes: list[NavNode], level: int) -> Iterator[str]:
         for group in nodes:
             if group.kind == "group":
                 children = group.children or []
                 pages = self._items([group.route, *(node.route for node in children if node.kind == "page")])
-                yield from headed(level, group.label, [pages, *self._groups(children, level + 1)])
+                yield from under_heading(level, group.label, [pages, *self._groups(children, level + 1)])
 
     def _items(self, routes: Iterable[str | None]) -> str:
-        pages = (self._waiting.pop(route) for route in routes if route in self._waiting)
+        pages = (self._unlisted.pop(route) for route in routes if route in self._unlisted)
         return "\n".join(item(page.title, self._url(page), page.description) for page in pages)

@@ -29,23 +29,23 @@ from frontdesk.web.routes import JSON
 PLAIN = "text/plain; charset=utf-8"
 
 
-class Document(NamedTuple):
+class DiscoveryDocument(NamedTuple):
     media_type: str
     write: Callable[[], bytes]
 
 
-def documents(site: DiscoverySite) -> dict[str, Document]:
-    """By path."""
+def documents(site: DiscoverySite) -> dict[str, DiscoveryDocument]:
+    """Return the site's documents by path."""
 
-    def text(media_type: str, write: Callable[[DiscoverySite], str]) -> Document:
-        return Document(media_type, lambda: write(site).encode())
+    def text(media_type: str, write: Callable[[DiscoverySite], str]) -> DiscoveryDocument:
+        return DiscoveryDocument(media_type, lambda: write(site).encode())
 
-    def data(media_type: str, write: Callable[[DiscoverySite], object]) -> Document:
-        return Document(media_type, lambda: to_json(write(site)))
+    def data(media_type: str, write: Callable[[DiscoverySite], object]) -> DiscoveryDocument:
+        return DiscoveryDocument(media_type, lambda: to_json(write(site)))
 
     found = {
         LLMS: text(PLAIN, llms.index),
-        LLMS_FULL: Document(PLAIN, lambda: b"".join(llms.full_text(site))),
+        LLMS_FULL: DiscoveryDocument(PLAIN, lambda: b"".join(llms.full_text(site))),
         READABILITY: data(JSON, catalogs.readability),
         SKILL_INDEX: data(JSON, skill.skill_index),
         site.skill_path: text(MARKDOWN, skill.skill),
@@ -62,19 +62,19 @@ def documents(site: DiscoverySite) -> dict[str, Document]:
         found[OPENAPI] = data(JSON, openapi)
     if site.mcp_url:
         found[MCP_SERVERS] = data(JSON, cards.servers)
-        both = server_cards(site.mcp_name, site.website, site.mcp_url, keyed=site.private)
-        found[SERVER_CARD] = both.well_known
+        both_cards = server_cards(site.mcp_name, site.website, site.mcp_url, keyed=site.private)
+        found[SERVER_CARD] = both_cards.well_known
     return found
 
 
 class ServerCards(NamedTuple):
-    standard: Document  # at `<mcp route>/server-card`, so only on the server
-    well_known: Document
+    standard: DiscoveryDocument  # at `<mcp route>/server-card`, so only on the server
+    well_known: DiscoveryDocument
 
 
 def server_cards(name: str, website: str, mcp_url: str, *, keyed: bool) -> ServerCards:
     card = cards.card(name, website, mcp_url, keyed=keyed)
     return ServerCards(
-        Document(CARD_TYPE, lambda: to_json(card)),
-        Document(JSON, lambda: to_json(cards.with_earlier_fields(card, name))),
+        DiscoveryDocument(CARD_TYPE, lambda: to_json(card)),
+        DiscoveryDocument(JSON, lambda: to_json(cards.with_legacy_fields(card, name))),
     )

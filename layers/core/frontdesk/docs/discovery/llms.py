@@ -2,30 +2,34 @@
 
 from collections.abc import Iterator
 
-from frontdesk.docs.discovery.contents import Contents, as_paragraph, headed, heading, item
+from frontdesk.docs.discovery.contents import TableOfContents, as_paragraph, heading, item, under_heading
 from frontdesk.docs.discovery.site import AI_CATALOG, API_CATALOG, MCP_SERVERS, READABILITY, SKILL_INDEX, DiscoverySite
 from frontdesk.docs.discovery.skill import skill_item, ways_to_read
 from frontdesk.docs.navigation import Tree
 
-# The heading, the source line and the rule around a page, roughly.
+# Roughly what llms-full.txt adds to each page: its source line and a rule.
 FRAME_BYTES = 200
 CHUNK_BYTES = 1_000_000
 
 
 def index(site: DiscoverySite) -> str:
-    contents = Contents(site.advertised.values(), site.urls.page)
+    contents = TableOfContents(site.advertised.values(), site.urls.page)
     blocks = []
     for label, tree in _labelled_trees(site):
-        blocks += headed(2, label, contents.sidebar(tree.sidebar, 3)) if label else contents.sidebar(tree.sidebar, 2)
-    blocks += headed(2, "Other" if blocks else "Docs", [contents.rest()])
-    blocks += headed(2, "Agent skills", [skill_item(site)])
-    blocks += headed(2, "Agent resources", ["\n".join([*ways_to_read(site), *_directories(site)])])
+        if label:
+            blocks += under_heading(2, label, contents.sidebar(tree.sidebar, 3))
+        else:
+            blocks += contents.sidebar(tree.sidebar, 2)
+    blocks += under_heading(2, "Other" if blocks else "Docs", [contents.rest()])
+    blocks += under_heading(2, "Agent skills", [skill_item(site)])
+    blocks += under_heading(2, "Agent resources", ["\n".join([*ways_to_read(site), *_directories(site)])])
     return "\n\n".join([_header(site), *blocks]) + "\n"
 
 
 def full_text(site: DiscoverySite) -> Iterator[bytes]:
-    """The current version in every locale."""
-    chunk, rule = bytearray(f"{_header(site)}\n".encode()), b""
+    """Yield llms-full.txt in chunks. It has the current version's pages in every locale."""
+    chunk = bytearray(f"{_header(site)}\n".encode())
+    rule = b""
     for number, page in site.advertised.items():
         if page.version:
             continue
@@ -44,19 +48,22 @@ def full_text_size(site: DiscoverySite) -> int:
 
 
 def _header(site: DiscoverySite) -> str:
-    title, description = heading(1, site.settings.title), site.settings.description
-    return f"{title}\n\n> {as_paragraph(description)}" if description else title
+    header = heading(1, site.settings.title)
+    if site.settings.description:
+        header += f"\n\n> {as_paragraph(site.settings.description)}"
+    return header
 
 
 def _labelled_trees(site: DiscoverySite) -> Iterator[tuple[str, Tree]]:
-    """The current docs, then each archived version; in each, the default locale first and with no label."""
+    """Yield the current docs, then each archived version. In each, the default locale is first and has no label."""
     settings = site.settings
     trees = {(tree.version, tree.locale): tree for tree in site.release.files.navigation}
     versions = {"": ""} | {version.id: f"{version.label} (archived)" for version in settings.versions}
     locales = {locale.id: locale.label for locale in settings.locales} | {settings.locales[0].id: ""}
     for version, version_label in versions.items():
         for locale, locale_label in locales.items():
-            if tree := trees.get((version, locale)):
+            tree = trees.get((version, locale))
+            if tree:
                 yield ", ".join(filter(None, [locale_label, version_label])), tree
 
 

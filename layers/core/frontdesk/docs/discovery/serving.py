@@ -8,7 +8,7 @@ from frontdesk.docs import home
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.discovery import llms
 from frontdesk.docs.discovery.catalogs import home_links
-from frontdesk.docs.discovery.documents import Document, documents, server_cards
+from frontdesk.docs.discovery.documents import DiscoveryDocument, documents, server_cards
 from frontdesk.docs.discovery.site import LLMS_FULL, SERVER_CARD, DiscoverySite
 from frontdesk.docs.provider import Release
 from frontdesk.docs.responses import LargeDocument, cached_response
@@ -20,14 +20,15 @@ from frontdesk.web.routes import Route
 
 
 def routes(context: DocsContext) -> list[Route[DocsContext]]:
-    """They vary with the release: what is switched off has none."""
+    """Return the routes that this release has. A feature that is switched off has no route."""
     site = DiscoverySite(context.release, context.origin, server=context.origin, private=context.private)
     offered = documents(site)
     handlers: dict[str, Callable[[DocsContext, Request], Response]] = {
         "/": lambda context, request: home.page(context, site.mcp_url, {"link": home_links(site)}),
         LLMS_FULL: lambda context, request: _full_text(context, site, offered[LLMS_FULL]),
     }
-    if mcp_url := site.mcp_url:
+    mcp_url = site.mcp_url
+    if mcp_url:
         handlers[home.SCRIPT] = lambda context, request: home.script(request, mcp_url, keyed=context.private)
         cards = server_cards(site.mcp_name, site.website, mcp_url, keyed=context.private)
         offered[f"{context.urls.mcp_route}/server-card"] = cards.standard
@@ -37,7 +38,7 @@ def routes(context: DocsContext) -> list[Route[DocsContext]]:
 
 
 def without_key(request: Request, origin: str, release: Release | None, *, private: bool) -> Response | None:
-    """What anyone may know of docs that are private or not yet published: only how to connect."""
+    """Return what anyone may see of private or unpublished docs, which is how to connect. None for other paths."""
     route = DocsUrls(release.directory, origin).mcp_route if release else McpSettings().route
     mcp_url = route and origin + route
     if request.path == "/":
@@ -51,11 +52,11 @@ def without_key(request: Request, origin: str, release: Release | None, *, priva
     return None
 
 
-def _full_text(context: DocsContext, site: DiscoverySite, document: Document) -> Response:
+def _full_text(context: DocsContext, site: DiscoverySite, document: DiscoveryDocument) -> Response:
     if llms.full_text_size(site) <= MAX_REPLY_BYTES:
         return _reply(context, LLMS_FULL, document)
     return LargeDocument(context, LLMS_FULL, document.media_type, lambda: llms.full_text(site))
 
 
-def _reply(context: DocsContext, path: str, document: Document) -> Response:
+def _reply(context: DocsContext, path: str, document: DiscoveryDocument) -> Response:
     return cached_response(context, path, document.media_type, document.write)

@@ -28,7 +28,7 @@ CARD_TYPE = "application/mcp-server-card+json"
 AI_CATALOG_TYPE = "application/ai-catalog+json"
 LINKSET_TYPE = "application/linkset+json"
 
-LONGEST_NAME = 64  # of a skill; a server card allows more
+MAX_NAME_LENGTH = 64  # of a skill; a server card allows more
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class DiscoverySite:
 
     @property
     def has_address(self) -> bool:
-        """Sitemaps and the AI catalog cannot do with relative URLs."""
+        """Whether URLs are absolute, as the sitemap and the AI catalog need them to be."""
         return bool(self.origin)
 
     @property
@@ -86,13 +86,19 @@ class DiscoverySite:
 
 
 def short_name(title: str) -> str:
-    return slug(title)[:LONGEST_NAME].rstrip("-") or "docs"
+    return slug(title)[:MAX_NAME_LENGTH].rstrip("-") or "docs"
 
 
 def domain(url: str) -> str:
-    """The URL's host in ASCII, for use in identifiers. An IP address names nobody, so it counts as localhost."""
+    """Return the URL's host in ASCII, for use in identifiers. An IP address gives "localhost"."""
     host = re.split(r"[/:]", url.partition("//")[2])[0].lower()
-    labels = [label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in host.split(".")]
+    labels = [_ascii_label(label) for label in host.split(".")]
     if host.startswith("[") or all(label.isdecimal() or not label for label in labels):
         return "localhost"
     return re.sub(r"[^a-z0-9.-]", "-", ".".join(labels))
+
+
+def _ascii_label(label: str) -> str:
+    if label.isascii():
+        return label
+    return "xn--" + label.encode("punycode").decode()

@@ -43,15 +43,19 @@ RPC_SCHEMAS: Json = {
 
 def openapi(site: DiscoverySite) -> Json:
     title = site.settings.title
+    paths = _text_paths()
+    if site.mcp_url:
+        paths[site.settings.mcp.route] = {"post": _mcp()}
     document = openapi_document(
         f"{title} API",
         "Search and read the docs. A failure is an RFC 9457 problem that says what to try next.",
         site.server or "",
         api.OPERATIONS,
         keyed=site.private,
-        paths=_text_paths() | ({site.settings.mcp.route: {"post": _mcp()}} if site.mcp_url else {}),
+        paths=paths,
     )
-    document["components"]["schemas"] |= RPC_SCHEMAS if site.mcp_url else {}
+    if site.mcp_url:
+        document["components"]["schemas"] |= RPC_SCHEMAS
     entries = [entry for item in document["paths"].values() for entry in item.values()]
     for entry in entries:
         entry["tags"] = [tag for tag, names in TAGS.items() if entry["operationId"] in names]
@@ -81,7 +85,8 @@ def _text_paths() -> dict[str, Json]:
 
 
 def _mcp() -> Json:
-    message, reply = {"$ref": f"{SCHEMAS}JsonRpcRequest"}, {"$ref": f"{SCHEMAS}JsonRpcResponse"}
+    message = {"$ref": f"{SCHEMAS}JsonRpcRequest"}
+    reply = {"$ref": f"{SCHEMAS}JsonRpcResponse"}
     about = f"A batch, in protocol version {BATCHING_VERSION} only. A member that is not a request gets its own error."
     batch = {"type": "array", "items": {}, "minItems": 1, "maxItems": MAX_BATCH, "description": about}
     replies = {"oneOf": [reply, {"type": "array", "items": reply}]}

@@ -1,4 +1,4 @@
-"""The page and the script as replies. Each is whole in itself, so neither asks for anything more."""
+"""The page and the script as replies. Each holds its styles and code inline, so it makes no further request."""
 
 import hashlib
 import json
@@ -18,25 +18,28 @@ from frontdesk.web.request import Request
 from frontdesk.wording import counted
 
 SCRIPT = "/connect.js"
-PITCH = "Connect your agent, and it will look things up here before it answers."
+DEFAULT_DESCRIPTION = "Connect your agent, and it will look things up here before it answers."
 
 
 def page(context: DocsContext, mcp_url: str | None, headers: Mapping[str, str]) -> Response:
-    settings, count = context.settings, len(context.release.directory.select(()))
-    invitation = f"{counted(count, 'page')}. Each result shows the passage that an agent gets."
+    settings = context.settings
+    count = len(context.release.directory.select(()))
+    status = f"{counted(count, 'page')}. Each result shows the passage that an agent gets."
     name = server_name(settings.mcp.name or settings.title)
-    body, code = _tools(context.origin, name, mcp_url, invitation, keyed=context.private)
-    body += sections.doors(settings.site)
+    body, code = _menu_and_search(context.origin, name, mcp_url, status, keyed=context.private)
+    body += sections.other_links(settings.site)
     if mcp_url:
         body += sections.embedding(f"{context.origin}{SCRIPT}?name={name}")
-    response = _html(settings.title, settings.description or PITCH, body, code)
+    response = _html(settings.title, settings.description or DEFAULT_DESCRIPTION, body, code)
     response.headers.update(headers)
     return response
 
 
 def private_page(origin: str, mcp_url: str | None) -> Response:
-    """Given nothing of the release, so that it can tell nothing."""
-    body, code = _tools(origin, "docs", mcp_url, "The key stays in this tab, and goes only to this server.", keyed=True)
+    """This takes no release, so that it cannot reveal anything about the docs."""
+    body, code = _menu_and_search(
+        origin, "docs", mcp_url, "The key stays in this tab, and goes only to this server.", keyed=True
+    )
     return _html("Private docs", "These docs need a key. Ask their owner for one.", body, code)
 
 
@@ -50,13 +53,14 @@ def script(request: Request, mcp_url: str, *, keyed: bool) -> Response:
     """Any web page can load a script, so the server's name comes from the query and never from the docs."""
     name = server_name(request.query_params.get("name", ""))
     code = _scoped(["elements.js", "menu.js"], f"addMenuToSite({_menu(name, mcp_url, keyed=keyed)});")
-    # Every view of the owner's site asks for it.
+    # Browsers may cache it, since every page of the owner's site loads it.
     return Response(code, headers={"cache-control": "private, max-age=3600"}, media_type="text/javascript")
 
 
-def _tools(origin: str, name: str, mcp_url: str | None, invitation: str, *, keyed: bool) -> tuple[str, str]:
-    """The menu and the search box, and the code that runs them."""
-    body, start = sections.search(origin, invitation, keyed=keyed), "startSearch(document.forms[0]);"
+def _menu_and_search(origin: str, name: str, mcp_url: str | None, status: str, *, keyed: bool) -> tuple[str, str]:
+    """Return the HTML of the menu and the search box, and the code that runs them."""
+    body = sections.search(origin, status, keyed=keyed)
+    start = "startSearch(document.forms[0]);"
     if mcp_url:
         body = sections.connect(setups(name, mcp_url, KEY_PLACEHOLDER if keyed else None)) + body
         start += f"defineMenu({_menu(name, mcp_url, keyed=keyed)});"
@@ -64,17 +68,19 @@ def _tools(origin: str, name: str, mcp_url: str | None, invitation: str, *, keye
 
 
 def _menu(name: str, mcp_url: str, *, keyed: bool) -> str:
-    note = f"Put your key in place of {KEY_PLACEHOLDER}." if keyed else f"For any other client, the URL is {mcp_url}"
+    note = f"For any other client, the URL is {mcp_url}"
+    if keyed:
+        note = f"Put your key in place of {KEY_PLACEHOLDER}."
     menu = {
         "setups": [setup._asdict() for setup in setups(name, mcp_url, KEY_PLACEHOLDER if keyed else None)],
         "note": note,
         "styles": _asset("base.css") + _asset("menu.css"),
     }
-    return json.dumps(menu).replace("<", "\\u003c")  # It may stand inside a script element.
+    return json.dumps(menu).replace("<", "\\u003c")  # Inside a script element, "</script>" would end it.
 
 
 def _scoped(files: list[str], start: str) -> str:
-    """Code that leaves no global name behind."""
+    """Join scripts inside a function, so that they define no global name."""
     return "\n".join(["(() => {", '"use strict";', *map(_asset, files), start, "})();\n"])
 
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from html import escape
 
-from frontdesk.docs.connect import Setup
+from frontdesk.docs.connect import ClientSetup
 
-DOORS = {
+LINKED_DOCUMENTS = {
     "llms.txt": "A line for each page",
     "llms-full.txt": "Every page in one file",
     "openapi.json": "The JSON API",
 }
 
 
-def connect(setups: Iterable[Setup]) -> str:
+def connect(setups: Iterable[ClientSetup]) -> str:
     """The menu hides these steps once its script has run. They are for readers that run none."""
     steps = "".join(
         f"<p>{escape(setup.client)}. {escape(setup.step)}:</p><pre>{escape(setup.text)}</pre>" for setup in setups
@@ -20,7 +20,7 @@ def connect(setups: Iterable[Setup]) -> str:
     return _section("Connect to MCP", f"<frontdesk-connect inline>{steps}</frontdesk-connect>")
 
 
-def search(origin: str, invitation: str, *, keyed: bool) -> str:
+def search(origin: str, status: str, *, keyed: bool) -> str:
     key = '<input name="key" type="password" aria-label="Key" placeholder="Your key" autocomplete="off">'
     return _section(
         "Search as an agent would",
@@ -28,15 +28,16 @@ def search(origin: str, invitation: str, *, keyed: bool) -> str:
 <input name="q" type="search" aria-label="Search" placeholder="Ask a question, or paste an error" autocomplete="off">
 {key if keyed else ""}<button hidden>Search</button>
 </form>
-<p id="status" class="quiet" role="status">{escape(invitation)}</p>
+<p id="status" class="quiet" role="status">{escape(status)}</p>
 <ol id="hits"></ol>
 <details id="reply" hidden><summary>The reply as JSON</summary><pre tabindex="0"></pre></details>""",
     )
 
 
-def doors(site: str | None) -> str:
-    links = [(f"/{name}", name, about) for name, about in DOORS.items()]
-    links += [(f"{site}/", site.partition("//")[2], "The docs for people")] if site else []
+def other_links(site: str | None) -> str:
+    links = [(f"/{name}", name, about) for name, about in LINKED_DOCUMENTS.items()]
+    if site:
+        links.append((f"{site}/", site.partition("//")[2], "The docs for people"))
     items = "".join(
         f'<li><a href="{escape(url)}">{escape(name)}</a> <span class="quiet">{about}</span></li>'
         for url, name, about in links

@@ -1,3 +1,5 @@
+"""The `get_navigation` tool."""
+
 from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 from typing import Any, NamedTuple
@@ -7,16 +9,17 @@ from pydantic import Field
 from frontdesk.content import is_under
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.navigation import NavNode, NavTab, Tree
-from frontdesk.docs.paging import PAYLOAD_BYTES, fitting, json_size, make_cursor, read_offset
-from frontdesk.docs.scopes import Place, chosen_locale, chosen_version
-from frontdesk.docs.tools.blocks import CONTINUE, text_blocks
+from frontdesk.docs.paging import PAYLOAD_BYTES, json_size
+from frontdesk.docs.scopes import LocationFilters, chosen_locale, chosen_version
+from frontdesk.docs.tools.replies import CONTINUE_HINT, text_blocks
 from frontdesk.models import Model, TextOrNull
 from frontdesk.operations import operation
+from frontdesk.paging import decode_offset, encode_cursor, take_within_budget
 from frontdesk.problems import Problem, shorten
 from frontdesk.wording import listed
 
 
-class TreeArguments(Place):
+class TreeArguments(LocationFilters):
     depth: int | None = Field(None, ge=1, description="How many levels to show. Default: as many as fit.")
 
 
@@ -47,72 +50,83 @@ class Leaf(NamedTuple):
     node: NavNode
 
 
-@operation(
-    "Get navigation", present=lambda part: text_blocks(part.navigation, nextCursor=part.next_cursor, hint=part.hint)
-)
+def _present(part: NavigationPart) -> list[str]:
+    return text_blocks(part.navigation, nextCursor=part.next_cursor, hint=part.hint)
+
+
+@operation("Get navigation", present=_present)
 def get_navigation(context: DocsContext, arguments: BrowseArguments) -> NavigationPart:
     """Show how the docs are organised, as a tree of groups and pages. On a large site, groups come closed,
     with the number of pages `omitted`: pass a group's path as prefix to open it."""
     navigation = navigation_of(context, arguments)
     hints = []
-    if arguments.depth is None and (depth := _depth_that_fits(navigation.sidebar)):
-        navigation.sidebar = _cut(navigation.sidebar, depth)
+    depth = None if arguments.depth else _depth_that_fits(navigation.sidebar)
+    if depth:
+        navigation.sidebar = _cut_at_depth(navigation.sidebar, depth)
         if any(leaf.node.omitted for leaf in _leaves(navigation.sidebar)):
             hints.append(f"Cut at depth {depth}. Pass a group's path as prefix, or a greater depth, to see more.")
 
     leaves = list(_leaves(navigation.sidebar))
-    subject = f"{context.release.manifest.id} {arguments.model_dump_json(exclude={'cursor'})}"
-    start = read_offset(subject, arguments.cursor, range(len(leaves))) if arguments.cursor else 0
+    listing = f"{context.release.manifest.id} {arguments.model_dump_json(exclude={'cursor'})}"
+    start = decode_offset(listing, arguments.cursor, range(len(leaves))) if arguments.cursor else 0
     end = start + _how_many_fit(leaves[start:])
-    navigation.sidebar = _regrow(leaves[start:end])
-    if end == len(leaves):
-        return NavigationPart(navigation=navigation, hint=" ".join(hints) or None)
-    return NavigationPart(
-        navigation=navigation, next_cursor=make_cursor(subject, end), hint=" ".join([*hints, CONTINUE])
-    )
+    navigation.sidebar = _tree_of(leaves[start:end])
+    next_cursor = None
+    if end < len(leaves):
+        next_cursor = encode_cursor(listing, end)
+        hints.append(CONTINUE_HINT)
+    return NavigationPart(navigation=navigation, next_cursor=next_cursor, hint=" ".join(hints) or None)
 
 
 def navigation_of(context: DocsContext, arguments: TreeArguments) -> Navigation:
-    tree, every_tree = _chosen_tree(context, arguments), context.release.files.navigation
+    tree = _chosen_tree(context, arguments)
     if tree is None:
         return Navigation(root="/", brand_href="/", sidebar=[], tabs=[])
-    sidebar = _under(tree.sidebar, arguments.folder) if arguments.folder else tree.sidebar
-    sidebar = _cut(sidebar, arguments.depth) if arguments.depth else sidebar
-    home = next((other.root for other in every_tree if (other.locale, other.version) == (tree.locale, "")), tree.root)
+    sidebar = tree.sidebar
+    if arguments.folder:
+        sidebar = _subtree(sidebar, arguments.folder)
+    if arguments.depth:
+        sidebar = _cut_at_depth(sidebar, arguments.depth)
+    current_roots = {other.locale: other.root for other in context.release.files.navigation if not other.version}
+    home = current_roots.get(tree.locale, tree.root)
     return Navigation(root=tree.root, brand_href=home, sidebar=sidebar, tabs=tree.tabs)
 
 
-def _chosen_tree(context: DocsContext, place: Place) -> Tree | None:
-    """A prefix such as /fr/guides says which tree is meant as well as `locale` does."""
-    settings = context.settings
-    locale, version = chosen_locale(settings, place.locale), chosen_version(settings, place.version)
+def _chosen_tree(context: DocsContext, arguments: LocationFilters) -> Tree | None:
+    """Return the tree of the locale and version asked for. A prefix such as /fr/guides also selects one."""
+    locale = chosen_locale(context.settings, arguments.locale)
+    version = chosen_version(context.settings, arguments.version)
     trees = [
         tree
         for tree in context.release.files.navigation
-        if locale in {None, tree.locale} and (tree.version == version or not place.version)
+        if locale in {None, tree.locale} and (tree.version == version or not arguments.version)
     ]
-    rooted = [tree for tree in trees if is_under(place.folder, tree.root) and tree.sidebar]
+    rooted = [tree for tree in trees if is_under(arguments.folder, tree.root) and tree.sidebar]
     default = next((tree for tree in trees if tree.version == version), None)
     return max(rooted, key=lambda tree: len(tree.root), default=default)
 
 
-def _under(sidebar: list[NavNode], folder: str) -> list[NavNode]:
-    nodes = _pruned(sidebar, folder)
+def _subtree(sidebar: list[NavNode], folder: str) -> list[NavNode]:
+    nodes = _nodes_under(sidebar, folder)
     if not nodes:
-        paths = listed(dict.fromkeys(path for node in sidebar if (path := node.path or node.route)))
+        top_level = dict.fromkeys(node.path or node.route for node in sidebar)
+        paths = listed(path for path in top_level if path)
         raise Problem(404, "UNKNOWN_PREFIX", f"No page is under {shorten(folder)!r}.", f"The top level has: {paths}.")
     while len(nodes) == 1 and nodes[0].children:
         nodes = nodes[0].children
     return nodes
 
 
-def _pruned(nodes: list[NavNode], folder: str) -> list[NavNode]:
+def _nodes_under(nodes: list[NavNode], folder: str) -> list[NavNode]:
     """A group in the folder stays whole, since a slug may take a page's route out of it."""
     kept = []
     for node in nodes:
-        if is_under((node.path if node.children else node.route) or "", folder):
+        path = node.path if node.children else node.route
+        if is_under(path or "", folder):
             kept.append(node)
-        elif node.children and (children := _pruned(node.children, folder)):
+            continue
+        children = _nodes_under(node.children or [], folder)
+        if children:
             kept.append(node.model_copy(update={"children": children}))
     return kept
 
@@ -125,35 +139,46 @@ def _leaves(nodes: list[NavNode], groups: tuple[NavNode, ...] = ()) -> Iterator[
             yield Leaf(groups, node)
 
 
-def _regrow(leaves: Iterable[Leaf], level: int = 0) -> list[NavNode]:
-    """The tree that holds just these leaves."""
+def _tree_of(leaves: Iterable[Leaf], level: int = 0) -> list[NavNode]:
+    """Return the tree that holds just these leaves."""
+
+    def group_at_level(leaf: Leaf) -> int | None:
+        return id(leaf.groups[level]) if level < len(leaf.groups) else None
+
     nodes = []
-    for group_id, run in groupby(leaves, lambda leaf: id(leaf.groups[level]) if level < len(leaf.groups) else None):
+    for group_id, run in groupby(leaves, group_at_level):
         members = list(run)
         if group_id is None:
             nodes += [leaf.node for leaf in members]
         else:
-            nodes.append(members[0].groups[level].model_copy(update={"children": _regrow(members, level + 1)}))
+            group = members[0].groups[level]
+            nodes.append(group.model_copy(update={"children": _tree_of(members, level + 1)}))
     return nodes
 
 
-def _cut(nodes: list[NavNode], depth: int) -> list[NavNode]:
-    def shorter(children: list[NavNode]) -> dict[str, Any]:
-        return {"children": _cut(children, depth - 1)} if depth > 1 else {"children": [], "omitted": _count(children)}
+def _cut_at_depth(nodes: list[NavNode], depth: int) -> list[NavNode]:
+    kept = []
+    for node in nodes:
+        if not node.children:
+            kept.append(node)
+        elif depth > 1:
+            kept.append(node.model_copy(update={"children": _cut_at_depth(node.children, depth - 1)}))
+        else:
+            kept.append(node.model_copy(update={"children": [], "omitted": _count_pages(node.children)}))
+    return kept
 
-    return [node.model_copy(update=shorter(node.children)) if node.children else node for node in nodes]
 
-
-def _count(nodes: list[NavNode]) -> int:
-    return sum(_count(node.children) if node.children else 1 for node in nodes)
+def _count_pages(nodes: list[NavNode]) -> int:
+    return sum(_count_pages(node.children) if node.children else 1 for node in nodes)
 
 
 def _depth_that_fits(sidebar: list[NavNode]) -> int | None:
-    """The deepest cut that fits one reply, and at least 1. None when the whole tree fits."""
-    room, level = PAYLOAD_BYTES, sidebar
+    """Return the greatest depth that fits one reply, and at least 1. None if the whole tree fits."""
+    room = PAYLOAD_BYTES
+    level = sidebar
     for depth in count(1):
         for node in level:
-            room -= _own_size(node) + 1
+            room -= _own_size(node)
             if room < 0:
                 return max(depth - 1, 1)
         level = [child for node in level for child in node.children or ()]
@@ -166,12 +191,16 @@ def _how_many_fit(leaves: list[Leaf]) -> int:
     counted: set[int] = set()
 
     def size(leaf: Leaf) -> int:
-        fresh = [group for group in leaf.groups if id(group) not in counted]
-        counted.update(map(id, fresh))
-        return json_size(leaf.node) + sum(map(_own_size, fresh))
+        new_groups = [group for group in leaf.groups if id(group) not in counted]
+        counted.update(map(id, new_groups))
+        return json_size(leaf.node) + sum(map(_own_size, new_groups))
 
-    return len(fitting(leaves, size))
+    fitting, _ = take_within_budget(leaves, size, PAYLOAD_BYTES)
+    return len(fitting)
 
 
 def _own_size(node: NavNode) -> int:
-    return json_size(node.model_copy(update={"children": [], "omitted": 99_999}) if node.children else node)
+    """Return the size of a node without its children, with room for the count that would replace them."""
+    if node.children:
+        node = node.model_copy(update={"children": [], "omitted": 99_999})
+    return json_size(node)

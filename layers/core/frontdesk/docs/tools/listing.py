@@ -1,11 +1,20 @@
+"""The `list_pages` tool."""
+
 from pydantic import Field
 
 from frontdesk.content import Page
 from frontdesk.docs.context import DocsContext
-from frontdesk.docs.navigation import LONGEST_DESCRIPTION
-from frontdesk.docs.paging import page_through
-from frontdesk.docs.scopes import Narrowing, remarks, scope_of
-from frontdesk.docs.tools.blocks import CONTINUE, PageReference, reference_fields, some_facets, some_values, text_blocks
+from frontdesk.docs.navigation import MAX_DESCRIPTION_LENGTH
+from frontdesk.docs.paging import list_in_scope
+from frontdesk.docs.scopes import PageFilters, filter_hints, scope_of
+from frontdesk.docs.tools.replies import (
+    CONTINUE_HINT,
+    PageReference,
+    reference_fields,
+    text_blocks,
+    truncate_facets,
+    truncate_values,
+)
 from frontdesk.models import Model, TextOrNull
 from frontdesk.operations import operation
 from frontdesk.problems import shorten
@@ -13,7 +22,7 @@ from frontdesk.problems import shorten
 CONTENT_TYPES_BYTES = 600
 
 
-class ListArguments(Narrowing):
+class ListArguments(PageFilters):
     cursor: str | None = Field(None, description="The nextCursor of the previous reply.")
 
 
@@ -39,31 +48,35 @@ def _present(listed: PageList) -> list[str]:
 def list_pages(context: DocsContext, arguments: ListArguments) -> PageList:
     """List pages in route order. A second block gives the total, the content types and facet values
     that you can filter by, and nextCursor when there are more pages."""
-    directory, scope = context.release.directory, scope_of(context, arguments)
+    directory = context.release.directory
+    scope = scope_of(context, arguments)
 
     def describe(page: Page) -> ListedPage:
         fields = reference_fields(context, page)
-        description = shorten(page.description, LONGEST_DESCRIPTION) or None
+        description = shorten(page.description, MAX_DESCRIPTION_LENGTH) or None
         return ListedPage(**fields, description=description, last_modified=page.last_modified or "")
 
-    pages, cursor = page_through(directory, scope, arguments.cursor, describe)
-    facets = some_facets(directory.facets)
-    hints = remarks(context, arguments)
+    pages, cursor = list_in_scope(directory, scope, arguments.cursor, describe)
+    facets = truncate_facets(directory.facets)
+    hints = filter_hints(context, arguments)
     if not pages and not hints:
-        hints.append(_why_none(context, arguments))
+        hints.append(_empty_list_hint(context, arguments))
     if facets != directory.facets:
         hints.append("Only the first facet values are shown here; each page lists its own.")
+    if cursor:
+        hints.append(CONTINUE_HINT)
     return PageList(
         pages=pages,
         total=len(directory.select(scope)),
         next_cursor=cursor,
-        content_types=some_values(directory.content_types, CONTENT_TYPES_BYTES),
+        content_types=truncate_values(directory.content_types, CONTENT_TYPES_BYTES),
         facets=facets,
-        hint=" ".join([*hints, CONTINUE] if cursor else hints) or None,
+        hint=" ".join(hints) or None,
     )
 
 
-def _why_none(context: DocsContext, arguments: ListArguments) -> str:
-    if context.release.directory.select(scope_of(context, arguments.model_copy(update={"version": "all"}))):
+def _empty_list_hint(context: DocsContext, arguments: ListArguments) -> str:
+    in_any_version = scope_of(context, arguments.model_copy(update={"version": "all"}))
+    if context.release.directory.select(in_any_version):
         return "Only other versions have such pages. Set version to `all` to list them."
     return "No page matches all of these arguments. Leave one out."

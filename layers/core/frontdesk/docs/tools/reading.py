@@ -1,3 +1,5 @@
+"""The `get_page` tool."""
+
 import re
 from contextlib import suppress
 
@@ -6,16 +8,21 @@ from pydantic import Field
 from frontdesk.content import Page, Section
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.directory import URL_START, PageMatch
-from frontdesk.docs.paging import PAYLOAD_BYTES, fitting, json_size, make_cursor, read_offset
-from frontdesk.docs.tools.blocks import CONTINUE, some_facets, text_blocks, usable_anchor
-from frontdesk.docs.windows import window_end
+from frontdesk.docs.paging import PAYLOAD_BYTES, json_size
+from frontdesk.docs.tools.replies import CONTINUE_HINT, text_blocks, truncate_facets, usable_anchor
+from frontdesk.docs.windows import read_window
 from frontdesk.models import Arguments, Model
 from frontdesk.operations import operation
+from frontdesk.paging import InvalidCursor, decode_cursor, encode_cursor, take_within_budget
 from frontdesk.problems import Problem, shorten
 from frontdesk.wording import listed
 
 OUTLINE_BYTES = 3_500
-MOST_CHARS = 1_000_000
+MAX_CHARS = 1_000_000
+MAX_DESCRIPTION_LENGTH = 500
+MAX_NEAREST_PAGES = 5
+
+_CURSOR_POSITION = re.compile(r"([0-9]{1,12})-([0-9]{1,12})")
 
 
 class ReadArguments(Arguments):
@@ -25,13 +32,13 @@ class ReadArguments(Arguments):
     cursor: str | None = Field(None, description="The nextCursor of the previous reply.")
 
 
-class Heading(Model):
+class OutlineEntry(Model):
     section: str
     anchor: str | None = None
     level: int
 
 
-class About(Model):
+class PageMetadata(Model):
     """What the author said of the page in its front matter."""
 
     description: str | None = None
@@ -42,113 +49,137 @@ class About(Model):
 
 class Window(Model):
     markdown: str
-    about: About
+    metadata: PageMetadata
     next_cursor: str | None = None
-    outline: list[Heading] | None = None
+    outline: list[OutlineEntry] | None = None
     hint: str | None = None
 
 
 def _present(window: Window) -> list[str]:
-    more = {"nextCursor": window.next_cursor, "hint": window.hint, "outline": window.outline}
-    return text_blocks(window.markdown, **window.about.model_dump(), **more)
+    paging = {"nextCursor": window.next_cursor, "hint": window.hint, "outline": window.outline}
+    return text_blocks(window.markdown, **window.metadata.model_dump(), **paging)
 
 
 @operation("Get page Markdown", present=_present)
 def get_page(context: DocsContext, arguments: ReadArguments) -> Window:
     """Read a page, or one section of it, as Markdown. A long page comes in windows: a second block
     then gives its outline and nextCursor."""
-    files, found = context.release.files, find_page(context, arguments.route)
-    page, outline = files.pages[found.number], files.outline(found.number)
-    text = files.text(found.number)
-    markdown = text.decode()
-    if not text.isascii():
-        outline = [section._replace(start=len(text[: section.start].decode())) for section in outline]
-    hints = [] if found.route == page.route else [f"This page is not translated; it is shown in {page.locale}."]
+    files = context.release.files
+    match = find_page(context, arguments.route)
+    page = files.pages[match.number]
+    hints = []
+    if match.route != page.route:
+        hints.append(f"This page is not translated; it is shown in {page.locale}.")
 
-    wanted = arguments.section or found.anchor
-    span = _span(outline, wanted, len(markdown)) if wanted else None
-    if span is None and arguments.section:
-        sections = listed(section.anchor or section.heading for section in outline if section.level)
-        raise Problem(404, "SECTION_NOT_FOUND", f"The page has no section {shorten(wanted)!r}.", f"It has: {sections}.")
-    if span is None and wanted:  # Links also point at anchors that are not headings.
-        hints.append(f"No heading has the anchor {shorten(wanted)!r}, so this is the whole page.")
-    span = span or range(len(markdown))
+    wanted = arguments.section or match.anchor
+    listing = f"{files.digests[match.number]} {wanted}"
+    span = range(files.sizes[match.number])
+    metadata = PageMetadata()
+    outline = []
+    if arguments.cursor:
+        span = _decode_span(listing, arguments.cursor, span)
+    else:
+        metadata = _metadata(page)
+        outline = files.outline(match.number)
+        section_span = _find_section(outline, wanted, span.stop)
+        if section_span is not None:
+            span = section_span
+        elif arguments.section:
+            raise _section_not_found(outline, arguments.section)
+        elif wanted:  # Links also point at anchors that are not headings.
+            hints.append(f"No heading has the anchor {shorten(wanted)!r}, so this is the whole page.")
 
-    subject = f"{files.digests[found.number]} {span}"
-    start = read_offset(subject, arguments.cursor, span) if arguments.cursor else span.start
-    about = About() if arguments.cursor else _about(page)
-    limit = start + _room(markdown, start, arguments.max_chars, PAYLOAD_BYTES - json_size(about))
-    if limit >= span.stop:
-        return Window(markdown=markdown[start : span.stop], about=about, hint=" ".join(hints) or None)
-    end = window_end(markdown, max(section.start for section in outline if section.start <= start), start, limit)
-    return Window(
-        markdown=markdown[start:end],
-        about=about,
-        next_cursor=make_cursor(subject, end),
-        outline=None if arguments.cursor else _headings([section for section in outline if section.start in span]),
-        hint=" ".join([*hints, CONTINUE, "Or ask for one section."]),
-    )
+    max_chars = arguments.max_chars and min(arguments.max_chars, MAX_CHARS)
+    text = read_window(files, match.number, span, max_bytes=PAYLOAD_BYTES - json_size(metadata), max_chars=max_chars)
+    window = Window(markdown=text.decode(), metadata=metadata)
+    if len(text) < len(span):
+        # The cursor holds the section's end too, so that later windows need not read the outline.
+        window.next_cursor = encode_cursor(listing, f"{span.start + len(text)}-{span.stop}")
+        window.outline = _outline_entries([section for section in outline if section.start in span])
+        hints += [CONTINUE_HINT, "Or ask for one section."]
+    window.hint = " ".join(hints) or None
+    return window
 
 
 def find_page(context: DocsContext, reference: str) -> PageMatch:
-    if found := context.urls.find(reference):
-        return found
-    raise page_not_found(context, reference)
+    match = context.urls.find(reference)
+    if match is None:
+        raise page_not_found(context, reference)
+    return match
 
 
 def page_not_found(context: DocsContext, reference: str) -> Problem:
     resolution = "Find pages with search_docs or list_pages, or at /api/docs/pages.json."
-    words = " ".join(re.findall(r"[^\W_]+", URL_START.sub("", reference[-200:]).removesuffix(".md")))
-    with suppress(Problem):  # Search may be down while pages are not.
-        if words and (hits := context.release.search.search(words, 5).hits):
-            resolution = (
-                f"Nearest: {', '.join(context.release.files.pages[hit.page].route for hit in hits)}. {resolution}"
-            )
+    path = URL_START.sub("", reference[-200:]).removesuffix(".md")
+    query = " ".join(re.findall(r"[^\W_]+", path))
+    hits = []
+    if query:
+        with suppress(Problem):  # Search may be down while pages are not.
+            hits = context.release.search.search(query, MAX_NEAREST_PAGES).hits
+    if hits:
+        routes = ", ".join(context.release.files.pages[hit.page].route for hit in hits)
+        resolution = f"Nearest: {routes}. {resolution}"
     return Problem(404, "PAGE_NOT_FOUND", f"No page is at {shorten(reference)!r}.", resolution)
 
 
-def _about(page: Page) -> About:
-    return About(
-        description=shorten(page.description, 500),
+def _decode_span(listing: str, cursor: str, whole_page: range) -> range:
+    position = _CURSOR_POSITION.fullmatch(decode_cursor(listing, cursor))
+    if position is None:
+        raise InvalidCursor
+    span = range(int(position[1]), int(position[2]))
+    if not span or span.stop > whole_page.stop:
+        raise InvalidCursor
+    return span
+
+
+def _metadata(page: Page) -> PageMetadata:
+    return PageMetadata(
+        description=shorten(page.description, MAX_DESCRIPTION_LENGTH),
         content_type=None if page.content_type == "doc" else page.content_type,
-        facets=some_facets(page.facets),
+        facets=truncate_facets(page.facets),
         last_modified=page.last_modified,
     )
 
 
-def _span(outline: list[Section], wanted: str, length: int) -> range | None:
-    """A section with its subsections. Where an author gave several one anchor, all from the first to the last."""
-    anchor, heading = wanted.removeprefix("#"), wanted.lstrip("# ").strip().casefold()
-    named = [section for section in outline if section.anchor and section.anchor == anchor] or [
-        section for section in outline if section.level and heading in map(str.casefold, _names(section))
-    ][:1]
-    if not named:
+def _find_section(outline: list[Section], wanted: str, page_size: int) -> range | None:
+    """Return the range of a section with its subsections. Sections that share the anchor are all in the range."""
+    if not wanted:
         return None
-    last = named[-1]
-    later = (section.start for section in outline if section.start > last.start and section.level <= last.level)
-    return range(named[0].start, next(later, length))
+    anchor = wanted.removeprefix("#")
+    matches = [section for section in outline if section.anchor and section.anchor == anchor]
+    if not matches:
+        name = wanted.lstrip("# ").strip().casefold()
+        matches = [section for section in outline if _has_name(section, name)][:1]
+    if not matches:
+        return None
+    last = matches[-1]
+    ends = (section.start for section in outline if section.start > last.start and section.level <= last.level)
+    return range(matches[0].start, next(ends, page_size))
 
 
-def _names(section: Section) -> tuple[str, ...]:
-    return section.heading, shorten(section.heading), section.anchor
+def _has_name(section: Section, name: str) -> bool:
+    """A hit shows a long heading shortened, so that form counts too."""
+    names = (section.heading, shorten(section.heading), section.anchor)
+    return section.level > 0 and name in map(str.casefold, names)
 
 
-def _room(markdown: str, start: int, max_chars: int | None, budget: int) -> int:
-    if max_chars:
-        return min(max_chars, MOST_CHARS)
-    return len(markdown[start : start + budget].encode()[:budget].decode(errors="ignore"))
+def _section_not_found(outline: list[Section], wanted: str) -> Problem:
+    names = listed(section.anchor or section.heading for section in outline if section.level)
+    return Problem(404, "SECTION_NOT_FOUND", f"The page has no section {shorten(wanted)!r}.", f"It has: {names}.")
 
 
-def _headings(sections: list[Section]) -> list[Heading]:
-    """The outline, without its deepest levels if it is long."""
+def _outline_entries(sections: list[Section]) -> list[OutlineEntry]:
+    """Return as many levels of the outline as fit. If only the title fits, add the first headings below it."""
     sections = [section for section in sections if section.level]
-    levels = sorted({section.level for section in sections})
-    shown: list[Heading] = []
-    for deepest in levels:
-        wanted = [section for section in sections if section.level <= deepest]
-        headings = (Heading(section=shorten(s.heading), anchor=usable_anchor(s.anchor), level=s.level) for s in wanted)
-        fit = fitting(headings, json_size, OUTLINE_BYTES)
-        if len(fit) < len(wanted):
-            return shown if len(shown) > 1 else fit
-        shown = fit
+    shown: list[OutlineEntry] = []
+    for deepest in sorted({section.level for section in sections}):
+        entries = (_outline_entry(section) for section in sections if section.level <= deepest)
+        fitting, has_more = take_within_budget(entries, json_size, OUTLINE_BYTES)
+        if has_more:
+            return shown if len(shown) > 1 else fitting
+        shown = fitting
     return shown
+
+
+def _outline_entry(section: Section) -> OutlineEntry:
+    return OutlineEntry(section=shorten(section.heading), anchor=usable_anchor(section.anchor), level=section.level)

@@ -1,3 +1,5 @@
+"""The `search_docs` tool."""
+
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -5,26 +7,27 @@ from pydantic import AfterValidator, Field
 from frontdesk import trace
 from frontdesk.content import Scope
 from frontdesk.docs.context import DocsContext
-from frontdesk.docs.paging import fitting, json_size
-from frontdesk.docs.scopes import Narrowing, chosen_locale, remarks, scope_of
-from frontdesk.docs.tools.blocks import PageReference, reference_fields, text_blocks, usable_anchor
+from frontdesk.docs.paging import PAYLOAD_BYTES, json_size
+from frontdesk.docs.scopes import PageFilters, chosen_locale, filter_hints, scope_of
+from frontdesk.docs.tools.replies import PageReference, reference_fields, text_blocks, usable_anchor
 from frontdesk.models import Model
 from frontdesk.operations import operation
+from frontdesk.paging import take_within_budget
 from frontdesk.problems import shorten
 from frontdesk.search.results import Hit, Results
 
-MOST_HITS = 20
+MAX_HITS = 20
 
-Limit = Annotated[float, AfterValidator(lambda limit: min(max(limit, 1), MOST_HITS))]
+Limit = Annotated[float, AfterValidator(lambda limit: min(max(limit, 1), MAX_HITS))]
 
 
-class SearchArguments(Narrowing):
+class SearchArguments(PageFilters):
     query: str = Field(description="A question, keywords, an identifier or a pasted error message.")
     limit: Limit = Field(
         8,
         allow_inf_nan=False,
         description="How many pages to return.",
-        json_schema_extra={"type": "integer", "minimum": 1, "maximum": MOST_HITS},
+        json_schema_extra={"type": "integer", "minimum": 1, "maximum": MAX_HITS},
     )
 
 
@@ -32,7 +35,7 @@ class SearchHit(PageReference):
     section: str | None = None
     anchor: str | None = None
     excerpt: str
-    fallback: bool | None = None  # true for a page that the locale asked for has no translation of
+    fallback: bool | None = None  # true if the page has no translation into the locale that was asked for
 
 
 class SearchResponse(Model):
@@ -46,25 +49,29 @@ class SearchResponse(Model):
 def search_docs(context: DocsContext, arguments: SearchArguments) -> SearchResponse:
     """Search the docs. Returns the best pages first, each with the passage that matched and its section.
     To read on, pass a hit's route, or route#anchor for just that section, to get_page."""
-    query, limit = arguments.query.strip(), int(arguments.limit)
+    query = arguments.query.strip()
+    limit = int(arguments.limit)
     scope = scope_of(context, arguments, with_fallbacks=True)
-    found = context.release.search.search(query, limit, scope) if query else _first_pages(context, limit, scope)
+    found = _search(context, query, limit, scope)
     trace.note(hits=len(found.hits), query=query)
 
     locale = chosen_locale(context.settings, arguments.locale)
-    hits = fitting((_describe(context, hit, locale) for hit in found.hits), json_size)
-    hints = remarks(context, arguments)
+    described = (_describe(context, hit, locale) for hit in found.hits)
+    hits, _ = take_within_budget(described, json_size, PAYLOAD_BYTES)
+    hints = filter_hints(context, arguments)
     if found.corrected_query:
         hints.append(f"Searched for {shorten(found.corrected_query)!r}.")
     if found.caveat:
         hints.append(found.caveat)
     if not hits:
-        hints.append(_what_would_match(context, query, scope))
+        hints.append(_no_hits_hint(context, query, scope))
     return SearchResponse(count=len(hits), query=query, results=hits, hint=" ".join(hints) or None)
 
 
-def _first_pages(context: DocsContext, limit: int, scope: Scope) -> Results:
-    """An empty query matches every page."""
+def _search(context: DocsContext, query: str, limit: int, scope: Scope) -> Results:
+    if query:
+        return context.release.search.search(query, limit, scope)
+    # An empty query matches every page.
     pages = context.release.files.pages
     numbers = [number for number in context.release.directory.select(scope) if pages[number].searchable][:limit]
     return Results([Hit(number, "", "", shorten(pages[number].description)) for number in numbers])
@@ -83,8 +90,11 @@ def _describe(context: DocsContext, hit: Hit, locale: str | None) -> SearchHit:
     )
 
 
-def _what_would_match(context: DocsContext, query: str, scope: Scope) -> str:
-    if query and scope and (elsewhere := context.release.search.search(query, 3).hits):
+def _no_hits_hint(context: DocsContext, query: str, scope: Scope) -> str:
+    elsewhere = []
+    if query and scope:
+        elsewhere = context.release.search.search(query, 3).hits
+    if elsewhere:
         routes = ", ".join(context.release.files.pages[hit.page].route for hit in elsewhere)
         return f"Nothing matches within these filters and this version. Outside them: {routes}."
     return "Nothing matches. Try other words, or see what the docs cover with get_navigation or list_pages."
