@@ -51,7 +51,7 @@ def test_a_warm_function_outlasts_a_failing_s3_and_asks_it_seldom(cloud, edition
 
 
 def test_a_warm_function_does_not_wait_for_an_s3_that_hangs(cloud, clock, warm, monkeypatch):
-    monkeypatch.setattr(provider, "POLL_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(provider, "POLL_TIMEOUT_SECONDS", 0.05)
     answered, waits = threading.Event(), []
     cloud.intercept = lambda *_: waits.append(answered.wait(60))
     clock.sleep(30)

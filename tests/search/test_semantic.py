@@ -84,11 +84,11 @@ class TestWithTheModel:
         assert "/boxes" in routes(semantic, "crate timber", limit=20)
 
     def test_a_rebuild_embeds_only_what_changed(self, tmp_path, cache, monkeypatch):
-        from frontdesk.search.semantic.model import Model
+        from frontdesk.search.semantic.model import EmbeddingModel
 
         client_of(tmp_path, with_model(MODEL))
-        embedded, embed = [], Model.embed
-        monkeypatch.setattr(Model, "embed", lambda self, text, *more: embedded.append(text) or embed(self, text, *more))
+        embedded, embed = [], EmbeddingModel.embed
+        monkeypatch.setattr(EmbeddingModel, "embed", lambda self, text, *more: embedded.append(text) or embed(self, text, *more))
         client_of(tmp_path, with_model(MODEL) | {"refunds.md": "# Refunds\n\nThere are none.\n"})
         assert [text for text in embedded if ":" in text] == ["Refunds: There are none."]
 
