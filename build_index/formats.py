@@ -5,17 +5,17 @@ import re
 import tomllib
 from collections.abc import Callable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
-from build_index.data import MAX_DEPTH, Data, as_list, printable
+from build_index.data import MAX_DEPTH, printable
 from build_index.diagnostics import SourceError, line_at
+from build_index.yaml_builder import YAML_LOADER, YamlBuilder, error_line
 
 MAX_VALUES = 500_000  # with aliases expanded
 
 _MAX_MENTIONS = 100
-_YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def parse_json(text: str, name: str, lines_before: int = 0) -> Any:
@@ -60,86 +60,18 @@ def _as_written(value: Any, name: str, depth: int = 0) -> Any:
 
 def parse_yaml(text: str, name: str, lines_before: int = 0, *, unique_keys: bool = False) -> Any:
     """Build the value from the parser's events, so tags such as `!!python/name` are inert and nesting is bounded."""
-    builder = _YamlBuilder(unique_keys)
+    builder = YamlBuilder(max_depth=MAX_DEPTH, max_values=MAX_VALUES, unique_keys=unique_keys)
     try:
-        for event in yaml.parse(text, _YAML_LOADER):
+        for event in yaml.parse(text, YAML_LOADER):
             builder.add(event)
     except (yaml.YAMLError, ValueError) as error:
-        line = min(_error_line(error, builder.line), text.rstrip().count("\n"))
+        line = min(error_line(error, builder.line), text.rstrip().count("\n"))
         reason = str(getattr(error, "problem", error)).partition("\n")[0]
         message = f"not valid YAML: {reason}."
         if "mapping values" in reason:
             message += " Put quotes around a value that holds ': '."
         raise SourceError(name, lines_before + line + 1, message) from error
-    return builder.document[0] if builder.document else {}
-
-
-def _error_line(error: Exception, last_line: int) -> int:
-    """An open quote or bracket, or a key with no colon, is noticed only further down, so cite where it starts."""
-    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
-        return last_line
-    if error.context_mark and re.search("quoted scalar|simple key|flow (seq|map)", error.context or ""):
-        return error.context_mark.line
-    return error.problem_mark.line
-
-
-class _OpenCollection(NamedTuple):
-    anchor: str | None
-    items: list[Any]
-    lines: list[int]  # of the items
-    count_before: int
-
-
-class _YamlBuilder:
-    def __init__(self, unique_keys: bool) -> None:
-        self.document: list[Any] = []
-        self.line = 0
-        self._unique_keys = unique_keys
-        self._open = [_OpenCollection(None, self.document, [], 0)]
-        self._anchors: dict[str | None, tuple[Any, int]] = {}  # each value, and how many values it holds
-        self._count = 0
-
-    def add(self, event: yaml.Event) -> None:
-        if event.start_mark:
-            self.line = event.start_mark.line
-        self._count += 1
-        if len(self._open) > MAX_DEPTH or self._count > MAX_VALUES:
-            raise ValueError(f"more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
-        if isinstance(event, yaml.ScalarEvent):
-            is_null = not event.style and event.value in {"null", "~"}
-            self._append("" if is_null else event.value.replace("\0", ""), event.anchor, 0)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            self._open.append(_OpenCollection(event.anchor, [], [], self._count))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            closed = self._open.pop()
-            value = self._mapping(closed) if isinstance(event, yaml.MappingEndEvent) else closed.items
-            self._append(value, closed.anchor, self._count - closed.count_before)
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise ValueError("a value that starts with * needs quotes")
-            value, size = self._anchors[event.anchor]
-            self._count += size
-            self._append(value, None, size)
-
-    def _append(self, value: Any, anchor: str | None, size: int) -> None:
-        self._anchors[anchor] = value, size
-        self._open[-1].items.append(value)
-        self._open[-1].lines.append(self.line)
-
-    def _mapping(self, closed: _OpenCollection) -> Data:
-        mapping: Data = {}
-        merged: Data = {}
-        for key, value, line in zip(closed.items[::2], closed.items[1::2], closed.lines[::2], strict=True):
-            if key == "<<":
-                for other in reversed(as_list(value)):
-                    if isinstance(other, dict):
-                        merged |= other
-            elif isinstance(key, str):
-                if self._unique_keys and mapping.get(key, value) != value:
-                    self.line = line
-                    raise ValueError(f"'{key}' is set twice")
-                mapping[key] = value
-        return merged | mapping
+    return builder.documents[0] if builder.documents else {}
 
 
 def line_of(word: str, text: str, is_present: Callable[[str], bool]) -> int:

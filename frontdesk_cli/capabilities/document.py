@@ -1,24 +1,24 @@
-"""YAML read as the JSON that it stands for, with the line of each value.
-
-PyYAML's own loaders follow YAML 1.1, where an enum's `no` is false, `12:30` is 750, and a repeated key wins in silence.
-"""
+"""A capabilities file's YAML, read as the JSON that it stands for, with the line of each value."""
 
 import json
+import math
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
+from build_index.yaml_builder import YAML_LOADER, YamlBuilder, error_line
 from frontdesk.capabilities.json_text import MAX_DEPTH
 from frontdesk.problems import shorten
 
+# The keys and list indexes that lead from the top of the document to a value.
 ValuePath = tuple[str | int, ...]
 
-NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-ESCAPE = re.compile(rb"\\\\|(\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))")
+JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# An escaped backslash is matched too, so that the text after it is not taken for an escape.
+SURROGATE_PAIR = re.compile(rb"\\\\|(?P<pair>\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))")
 
 
 class InvalidYaml(Exception):
@@ -29,77 +29,105 @@ class InvalidYaml(Exception):
 
 class YamlDocument:
     def __init__(self, content: bytes) -> None:
-        self._lines: dict[ValuePath, int] = {}
-        self._anchors: dict[str, Any] = {}
-        self._events: Iterator[Any] = yaml.parse(_join_surrogates(content), yaml.CSafeLoader)
+        builder = _JsonBuilder()
         try:
-            roots = [self._value(event, ()) for event in self._events if isinstance(event, yaml.NodeEvent)]
+            for event in yaml.parse(_join_surrogate_pairs(content), YAML_LOADER):
+                builder.add(event)
         except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            # Escaped, since the usual culprits cannot be seen: a tab or a no-break space.
-            text = "".join(content.decode(errors="replace").split("\n")[line - 1 : line]).rstrip("\r")
-            raise InvalidYaml(line, f"Not valid YAML: {error.problem}, at or before {shorten(text, 80)!r}") from error
+            line = error_line(error, builder.line) + 1
+            raise InvalidYaml(line, f"Not valid YAML: {error.problem}, near {_quote_line(content, line)}") from error
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             raise InvalidYaml(line, f"Not UTF-8 text: {error.reason}. Save the file as UTF-8.") from error
-        roots = [root for root in roots if root is not None]
-        if len(roots) > 1:
+        except ValueError as error:
+            raise InvalidYaml(builder.line + 1, f"Not valid YAML: {error}.") from error
+
+        self._lines = builder.lines
+        self.value: Any = None
+        documents = [document for document in builder.documents if document is not None]
+        if len(documents) > 1:
             raise InvalidYaml(self.line(()), "The file holds more than one YAML document.")
-        self.value: Any = roots[0] if roots else None
+        if documents:
+            self.value = documents[0]
 
-    def line(self, place: ValuePath) -> int:
-        """The line of the value there, or else of the nearest one that holds it."""
-        return next((self._lines[place[:n]] for n in range(len(place), -1, -1) if place[:n] in self._lines), 1)
+    def line(self, path: ValuePath) -> int:
+        """Return the line of the value at this path. For a missing value, it is the line of its nearest parent."""
+        while path and path not in self._lines:
+            path = path[:-1]
+        return self._lines.get(path, 1)
 
-    def _value(self, event: Any, place: ValuePath) -> Any:
-        line = event.start_mark.line + 1
-        self._lines.setdefault(place, line)
-        if len(place) > MAX_DEPTH:
-            raise InvalidYaml(line, f"Nested more than {MAX_DEPTH} levels deep.")
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise InvalidYaml(line, f"No anchor &{event.anchor} ends before this line.")
-            return self._anchors[event.anchor]
-        if event.tag:
-            raise InvalidYaml(line, f"Tags such as {event.tag} mean nothing here. Write the value itself.")
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style else _plain(event.value)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, (*place, index)) for index, item in enumerate(self._members())]
+
+class _JsonBuilder(YamlBuilder):
+    """Gives scalars their JSON types, refuses what JSON cannot say, and records where each value is."""
+
+    def __init__(self) -> None:
+        # The number of values is limited later, for each declaration. Aliases are shared, so they cost nothing here.
+        super().__init__(max_depth=MAX_DEPTH, max_values=math.inf, unique_keys=True)
+        self.lines: dict[ValuePath, int] = {}
+
+    def add(self, event: yaml.Event) -> None:
+        if isinstance(event, yaml.NodeEvent) and event.start_mark:
+            self.line = event.start_mark.line
+            self._check_and_locate(event)
+        super().add(event)
+
+    def scalar(self, event: yaml.ScalarEvent) -> Any:
+        is_quoted = bool(event.style)
+        if is_quoted or self._expects_key():
+            return event.value
+        if JSON_NUMBER.fullmatch(event.value):
+            return json.loads(event.value)
+        return CONSTANTS.get(event.value.lower(), event.value)
+
+    def merged_mappings(self, value: Any) -> list[dict[str, Any]]:
+        mappings = super().merged_mappings(value)
+        if mappings not in (value, [value]):
+            raise ValueError("<< takes a mapping or a list of them")
+        return mappings
+
+    def _check_and_locate(self, event: yaml.NodeEvent) -> None:
+        tag = getattr(event, "tag", None)
+        if tag:
+            raise ValueError(f"tags such as {tag} mean nothing here. Write the value itself")
+        if not self._expects_key():
+            self.lines.setdefault(self._current_path(), self.line + 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            self.lines[*self._current_path(), event.value] = self.line + 1
         else:
-            value = self._mapping(place)
-        if event.anchor:
-            self._anchors[event.anchor] = value
-        return value
+            raise ValueError("a key must be text")
 
-    def _mapping(self, place: ValuePath) -> dict[str, Any]:
-        members: dict[str, Any] = {}
-        for key in self._members():
-            line = key.start_mark.line + 1
-            if not isinstance(key, yaml.ScalarEvent):
-                raise InvalidYaml(line, "A key must be text.")
-            if key.value in members:
-                raise InvalidYaml(line, f"{key.value} is given twice.")
-            self._lines[*place, key.value] = line
-            members[key.value] = self._value(next(self._events), (*place, key.value))
-        merged = members.pop("<<", [])
-        for inherited in merged if isinstance(merged, list) else [merged]:
-            if not isinstance(inherited, dict):
-                raise InvalidYaml(self.line((*place, "<<")), "<< takes a mapping or a list of them.")
-            members = inherited | members
-        return members
+    def _expects_key(self) -> bool:
+        innermost = self.open_collections[-1]
+        return innermost.is_mapping and len(innermost.items) % 2 == 0
 
-    def _members(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
+    def _current_path(self) -> ValuePath:
+        """Return the path of the value that comes next. If a key comes next, it is the path of its mapping."""
+        path: list[str | int] = []
+        for collection in self.open_collections[1:]:
+            if not collection.is_mapping:
+                path.append(len(collection.items))
+            elif len(collection.items) % 2 == 1:
+                path.append(collection.items[-1])
+        return tuple(path)
 
 
-def _join_surrogates(content: bytes) -> bytes:
-    """JSON escapes an emoji as two halves, which YAML refuses. Outside JSON, the same text may be no escape."""
-    if not content.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+def _quote_line(content: bytes, line: int) -> str:
+    """The line is shown with escapes, because the usual culprit is invisible: a tab or a no-break space."""
+    lines = content.decode(errors="replace").split("\n")
+    text = lines[min(line, len(lines)) - 1]
+    return repr(shorten(text.rstrip("\r"), 80))
+
+
+def _join_surrogate_pairs(content: bytes) -> bytes:
+    """JSON escapes an emoji as two surrogates, which YAML refuses. So in a JSON file they become one character."""
+    is_json = content.removeprefix(BOM_UTF8).lstrip().startswith(b"{")
+    if not is_json:
         return content
-    return ESCAPE.sub(lambda found: json.loads(b'"%s"' % found[1]).encode() if found[1] else found[0], content)
+    return SURROGATE_PAIR.sub(_decode_pair, content)
 
 
-def _plain(text: str) -> Any:
-    return json.loads(text) if NUMBER.fullmatch(text) else CONSTANTS.get(text.lower(), text)
+def _decode_pair(match: re.Match[bytes]) -> bytes:
+    if match["pair"] is None:
+        return match[0]
+    character: str = json.loads(b'"' + match["pair"] + b'"')
+    return character.encode()

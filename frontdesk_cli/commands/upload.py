@@ -1,4 +1,4 @@
-"""frontdesk upload FILE"""
+"""`frontdesk upload`: store a local file as an asset."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -6,8 +6,8 @@ from pathlib import Path
 
 from frontdesk.problems import UserError
 from frontdesk_cli.output import print_json
-from frontdesk_cli.upload.gateway import Gateway
-from frontdesk_cli.upload.resuming import upload_file
+from frontdesk_cli.upload.client import GatewayClient
+from frontdesk_cli.upload.uploader import upload_file
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,7 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    url, key = arguments.url or os.environ.get("FRONTDESK_URL"), arguments.key or os.environ.get("FRONTDESK_KEY")
+    url = arguments.url or os.environ.get("FRONTDESK_URL")
+    key = arguments.key or os.environ.get("FRONTDESK_KEY")
     if not url or not key:
         raise UserError("Give --url and --key, or set FRONTDESK_URL and FRONTDESK_KEY.")
     given = {
@@ -32,6 +33,6 @@ def run(arguments: Namespace) -> None:
         "mimeType": arguments.mime_type,
         "metadata": arguments.metadata,
     }
-    # A name on disk, or an argument, can hold bytes that are not text.
+    # A file name or an argument can hold bytes that are not UTF-8, which JSON cannot carry.
     description = {name: os.fsencode(value).decode(errors="replace") for name, value in given.items() if value}
-    print_json(upload_file(Gateway(url, key), arguments.file, description))
+    print_json(upload_file(GatewayClient(url, key), arguments.file, description))

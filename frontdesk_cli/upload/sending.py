@@ -1,4 +1,4 @@
-"""Parts on their way to storage, several at a time."""
+"""Sending parts to storage, several at a time."""
 
 import re
 import threading
@@ -7,86 +7,98 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_c
 from dataclasses import dataclass, field
 from typing import Any
 
+from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
 from frontdesk.assets.limits import MAX_PARTS_SIGNED
 from frontdesk.problems import UserError
 from frontdesk_cli.network import PARALLEL_PARTS, PAUSES_SECONDS, connections, jittered
-from frontdesk_cli.upload.gateway import Gateway
-from frontdesk_cli.upload.journal import Journal, Progress
-from frontdesk_cli.upload.source import FileChanged, Source
+from frontdesk_cli.upload.client import GatewayClient
+from frontdesk_cli.upload.journal import Journal, UploadProgress
+from frontdesk_cli.upload.source_file import FileChanged, SourceFile
 
-SignedPart = dict[str, Any]
+Json = dict[str, Any]
 
-ERROR_CODE = re.compile(rb"<Code>(\w+)</Code>")
+# Signing waits while more parts than this are unsent, so that a URL is still fresh when it is used.
+MAX_PENDING_PARTS = PARALLEL_PARTS + 2
+S3_ERROR_CODE = re.compile(rb"<Code>(\w+)</Code>")
 
 
-class Stopped(Exception):
+class SendingStopped(Exception):
     """Another part has failed for good, or the user has pressed Ctrl-C."""
 
 
 @dataclass
-class Sender:
-    gateway: Gateway
-    source: Source
-    progress: Progress
+class PartSender:
+    gateway: GatewayClient
+    source: SourceFile
+    progress: UploadProgress
     journal: Journal
-    report: Callable[[int], object]  # bytes sent; negative when a failed try takes them back
+    on_bytes_sent: Callable[[int], object]  # After a failed try, it is called with a negative number.
     _stop: threading.Event = field(default_factory=threading.Event)
-    _reporting: threading.Lock = field(default_factory=threading.Lock)
+    _counter_lock: threading.Lock = field(default_factory=threading.Lock)
 
     def send(self, ranges: list[dict[str, int]]) -> None:
-        """This thread checksums and signs a little ahead of the threads that send, so URLs are fresh when used."""
+        """Send these ranges of parts. This thread computes checksums and gets URLs, and a pool sends the bytes."""
         pending: set[Future[None]] = set()
         with ThreadPoolExecutor(PARALLEL_PARTS) as pool:
             try:
                 for numbers in _batches(ranges):
-                    while len(pending) > PARALLEL_PARTS + 2:
+                    while len(pending) > MAX_PENDING_PARTS:
                         done, pending = wait(pending, return_when=FIRST_COMPLETED)
                         for future in done:
                             future.result()
-                    self._write_down(numbers)
-                    pending |= {pool.submit(self._send_part, part) for part in self._sign(numbers)}
+                    self._record_checksums(numbers)
+                    for part in self._sign(numbers):
+                        pending.add(pool.submit(self._send_with_retries, part))
                 for future in as_completed(pending):
                     future.result()
             finally:
                 self._stop.set()
                 pool.shutdown(cancel_futures=True)
 
-    def _write_down(self, numbers: range) -> None:
+    def _record_checksums(self, numbers: range) -> None:
         for number in numbers:
             checksum = self.source.checksum(number)
-            if self.progress.checksums.setdefault(str(number), checksum) != checksum:
+            recorded = self.progress.checksums.setdefault(str(number), checksum)
+            if recorded != checksum:
                 raise FileChanged(self.source.path)
         self.journal.write(self.progress)
 
-    def _sign(self, numbers: range) -> list[SignedPart]:
-        request = {"firstPart": numbers[0], "checksums": [self.progress.checksums[str(number)] for number in numbers]}
-        return list(self.gateway.call("POST", f"uploads/{self.progress.upload_id}/parts", request)["parts"])
+    def _sign(self, numbers: range) -> list[Json]:
+        checksums = [self.progress.checksums[str(number)] for number in numbers]
+        request = {"firstPart": numbers[0], "checksums": checksums}
+        reply = self.gateway.call("POST", f"uploads/{self.progress.upload_id}/parts", request)
+        return list(reply["parts"])
 
-    def _send_part(self, part: SignedPart) -> None:
-        number, pauses = part["partNumber"], iter(PAUSES_SECONDS)
-        while failure := self._try_once(part):
+    def _send_with_retries(self, part: Json) -> None:
+        number = part["partNumber"]
+        pauses = iter(PAUSES_SECONDS)
+        while True:
+            error = self._send_once(part)
+            if error is None:
+                return
             if self.source.checksum(number) != self.progress.checksums[str(number)]:
                 raise FileChanged(self.source.path)
-            if (pause := next(pauses, None)) is None:
-                raise UserError(f"Storage did not take part {number}: {failure}")
+            pause = next(pauses, None)
+            if pause is None:
+                raise UserError(f"Storage did not take part {number}: {error}")
             if self._stop.wait(jittered(pause)):
-                raise Stopped
-            # Always a fresh URL: S3 can refuse an expired one by closing the connection, which tells us nothing.
+                raise SendingStopped
+            # Every retry gets a new URL, because S3 can refuse an expired one by just closing the connection.
             [part] = self._sign(range(number, number + 1))
 
-    def _try_once(self, part: SignedPart) -> str | None:
-        """Says what went wrong, if anything did."""
-        sent = 0
+    def _send_once(self, part: Json) -> str | None:
+        """Return what went wrong, or None if the part arrived."""
+        bytes_sent = 0
 
         def body() -> Iterator[bytes]:
-            nonlocal sent
+            nonlocal bytes_sent
             for block in self.source.blocks(part["partNumber"]):
                 if self._stop.is_set():
-                    raise Stopped
+                    raise SendingStopped
                 yield block
-                sent += len(block)
+                bytes_sent += len(block)
                 self._count(len(block))
 
         headers = part["headers"] | {"Content-Length": str(part["size"])}
@@ -94,19 +106,28 @@ class Sender:
             reply = connections(part["url"]).request("PUT", part["url"], body=body(), headers=headers)
             if reply.status == 200:
                 return None
-            code = ERROR_CODE.search(reply.data)  # The rest of S3's answer can repeat the signed URL.
-            failure = f"{reply.status} {code[1].decode() if code else reply.reason}"
+            reason = _describe_s3_error(reply)
         except HTTPError as error:
-            failure = str(error.__cause__ or error)
-        self._count(-sent)
-        return failure
+            reason = str(error.__cause__ or error)
+        self._count(-bytes_sent)
+        return reason
 
     def _count(self, size: int) -> None:
-        with self._reporting:
-            self.report(size)
+        with self._counter_lock:
+            self.on_bytes_sent(size)
+
+
+def _describe_s3_error(reply: BaseHTTPResponse) -> str:
+    """Only the error's code is shown, because the rest of S3's answer can repeat the signed URL."""
+    code = S3_ERROR_CODE.search(reply.data)
+    if code:
+        return f"{reply.status} {code[1].decode()}"
+    return f"{reply.status} {reply.reason}"
 
 
 def _batches(ranges: list[dict[str, int]]) -> Iterator[range]:
-    for gap in ranges:
-        for first in range(gap["first"], gap["last"] + 1, MAX_PARTS_SIGNED):
-            yield range(first, min(first + MAX_PARTS_SIGNED, gap["last"] + 1))
+    """Split the ranges into runs of as many consecutive parts as one call can sign."""
+    for part_range in ranges:
+        numbers = range(part_range["first"], part_range["last"] + 1)
+        for start in range(0, len(numbers), MAX_PARTS_SIGNED):
+            yield numbers[start : start + MAX_PARTS_SIGNED]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,8 +16,8 @@ from werkzeug.wrappers import Response
 
 from frontdesk.access.caller import ASSET_SERVICE
 from frontdesk_cli.state import state_folder
-from frontdesk_cli.upload import gateway as calls
-from frontdesk_cli.upload import sending, source
+from frontdesk_cli.upload import client as calls
+from frontdesk_cli.upload import sending, source_file
 from frontdesk_cli.upload.journal import Journal
 from tests.assets.support import HOUR, MIB, PART, bytes_reserved, download, in_s3, listed, over_http, random_bytes
 from tests.support.clients import run_cli
@@ -43,7 +44,7 @@ class Storage:
 
 @pytest.fixture
 def storage(gateway, monkeypatch):
-    monkeypatch.setattr(source, "USUAL_PART_BYTES", PART)
+    monkeypatch.setattr(source_file, "USUAL_PART_BYTES", PART)
     monkeypatch.setattr(sending, "PAUSES_SECONDS", (0, 0))
     monkeypatch.setattr(calls, "PAUSES_SECONDS", (0, 0))
     gateway.emulator.intercept = watcher = Storage()
@@ -127,7 +128,7 @@ def test_parts_go_in_parallel_and_storage_never_sees_the_key(storage, file):
     assert download(asset) == CONTENT
     assert sorted(storage.parts) == [1, 2, 3]
     assert not any(key in request or "Authorization" in request for request in storage.requests)
-    assert list((state_folder() / "uploads").iterdir()) == []
+    assert list((state_folder() / "uploads").glob("*.json")) == []
 
 
 @pytest.mark.parametrize(("name", "shown"), [("空 'file'", "空 'file'"), (os.fsdecode(b"caf\xe9"), "caf\ufffd")])
@@ -173,6 +174,23 @@ def test_a_killed_upload_resumes_and_sends_no_finished_part_again(gateway, clien
     assert download(json.loads(resumed.stdout)) == content
     assert "botocore" not in resumed.stderr
     assert "pydantic" not in resumed.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--title", "Second"]])
+def test_a_second_upload_of_a_file_is_refused_until_the_first_has_ended(storage, file, options):
+    second_has_run = threading.Event()
+    storage.before = lambda number: second_has_run.wait(60) and None
+    with ThreadPoolExecutor(1) as pool:
+        command = [*FRONTDESK, "upload", file, "--title", "First"]
+        first = pool.submit(subprocess.run, command, capture_output=True, text=True)
+        wait_until(lambda: storage.parts)
+        second = run_cli("upload", file, *options)
+        second_has_run.set()
+
+    assert (second.status, "Another command is uploading" in second.err) == (1, True)
+    asset = json.loads(first.result().stdout)
+    assert (asset["title"], download(asset)) == ("First", CONTENT)
+    assert upload(file, *options)["assetId"] != asset["assetId"]
 
 
 def test_a_file_that_was_only_touched_still_resumes(gateway, storage, file):

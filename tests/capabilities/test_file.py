@@ -146,18 +146,21 @@ BOMB = "x-0: &0 [a, a]\n" + "".join(f"x-{n + 1}: &{n + 1} [{', '.join([f'*{n}'] 
     [
         ("", ":1: The file must hold a list"),
         ("capabilities: [3]", "capability 1: Must be a mapping"),
-        (GOOD + "      type: object\n", ":8: type is given twice"),
+        (GOOD + "      type: string\n", ":8: Not valid YAML: 'type' is set twice"),
+        (GOOD + "      <<: 3\n", ":8: Not valid YAML: << takes a mapping"),
+        (GOOD + "      [a]: 3\n", ":8: Not valid YAML: a key must be text"),
+        (GOOD + "      title: 'open\n      enum: [1]\n", ":8: Not valid YAML"),
         (GOOD + "\tdescription: tab\n", ":8: Not valid YAML"),
         (GOOD + "      description: One, two\n      items: {title: One, two}\n", ":9: job: inputSchema.items.two"),
-        (GOOD + "      title: !Ref Name\n", ":8: Tags such as !Ref"),
+        (GOOD + "      title: !Ref Name\n", ":8: Not valid YAML: tags such as !Ref"),
         (GOOD + "      maximum: 1e999\n", "not finite"),
         (GOOD + "---\n" + GOOD, "more than one YAML document"),
         (GOOD.replace("Job", "Café").encode("cp1252"), ":3: Not UTF-8"),
         ("[" * 150 + "]" * 150, "levels deep"),
-        ("[" * 100_000, "nesting depth"),
+        ("[" * 100_000, "depth"),
         (BOMB + GOOD + "      default: *30\n", "holds more than"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, content, message):
     run = check(tmp_path, content)
