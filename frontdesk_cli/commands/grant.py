@@ -4,6 +4,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from frontdesk.access.authorisation import effective_grants
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError, shorten
@@ -23,6 +24,7 @@ from frontdesk_cli.access.holders import (
     organisations_to_list,
 )
 from frontdesk_cli.admin import Administration, open_admin
+from frontdesk_cli.capabilities.grants import asset_grant_advice
 from frontdesk_cli.output import add_json_flag, print_rows
 from frontdesk_cli.suggestions import repeat_stack_options
 
@@ -56,6 +58,10 @@ def _add(arguments: Namespace) -> None:
         _grant(directory, holder_id, capabilities, until)
     else:
         _grant_within_organisation(directory, holder_id, capabilities, until, with_org=arguments.with_org)
+
+    holders = [directory.get(layer) for layer in holder_id.layers]
+    for warning in asset_grant_advice(admin.services, capabilities, effective_grants(holders, None, time.time())):
+        print(warning)
     _print_restricted_keys(admin, holder_id, capabilities, arguments)
 
 

@@ -1,9 +1,11 @@
 """`frontdesk key`: create, list, rotate, revoke and limit API keys."""
 
+import sys
 import time
 from argparse import ArgumentParser, Namespace
 
-from frontdesk.access.caller import entry_grant
+from frontdesk.access.authorisation import effective_grants
+from frontdesk.access.caller import ASSET_SERVICE, entry_grant
 from frontdesk.access.holders import Holder, HolderId
 from frontdesk.access.keyring import Keyring
 from frontdesk.access.keys import ApiKey, KeyStatus
@@ -23,6 +25,7 @@ from frontdesk_cli.access.holders import (
 from frontdesk_cli.access.key_output import key_row, print_new_key
 from frontdesk_cli.access.new_key import prepare_holder
 from frontdesk_cli.admin import Administration, open_admin
+from frontdesk_cli.capabilities.grants import asset_grant_advice
 from frontdesk_cli.output import add_json_flag, print_rows
 
 MAX_LABEL_LENGTH = 200
@@ -101,6 +104,7 @@ def _create(arguments: Namespace) -> None:
     holder_id = chosen_holder(admin.directory, arguments)
     changes = prepare_holder(admin, holder_id, named, with_org=arguments.with_org)
     holders = _read_holders(admin, holder_id)
+    warnings = _asset_warnings(admin, named, effective_grants(holders, restricted_to, time.time()))
     issued = admin.keyring.issue(
         holder_id,
         label=label,
@@ -109,6 +113,9 @@ def _create(arguments: Namespace) -> None:
         restricted_to=restricted_to,
     )
     print_new_key(admin, issued, holders, changes, as_json=arguments.json)
+    for warning in warnings:
+        # With --json, standard output holds only the JSON.
+        print(warning, file=sys.stderr if arguments.json else sys.stdout)
 
 
 def _rotate(arguments: Namespace) -> None:
@@ -170,6 +177,13 @@ def _restriction_to(admin: Administration, named: list[str]) -> list[str]:
     return sorted({*named, entry_grant(admin.services.settings.namespace)})
 
 
+def _asset_warnings(admin: Administration, named: list[str], grants: frozenset[str]) -> list[str]:
+    warnings = asset_grant_advice(admin.services, named, grants)
+    if warnings:
+        warnings.append(f"A restricted key has {ASSET_SERVICE} only if --grant names it.")
+    return warnings
+
+
 def _changed_limits(current: Limits, arguments: Namespace) -> Limits:
     """Replace the rate limit if --rate is given, and the quota if --quota is."""
     rate = arguments.rate
@@ -191,7 +205,10 @@ def _print_restriction(admin: Administration, key: ApiKey) -> None:
         print(f"Key {key.id} may use all grants of the {key.holder}.")
         return
     print(f"Key {key.id} is restricted to {listed(key.restricted_to)}.")
-    for holder in _read_holders(admin, key.holder):
+    holders = _read_holders(admin, key.holder)
+    for warning in _asset_warnings(admin, key.restricted_to, effective_grants(holders, key.restricted_to, time.time())):
+        print(warning)
+    for holder in holders:
         missing = [grant for grant in key.restricted_to if not holder.holds(grant, time.time())]
         if missing:
             print(f"It cannot use {listed(missing)} until the {holder.id} is granted that.")

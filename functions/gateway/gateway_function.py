@@ -1,4 +1,4 @@
-"""Serves the keyed gateway, under /api/open."""
+"""The Lambda handler for the gateway, which answers every request under /api/open."""
 
 # ruff: noqa: E402
 import gc

@@ -1,5 +1,6 @@
 """A key made with --grant can use only what it names, and making it widens no other key."""
 
+import json
 import re
 import shlex
 import time
@@ -115,6 +116,17 @@ def test_a_restricted_key_in_format_2_goes_on_working(gateway):
     stored |= {"organisation": "acme", "kind": "TEAM_APP_KEY", "subject": "web", "ending": "1111", "createdAt": 1}
     gateway.services.access_table.put(stored | {"limits": {}, "restrictedTo": [DATA_SERVICE, ENTRY]})
     assert usable(gateway, key) == [DATA_SERVICE]
+
+
+def test_naming_a_capability_that_returns_assets_without_the_asset_grant_says_so(gateway, offer):
+    offer(mode="async", returnsAssets=True)
+    gateway.key(ASSET_SERVICE)
+    alone = gateway.cli("key", "create", "--app", "web", "--grant", "job", "--json")
+    assert "job returns assets" in alone.err
+    assert "only if --grant names it" in succeed(gateway, "key", "limit", json.loads(alone.out)["id"], "--grant", "job")
+    assert "returns assets" not in succeed(gateway, "key", "create", "--app", "web", "--grant", "job", ASSET_SERVICE)
+    succeed(gateway, "app", "create", "mobile")
+    assert "job returns assets" in succeed(gateway, "grant", "add", "job", "--app", "mobile")
 
 
 def same_app(gateway):

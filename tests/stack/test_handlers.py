@@ -60,7 +60,7 @@ def test_any_host_is_served(door, host):
 
 def test_a_client_that_lost_the_challenge_header_still_learns_how_to_connect(start):
     docs = start("docs", DOCS_ACCESS="key")
-    assert "Authorization: Bearer" in docs.rpc("ping").json()["resolution"]
+    assert "Authorization: Bearer" in docs.rpc("ping").json()["error"]["message"]
     assert docs.request("GET", CARD).json()["remotes"][0]["headers"][0]["name"] == "Authorization"
 
 
@@ -124,7 +124,7 @@ def test_odd_text_anywhere_in_an_event_is_no_fault(start, odd):
 def test_a_function_that_cannot_start_still_answers_and_tries_again(start, monkeypatch):
     function = start("gateway", AUDIT_DAYS="soon")
     failed = function.rpc("ping", path=GATEWAY_MCP)
-    assert (failed.status_code, failed.json()["code"]) == (500, "INTERNAL_ERROR")
+    assert (failed.status_code, failed.json()["error"]["data"]["code"]) == (500, "INTERNAL_ERROR")
     monkeypatch.setenv("AUDIT_DAYS", "90")
     assert function.rpc("ping", path=GATEWAY_MCP).status_code == 401
 
@@ -138,8 +138,8 @@ def test_the_worker_hands_back_only_the_messages_that_failed(start):
 
 def test_under_sam_local_each_function_says_what_it_lacks(start):
     docs, gateway = start("docs", AWS_SAM_LOCAL="true"), start("gateway", AWS_SAM_LOCAL="true")
-    assert "frontdesk build" in docs.rpc("ping").json()["resolution"]
-    assert "frontdesk serve --sandbox" in gateway.rpc("ping", path=GATEWAY_MCP).json()["resolution"]
+    assert "frontdesk build" in docs.rpc("ping").json()["error"]["message"]
+    assert "frontdesk serve --sandbox" in gateway.rpc("ping", path=GATEWAY_MCP).json()["error"]["message"]
 
 
 def test_a_release_left_in_the_function_is_never_served_on_aws(start, handbook_release, tmp_path):

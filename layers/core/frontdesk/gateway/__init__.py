@@ -1,1 +1,1 @@
-"""The keyed half, assembled. No feature imports this package."""
+"""The gateway, assembled from the packages `access`, `capabilities` and `assets`. None of them imports this one."""

@@ -1,4 +1,4 @@
-"""The gateway app: every feature behind one key check, over MCP and REST."""
+"""The gateway's routes, over MCP and REST, and the credential that each one needs."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ from frontdesk.web.routes import Route, find_route, json_response, mcp_route
 
 MCP_PATH = f"{GATEWAY_API}/mcp"
 OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
-# What fits a Lambda event: a file of 4 MB, as base64.
+# This fits in a Lambda event, and holds a file of 4 MiB as base64.
 BODY_LIMIT = BodyLimit(6_000_000, HOW_TO_UPLOAD)
 
 Tool = Operation[Any, Any, Any]
@@ -45,34 +45,35 @@ KEYED_ROUTES: list[Route[Any]] = [*capability_api.ROUTES, *asset_api.ROUTES]
 def gateway_app(
     services: Services, *, record: Callable[[trace.Facts], None] | None = None, origins: OriginPolicy | None = None
 ) -> App:
-    """By default no web page may call it, since a page cannot keep a key."""
+    """Return the gateway. By default no web page may call it, since a page cannot keep a key secret."""
     settings = services.settings
-    mcp = mcp_route(MCP_PATH, _Toolbox(settings.namespace, dotted=settings.dotted_tool_names).server)
-    routes: list[Route[GatewayContext]] = [
-        _keyed(mcp, MAX_AGENT_REPLY_BYTES, entry_grant(settings.namespace)),
-        *(_keyed(route, MAX_PROGRAM_REPLY_BYTES) for route in KEYED_ROUTES),
-        # A task's token stands in for a key on these.
-        *(Route[GatewayContext](route.method, route.path, route.handle) for route in callbacks.ROUTES),
-        *asset_api.backend_routes(_admit_backend),
-        Route("GET", OPENAPI_PATH, _openapi),
-    ]
+    tools = _ToolRegistry(settings.namespace, dotted=settings.dotted_tool_names)
+    mcp = mcp_route(MCP_PATH, tools.server_for)
+    routes = [_require_key(mcp, MAX_AGENT_REPLY_BYTES, entry_grant(settings.namespace))]
+    routes += [_require_key(route, MAX_PROGRAM_REPLY_BYTES) for route in KEYED_ROUTES]
+    # Backends call these routes with a task's token instead of a key.
+    routes += [Route(route.method, route.path, route.handle) for route in callbacks.ROUTES]
+    routes += asset_api.backend_routes(_admit_backend)
+    routes.append(Route("GET", OPENAPI_PATH, _serve_openapi))
     return App(partial(_handle, services, routes), origins or no_origin, BODY_LIMIT, record, mcp_path=MCP_PATH)
 
 
 def _handle(services: Services, routes: list[Route[GatewayContext]], request: Request) -> Response:
     route = find_route(routes, request)
-    if route is None:  # Also for OAuth probes, which a 401 would send on to a sign-in that does not exist.
+    # An unknown path gets 404 even without a key. A 401 would send a client that probes for OAuth on to a sign-in.
+    if route is None:
         raise Problem(404, "ROUTE_NOT_FOUND", "No such route.", f"MCP is at {MCP_PATH}. {OPENAPI_PATH} lists the rest.")
     check_event_size(request)
     return route.handle(GatewayContext(services, request, time.monotonic()), request)
 
 
-def _keyed(route: Route[CallerContext], max_result_bytes: int, entry: str | None = None) -> Route[GatewayContext]:
+def _require_key(route: Route[CallerContext], max_result_bytes: int, entry: str | None = None) -> Route[GatewayContext]:
+    """Wrap a route so that it runs only for an authorised caller. `entry` is a grant that the route needs."""
+
     def handle(context: GatewayContext, request: Request) -> Response:
         caller = context.services.access.admit(request, entry=entry)
-        return route.handle(
-            CallerContext(context.services, request, context.started, caller, max_result_bytes), request
-        )
+        caller_context = CallerContext(context.services, request, context.started, caller, max_result_bytes)
+        return route.handle(caller_context, request)
 
     return Route(route.method, route.path, handle)
 
@@ -83,26 +84,30 @@ def _admit_backend(context: GatewayContext, task_id: str, token: str | None) -> 
     return asset_api.BackendAssetContext(context.services.assets, scope)
 
 
-class _Toolbox:
-    """Both spellings of a tool's name work, and one is listed. A tool that is not listed refuses for itself."""
+class _ToolRegistry:
+    """The tools by name. Each can be called as `NAMESPACE_tool` or `NAMESPACE.tool`, and one spelling is listed."""
 
     def __init__(self, namespace: str, *, dotted: bool) -> None:
-        def named(tools: Iterable[Tool], separator: str) -> dict[str, Tool]:
+        def by_name(tools: Iterable[Tool], separator: str) -> dict[str, Tool]:
             return {f"{namespace}{separator}{tool.name}": tool for tool in tools}
 
-        listed = "." if dotted else "_"
-        self.namespace = namespace
-        self.callable = named(ALL_TOOLS, ".") | named(ALL_TOOLS, "_")
-        self.with_assets = named(ALL_TOOLS, listed)
-        self.without_assets = named(CAPABILITY_TOOLS, listed)
+        listed_separator = "." if dotted else "_"
+        self._namespace = namespace
+        self._all_spellings = by_name(ALL_TOOLS, ".") | by_name(ALL_TOOLS, "_")
+        self._listed_with_assets = by_name(ALL_TOOLS, listed_separator)
+        self._listed_without_assets = by_name(CAPABILITY_TOOLS, listed_separator)
 
-    def server(self, context: CallerContext) -> Server[CallerContext]:
-        listed = self.with_assets if context.caller.may(ASSET_SERVICE) else self.without_assets
-        return Server(self.namespace, context, listed, self.callable, malformed_status=200)
+    def server_for(self, context: CallerContext) -> Server[CallerContext]:
+        """List the asset tools only to a caller who may use them. Any other who calls one is refused by the tool."""
+        listed = self._listed_without_assets
+        if context.caller.may(ASSET_SERVICE):
+            listed = self._listed_with_assets
+        return Server(self._namespace, context, listed, unlisted_tools=self._all_spellings, malformed_status=200)
 
 
-def _openapi(context: GatewayContext, request: Request) -> Response:
-    """Needs no key: it describes Frontdesk's own routes, and names no capability."""
-    from frontdesk.gateway.openapi import describe_gateway  # Few cold starts need it.
+def _serve_openapi(context: GatewayContext, request: Request) -> Response:
+    """This needs no key, since the document describes Frontdesk's own routes and names no capability."""
+    from frontdesk.gateway.openapi import describe_gateway  # Few requests need it, so a cold start skips it.
 
-    return json_response(to_json(describe_gateway(context.namespace, context.origin, ALL_TOOLS)))
+    document = describe_gateway(context.namespace, context.origin, ALL_TOOLS)
+    return json_response(to_json(document))

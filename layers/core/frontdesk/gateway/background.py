@@ -1,4 +1,4 @@
-"""The work that no request waits for: the queue and the sweep."""
+"""The worker function's two jobs: running queued tasks, and the periodic sweep."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,13 +8,13 @@ from frontdesk.gateway.services import Services
 
 
 def work(services: Services, event: Mapping[str, Any], seconds_left: float) -> dict[str, list[dict[str, str]]]:
-    """One batch from the queue. Returns the messages that must come again, as Lambda wants them."""
+    """Process one SQS batch. Return the messages that must be delivered again, as a partial batch response."""
     worker = TaskWorker(services.capabilities, services.settings.public_url)
     return worker.handle(event, seconds_left)
 
 
 def sweep(services: Services) -> None:
-    """Settle whatever is overdue. A failure with tasks still leaves uploads their turn."""
+    """Deal with overdue tasks and abandoned uploads. The uploads are swept even if the tasks fail."""
     try:
         services.capabilities.tasks.sweep()
     finally:

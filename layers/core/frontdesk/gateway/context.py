@@ -1,4 +1,4 @@
-"""What an operation is given. Each feature asks, in a Protocol of its own, for the part that it needs."""
+"""The context that an operation is given. Each feature declares the part that it needs as a Protocol of its own."""
 
 from dataclasses import dataclass
 
@@ -13,11 +13,11 @@ from frontdesk.web.request import Request
 
 @dataclass(frozen=True)
 class GatewayContext:
-    """For the routes that take no API key."""
+    """The context of any request, including one to a route that takes no API key."""
 
     services: Services
     request: Request
-    started: float  # by time.monotonic()
+    started: float  # This is time.monotonic() at the start of the request.
 
     @property
     def namespace(self) -> str:
@@ -38,8 +38,11 @@ class GatewayContext:
 
 @dataclass(frozen=True)
 class CallerContext(GatewayContext):
+    """The context of a request that has been authorised."""
+
     caller: Caller
-    max_result_bytes: int  # A program wants a result whole, but an agent must have room left in its context.
+    # A larger result is sent in pieces. The limit is lower over MCP, where the result must fit in a model's context.
+    max_result_bytes: int
 
     @property
     def assets(self) -> AssetService:

@@ -1,4 +1,4 @@
-"""The gateway's OpenAPI document: the routes for a key, and those for a task's backend."""
+"""The gateway's OpenAPI document. It has the routes that take a key, and those that take a task's token."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,50 +11,56 @@ from frontdesk.web.openapi import TEXT, Json, openapi_document, responses
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.routes import JSON, rest_route
 
-CALLBACK = f"{GATEWAY_API}/callbacks/{{taskId}}"
-TASK_ID: Json = {"name": "taskId", "in": "path", "required": True, "schema": TEXT}
-TASK_TOKEN: Json = {"type": "http", "scheme": "bearer", "description": "The token that a backend gets with a task."}
+CALLBACK_PATH = f"{GATEWAY_API}/callbacks/{{taskId}}"
+TASK_ID_PARAMETER: Json = {"name": "taskId", "in": "path", "required": True, "schema": TEXT}
+TASK_TOKEN_SCHEME: Json = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "The token that a backend gets with a task.",
+}
 
 
 def describe_gateway(namespace: str, origin: str, operations: Iterable[Operation[Any, Any, Any]]) -> Json:
     summary = f"Capabilities, tasks and assets. The same operations are MCP tools at {GATEWAY_API}/mcp."
-    document = asset_api.with_form(openapi_document(namespace, summary, origin, operations, keyed=True))
-    document["components"]["securitySchemes"]["taskToken"] = TASK_TOKEN
+    document = openapi_document(namespace, summary, origin, operations, keyed=True)
+    document = asset_api.with_form(document)
+    document["components"]["securitySchemes"]["taskToken"] = TASK_TOKEN_SCHEME
     paths = document["paths"]
-    paths[CALLBACK] = {"post": _for_backend(_report())}
+    paths[CALLBACK_PATH] = {"post": _for_backend(_report_operation())}
+    # A backend calls some of the asset routes too, under its task's callback path.
     for route in map(rest_route, asset_api.FOR_BACKENDS):
         method = route.method.lower()
-        paths.setdefault(route.path.replace(GATEWAY_API, CALLBACK), {})[method] = _for_backend(
-            paths[route.path][method]
-        )
+        backend_path = route.path.replace(GATEWAY_API, CALLBACK_PATH)
+        paths.setdefault(backend_path, {})[method] = _for_backend(paths[route.path][method])
     return document
 
 
-def _for_backend(entry: Json) -> Json:
-    return entry | {
-        "operationId": f"{entry['operationId']}AsBackend",
+def _for_backend(operation: Json) -> Json:
+    """Return a copy of an Operation Object that takes a task's id and token instead of a key."""
+    return operation | {
+        "operationId": f"{operation['operationId']}AsBackend",
         "tags": ["For backends"],
-        "parameters": [TASK_ID, *entry["parameters"]],
+        "parameters": [TASK_ID_PARAMETER, *operation["parameters"]],
         "security": [{"taskToken": []}],
     }
 
 
-def _report() -> Json:
-    """A callback takes only part of what the reply to a call does."""
-    members = {
+def _report_operation() -> Json:
+    """Describe the callback by hand, since it accepts only some of the fields of a backend's report."""
+    properties = {
         "status": TEXT | {"enum": ["RUNNING", "SUCCEEDED", "FAILED"]},
         "progress": {"type": "number", "minimum": 0, "maximum": 1},
         "message": TEXT,
         "result": {"description": "Any JSON value, with SUCCEEDED."},
         "error": JobError.model_json_schema(schema_generator=PlainSchema),
     }
-    report = {"type": "object", "properties": members, "required": ["status"]}
-    recorded = {"type": "object", "properties": {"taskId": TEXT, "status": TEXT}, "required": ["taskId", "status"]}
+    report = {"type": "object", "properties": properties, "required": ["status"]}
+    reply = {"type": "object", "properties": {"taskId": TEXT, "status": TEXT}, "required": ["taskId", "status"]}
     return {
         "operationId": "report",
         "summary": "Report on a task",
         "description": "Send a long job's progress or its outcome. The same outcome can safely be sent again.",
         "parameters": [],
         "requestBody": {"required": True, "content": {JSON: {"schema": report}}},
-        "responses": responses(recorded),
+        "responses": responses(reply),
     }

@@ -1,4 +1,4 @@
-"""The features, joined to the stack's resources. Each is made on first use and kept for the life of the process."""
+"""The gateway's services and AWS clients. Each is made on first use, and kept for the life of the process."""
 
 import os
 import threading
@@ -22,18 +22,19 @@ class Services:
     settings: Settings
     make_client: Callable[..., Any] = aws.client
     _clients: dict[str, Any] = field(default_factory=dict, init=False)
-    _making: threading.Lock = field(default_factory=threading.Lock, init=False)
+    _clients_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @classmethod
     def from_environment(cls) -> Self:
         return cls(Settings.from_environment(os.environ))
 
     def client(self, service: str, **config: Any) -> Any:
-        name = f"{service} {config}"
-        with self._making:  # A client can be shared between threads, but the session that makes it cannot.
-            if name not in self._clients:
-                self._clients[name] = self.make_client(service, **config)
-            return self._clients[name]
+        cache_key = f"{service} {config}"
+        # Threads can share a client, but not the session that makes it.
+        with self._clients_lock:
+            if cache_key not in self._clients:
+                self._clients[cache_key] = self.make_client(service, **config)
+            return self._clients[cache_key]
 
     @property
     def dynamodb(self) -> Any:
@@ -57,8 +58,8 @@ class Services:
 
     @cached_property
     def assets(self) -> AssetService:
-        bucket, limit = self.settings.data_bucket, self.settings.storage_limit_bytes
-        return AssetService(self.work_table, self.audit, self.client("s3"), bucket, limit)
+        bucket = self.settings.data_bucket
+        return AssetService(self.work_table, self.audit, self.client("s3"), bucket, self.settings.storage_limit_bytes)
 
     @cached_property
     def capabilities(self) -> CapabilityService:

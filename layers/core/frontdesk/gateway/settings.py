@@ -1,4 +1,4 @@
-"""What the stack tells its functions."""
+"""The gateway's settings, which the template passes in environment variables."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from frontdesk.access.audit import DEFAULT_DAYS
 from frontdesk.problems import UserError, shorten
 
 DEFAULT_NAMESPACE = "frontdesk"
-# Short, because it starts every tool's name, and clients drop a name that passes 60 characters.
+# A namespace is short because it starts every tool's name, and some clients drop a name over 60 characters.
 NAMESPACE = re.compile(r"[a-z][a-z0-9-]{0,23}")
 DEFAULT_STORAGE_GIB = 100
 
@@ -25,7 +25,7 @@ class Settings:
     data_bucket: str
     task_queue_url: str
     backend_prefix: str
-    public_url: str  # empty when each request's own origin serves
+    public_url: str  # If this is empty, each request's own origin is used.
     audit_days: int
     dotted_tool_names: bool
     storage_limit_bytes: int
