@@ -119,7 +119,7 @@ def test_a_restricted_key_in_format_2_goes_on_working(gateway):
 
 
 def test_naming_a_capability_that_returns_assets_without_the_asset_grant_says_so(gateway, offer):
-    offer(mode="async", returnsAssets=True)
+    offer(mode="async", outputSchema={"type": "string", "format": "asset-id"})
     gateway.key(ASSET_SERVICE)
     alone = gateway.cli("key", "create", "--app", "web", "--grant", "job", "--json")
     assert "job returns assets" in alone.err

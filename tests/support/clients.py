@@ -1,4 +1,4 @@
-"""The public doors, as tests call them."""
+"""Clients for HTTP, MCP, the command line and Lambda events."""
 
 import asyncio
 import io

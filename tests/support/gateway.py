@@ -62,11 +62,12 @@ class Gateway:
         organisation = HolderId.of_organisation(org)
         member = HolderId(org, HolderKind.AGENT, agent) if agent else HolderId(org, HolderKind.APP, app or "web")
         holders = [organisation] if admin else [organisation, member]
-        grants += (entry_grant(self.services.settings.namespace),) if mcp else ()
-        for address in holders:
-            holder = self.admin.directory.find(address) or self.admin.directory.create(address)
+        if mcp:
+            grants += (entry_grant(self.services.settings.namespace),)
+        for holder_id in holders:
+            holder = self.admin.directory.find(holder_id) or self.admin.directory.create(holder_id)
             if not holder.grants.keys() >= set(grants):
-                self.admin.directory.grant(address, grants)
+                self.admin.directory.grant(holder_id, grants)
         return self.admin.keyring.issue(holders[-1], **options).secret
 
     def client(self, *grants, **options):
@@ -87,18 +88,19 @@ class Gateway:
         return sweep(self.services)
 
     def audit(self, org="acme"):
-        """Oldest first."""
+        """The organisation's audit records, oldest first."""
         return list(self.services.audit.newest_first(org))[::-1]
 
 
 @cache
 def shared_emulator():
-    """One for the process, and it ends with it."""
+    """Start one emulator for the whole process. It stops when the process ends."""
     found = Emulator()
     moto = with_functions(emulator.Moto(), found.functions)
 
     def watched(environ, start_response):
-        if action := environ.get("HTTP_X_AMZ_TARGET", "").rpartition(".")[2]:
+        action = environ.get("HTTP_X_AMZ_TARGET", "").rpartition(".")[2]
+        if action:
             found.calls.append(action)
         instead = None
         if found.intercept:
@@ -138,7 +140,7 @@ def gateway():
 
 
 class Clock:
-    """`time.time()`, moved on."""
+    """A replacement for `time.time` that a test can move forward."""
 
     def __init__(self):
         self.real, self.ahead = time.time, 0

@@ -41,7 +41,8 @@ def _app_that_raises(error: Exception) -> App:
     def fail(request: Request) -> Any:
         raise error
 
-    return App(fail, lambda request: None, BodyLimit(0, ""), record)
+    # The body is read only to recognise an MCP client, which needs the error as JSON-RPC.
+    return App(fail, lambda request: None, BodyLimit(65_536, ""), record)
 
 
 class _HttpApi(HTTPGateway):
