@@ -85,7 +85,13 @@ def _find_site(
         if generator not in generators:
             continue
         reader = SettingsReader(config, Diagnostics())  # What is wrong with some other site is of no concern.
-        settings = generator.read(root, reader)
+        try:
+            settings = generator.read(root, reader)
+        except SourceError:
+            is_beside = not docs.is_relative_to(root) and not root.is_relative_to(docs)
+            if is_beside and generator in _LIKELY:
+                continue  # A conf.py or _config.yml in a neighbouring folder may be anything.
+            raise
         if settings and _publishes(settings, docs, files):
             diagnostics.merge(reader.diagnostics)
             reader.diagnostics = diagnostics

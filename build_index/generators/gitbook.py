@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from build_index.data import table_at, text_at
+from build_index.document.slugs import github_slug
 from build_index.files import first_file, is_file
 from build_index.generators import summary
 from build_index.generators.base import Generator, SettingsReader, folder_at
 from build_index.generators.summary import Chapter
-from build_index.site.names import slugify
 from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings, file_url, is_index_or_readme
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, Syntax
@@ -69,7 +69,7 @@ def _is_table_of_contents(text: str, chapters: Sequence[Chapter]) -> bool:
 def _urls(chapters: Sequence[Chapter], parent: str) -> Iterator[tuple[str, str]]:
     """A page's URL follows its place in the summary: its group, the pages above it, then its file's name."""
     for chapter in chapters:
-        name = chapter.anchor or re.sub("-+", "-", slugify(chapter.label.strip())).strip("-")
+        name = chapter.anchor or re.sub("-+", "-", github_slug(chapter.label.strip())).strip("-")
         if chapter.path:
             path = Path(chapter.path)
             name = path.parent.name if path.stem.lower() == "readme" else path.stem

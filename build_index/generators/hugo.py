@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from build_index.data import Data, as_list, dig, is_on, merged, table_at, text_at, texts_at
+from build_index.data import Data, as_list, dig, is_off, is_on, merged, table_at, text_at, texts_at
 from build_index.diagnostics import SourceError, line_at
 from build_index.files import first_file, is_markdown
 from build_index.generators import plain
@@ -17,7 +17,7 @@ from build_index.locales import is_language, locale_folder, locale_key
 from build_index.patterns import Patterns, crossing_folders
 from build_index.site.settings import Inheritance, Navigation, Restrictions, Routing, Rule, SiteSettings, segments
 from build_index.site.sources import Candidate, Mount
-from build_index.syntax import MarkdownSettings, Syntax
+from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
 NAME = "Hugo"
 
@@ -61,6 +61,8 @@ def _settings(root: Path, config: Data, content_folder: str, ignored: list[Rule]
     parameters = {code: table_at(language, "params") for code, language in languages.items()}
     layouts = [root / "layouts", *(root / "themes" / theme / "layouts" for theme in texts_at(config, "theme"))]
     labels = {code: text_at(language, "label", "languageName") for code, language in languages.items()}
+    typographer = "markup.goldmark.extensions.typographer"
+    has_plain_dashes = is_off(config, typographer) or is_on(config, f"{typographer}.disable")
     return SiteSettings(
         generator=NAME,
         root=root,
@@ -86,6 +88,7 @@ def _settings(root: Path, config: Data, content_folder: str, ignored: list[Rule]
         navigation=Navigation(index_names_folder=True, puts_pages_first=False, orders_home=False),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.SHORTCODES, Syntax.ATTRIBUTE_LISTS]),
+            slug_rule=SlugRule.GITHUB if has_plain_dashes else SlugRule.GITHUB_SMART_DASHES,
             parameters={"": table_at(config, "params"), **parameters},
             include_folders=plain.include_folders(root),
             shortcode_folders=tuple(folder / name for folder in layouts for name in ("_shortcodes", "shortcodes")),

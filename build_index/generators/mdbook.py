@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from build_index.data import table_at, text_at
+from build_index.data import is_off, table_at, text_at
 from build_index.files import first_file
 from build_index.generators import summary
 from build_index.generators.base import Generator, SettingsReader, folder_at
 from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings, file_url
 from build_index.site.sources import Candidate, Mount
-from build_index.syntax import MarkdownSettings, Syntax
+from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
 NAME = "mdBook"
 
@@ -24,6 +24,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     chapters = summary.parse_summary(reader.text(contents), folder)
     domain = text_at(config, "output.html.cname")
     redirects = table_at(config, "output.html.redirect")
+    slug_rule = SlugRule.GITHUB if is_off(config, "output.html.smart-punctuation") else SlugRule.GITHUB_SMART_DASHES
     return SiteSettings(
         generator=NAME,
         root=root,
@@ -41,7 +42,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_paths=summary.listed_paths(chapters),
         ),
         navigation=Navigation(partial(summary.sidebar, chapters)),
-        markdown=MarkdownSettings(syntax=frozenset([Syntax.MDBOOK]), include_folders=(root,)),
+        markdown=MarkdownSettings(syntax=frozenset([Syntax.MDBOOK]), slug_rule=slug_rule, include_folders=(root,)),
     )
 
 

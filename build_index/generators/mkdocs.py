@@ -10,11 +10,11 @@ from typing import Any
 
 from build_index.data import Computed, Data, as_list, dig, is_off, is_on, merged, table_at, text_at, texts_at
 from build_index.diagnostics import SourceError, line_at
+from build_index.document.slugs import github_slug
 from build_index.files import first_file, is_within
 from build_index.generators.base import Generator, SettingsReader, any_folder_has, folder_at, usual_folder
 from build_index.locales import is_language, language_folders, locale_folder
 from build_index.patterns import Patterns, with_and_without_comments
-from build_index.site.names import slugify
 from build_index.site.settings import (
     Entry,
     Folder,
@@ -166,7 +166,7 @@ def _meta_files(reader: SettingsReader) -> Callable[[Candidate], Data]:
 def _markdown(root: Path, config: Data, plugins: Data) -> MarkdownSettings:
     extensions = _by_name(config.get("markdown_extensions"))
     syntax = {Syntax.PYTHON_MARKDOWN, Syntax.ATTRIBUTE_LISTS}
-    if plugins.keys() & {"macros", "markdownextradata"}:
+    if plugins.keys() & {"macros", "markdownextradata"} or "zensical.extensions.macros" in extensions:
         syntax.add(Syntax.JINJA)
     if "include-markdown" in plugins:
         syntax.add(Syntax.INCLUDE_MARKDOWN)
@@ -191,8 +191,8 @@ def _url(plugins: Data, file: Candidate) -> str:
         if day:
             heading = re.search(r"(?m)^# (.*)", file.body)
             title = front_matter.text("title") or (heading[1].strip() if heading else posixpath.basename(file.stem))
-            slug = front_matter.text("slug") or slugify(title)
-            categories = "/".join(map(slugify, front_matter.texts("categories")[:1]))
+            slug = front_matter.text("slug") or github_slug(title)
+            categories = "/".join(map(github_slug, front_matter.texts("categories")[:1]))
             values = {"date": day.replace("-", "/"), "slug": slug, "file": posixpath.basename(file.stem)}
             values["categories"] = categories
             pattern = text_at(plugins, "blog.post_url_format") or "{date}/{slug}"

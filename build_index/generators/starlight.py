@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from build_index.data import as_list, dig, table_at, text_at, truth
+from build_index.data import as_list, dig, is_off, table_at, text_at, truth
+from build_index.document.slugs import github_slug
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
 from build_index.generators.base import Generator, SettingsReader, folder_at, matching, sample_matches, script_file
 from build_index.patterns import Patterns
-from build_index.site.names import slugify
 from build_index.site.settings import (
     Entry,
     FolderListing,
@@ -26,7 +26,7 @@ from build_index.site.settings import (
     without_slash,
 )
 from build_index.site.sources import Candidate, Mount, SourceFile
-from build_index.syntax import MarkdownSettings
+from build_index.syntax import MarkdownSettings, SlugRule
 
 NAME = "Starlight"
 
@@ -69,6 +69,7 @@ def _settings(root: Path, file: Path | None, content_folder: str, reader: Settin
         ),
         navigation=Navigation(partial(_sidebar, dig(options, "sidebar")), puts_pages_first=False, sorts_by_label=False),
         markdown=MarkdownSettings(
+            slug_rule=SlugRule.GITHUB if is_off(config, "markdown.smartypants") else SlugRule.GITHUB_SMART_DASHES,
             include_folders=(root / "src", *plain.include_folders(root)),
             aliases={"~": root / "src", "@": root / "src", **(import_aliases(root, file, reader) if file else {})},
         ),
@@ -87,7 +88,7 @@ def _url(file: Candidate) -> str:
     slug = file.front_matter.text("slug")
     if slug:  # It names the locale too.
         return f"/{slug.strip('/')}/".removeprefix(file.mount.locale_prefix)
-    return "/".join([file.mount.prefix, *map(slugify, segments(file.stem))])
+    return "/".join([file.mount.prefix, *map(github_slug, segments(file.stem))])
 
 
 def _html_path(file: Candidate, url: str) -> str:

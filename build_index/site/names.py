@@ -1,7 +1,6 @@
 """File names as people order and read them."""
 
 import re
-import unicodedata
 
 # Versions (1.2.0) and dates (2024-01-05) are part of the name.
 _NUMBER_PREFIX = re.compile(r"(?!\d+\.\d|\d{4}[-_]\d\d(?!\d)|\d\d?-\d\d?-\d{4})([0-9]{1,9}) *[-_.]+ *(?=[^-_.\s])")
@@ -20,12 +19,6 @@ def without_number(name: str) -> str:
 def humanize(name: str) -> str:
     words = re.split(r"[-_\s]+", without_number(name).strip("()"))
     return " ".join(word[0].upper() + word[1:] for word in words if word)
-
-
-def slugify(name: str) -> str:
-    """Turn a name into a segment of a URL by GitHub's rule, which Astro and Material for MkDocs follow."""
-    kept = (char for char in name.lower() if char in " -_" or unicodedata.category(char)[0] in "LMN")
-    return "".join(kept).replace(" ", "-")
 
 
 def stem_of(path: str) -> str:

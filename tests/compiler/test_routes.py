@@ -78,6 +78,18 @@ def test_leftover_settings_do_not_outrank_the_generator_above(build):
     assert list(site.pages) == ["/01-a"]
 
 
+def test_a_broken_file_in_a_neighbouring_folder_is_of_no_concern(build):
+    assert list(build({"source/conf.py": "print 'old'", "guides/a.md": ""}, "guides").pages) == ["/a"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "anchor"),
+    [("", "use-force"), ("markup.goldmark.extensions.typographer.disable = true", "use---force")],
+)
+def test_hugo_anchors_follow_its_typographer(build, settings, anchor):
+    assert build({"hugo.toml": settings, "content/a.md": "# A\n\n## Use --force"}).anchors("/a")[1] == anchor
+
+
 @pytest.mark.parametrize("folder", ["", "fern"])
 def test_fern_publishes_what_its_navigation_names(build, folder):
     current = """\
