@@ -15,10 +15,18 @@ from pydantic_core import to_json
 from urllib3 import Timeout
 
 from frontdesk.content import Corpus
-from frontdesk.docs.published.layout import State
+from frontdesk.docs.published.layout import BucketState
 from frontdesk.problems import UserError, shorten
 from frontdesk.search.index import documents
-from frontdesk.search.opensearch import BUSY, MAPPINGS, YARDSTICK, connect, describe, is_serverless, stored_form
+from frontdesk.search.opensearch import (
+    BUSY_STATUSES,
+    CALIBRATION_DOCUMENT,
+    MAPPINGS,
+    connect,
+    describe,
+    is_serverless,
+    stored_form,
+)
 
 TIMEOUT = Timeout(connect=3, read=60)  # A collection that has scaled to zero takes up to 30 s to wake.
 BATCH_BYTES = 4 * 2**20  # The smallest domains take 10 MiB a request.
@@ -26,7 +34,7 @@ BACKOFF_SECONDS = (0, 1, 2, 4, 8, 16, 30, 30)
 SEARCHABLE_TIMEOUT_SECONDS = 300
 COLLECTION_REFRESH_SECONDS = 10
 # A collection confirms a new index before all of its nodes know of it.
-RETRYABLE_STATUSES = (404, *BUSY)
+RETRYABLE_STATUSES = (404, *BUSY_STATUSES)
 
 
 class Cluster:
@@ -47,7 +55,7 @@ class Cluster:
             try:
                 self._create(index)
                 total = 0
-                for batch in _batches(chain(map(stored_form, documents(corpus)), [YARDSTICK])):
+                for batch in _batches(chain(map(stored_form, documents(corpus)), [CALIBRATION_DOCUMENT])):
                     before_batch()
                     self._send(index, batch)
                     total += len(batch)
@@ -58,7 +66,7 @@ class Cluster:
                 raise
         return index
 
-    def delete_unused(self, state: State) -> None:
+    def delete_unused(self, state: BucketState) -> None:
         for index in self.indexes() - {record.opensearch_index for record in state.releases}:
             epoch = index.removeprefix(self._prefix).partition("-")[0]
             if epoch.isdecimal() and int(epoch) < state.epoch:

@@ -7,7 +7,7 @@ from typing import Any
 
 from build_index.publish.release_folder import uploaded_files
 from frontdesk.docs.published.capacity import Capacity, disk_needed_mb, memory_needed_mb
-from frontdesk.docs.published.layout import LAYOUT, Record
+from frontdesk.docs.published.layout import LAYOUT, PublishedRelease
 from frontdesk.docs.release import TEXT, Manifest
 from frontdesk.problems import UserError, shorten
 
@@ -67,7 +67,7 @@ class DocsFunction:
             return
         raise ReleaseRefused(manifest.id, reason)
 
-    def verify(self, record: Record) -> None:
+    def verify(self, record: PublishedRelease) -> None:
         """Have the function open the release, read a page and search, with its own code, role and memory."""
         reply = self._invoke({"frontdesk": "try", "release": record.model_dump(mode="json")})
         if reply.get("error", True):

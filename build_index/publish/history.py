@@ -1,9 +1,9 @@
-"""How the list of releases changes. The functions here do no I/O: they return the fields of `State` to replace."""
+"""How the list of releases changes. These functions do no I/O: they return the fields of `BucketState` to replace."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from frontdesk.docs.published.layout import Record, State
+from frontdesk.docs.published.layout import BucketState, PublishedRelease
 from frontdesk.problems import UserError, shorten
 
 # A release is kept this long after it stops being live, since warm functions and signed links may still use it.
@@ -15,15 +15,15 @@ class NoSuchRelease(UserError):
     pass
 
 
-def distinct_releases(state: State) -> list[Record]:
+def distinct_releases(state: BucketState) -> list[PublishedRelease]:
     """Return the newest record of each id. Older ones are earlier uploads, which functions may still be reading."""
-    first: dict[str, Record] = {}
+    first: dict[str, PublishedRelease] = {}
     for record in state.releases:
         first.setdefault(record.id, record)
     return list(first.values())
 
 
-def find(state: State, wanted: str) -> Record:
+def find(state: BucketState, wanted: str) -> PublishedRelease:
     """Find a release by its id, or by the start of its id."""
     prefix = wanted.strip().lower()
     matches = [record for record in distinct_releases(state) if record.id.startswith(prefix)]
@@ -34,14 +34,14 @@ def find(state: State, wanted: str) -> Record:
     return matches[0]
 
 
-def previous(state: State) -> Record:
+def previous(state: BucketState) -> PublishedRelease:
     """Return the release that was live before this one, skipping any that were rolled back."""
     if len(state.trail) < 2:
         raise UserError("There is no earlier release to go back to. `frontdesk releases` lists those you can name.")
     return find(state, state.trail[-2])
 
 
-def make_live(state: State, record: Record, now: float, *, backwards: bool = False) -> dict[str, Any]:
+def make_live(state: BucketState, record: PublishedRelease, now: float, *, backwards: bool = False) -> dict[str, Any]:
     """Put the release first and retire the others. A rollback (`backwards`) also forgets the steps that it undoes."""
     others = [
         other.model_copy(update={"retired_at": other.retired_at or now}) for other in state.releases if other != record
@@ -53,7 +53,7 @@ def make_live(state: State, record: Record, now: float, *, backwards: bool = Fal
     return {"releases": [record.model_copy(update={"retired_at": None}), *others], "trail": [*trail, record.id]}
 
 
-def releases_to_keep(state: State, keep: int, now: float) -> list[Record]:
+def releases_to_keep(state: BucketState, keep: int, now: float) -> list[PublishedRelease]:
     """Return the `keep` releases that were live most recently, and any that are within their grace period."""
     recent = distinct_releases(state)[:keep]
     kept = []
@@ -64,7 +64,7 @@ def releases_to_keep(state: State, keep: int, now: float) -> list[Record]:
     return kept
 
 
-def keep_only(state: State, kept: Sequence[Record]) -> dict[str, Any]:
+def keep_only(state: BucketState, kept: Sequence[PublishedRelease]) -> dict[str, Any]:
     """Drop the other releases and start a new epoch, after which what these do not use may be deleted."""
     ids = {record.id for record in kept}
     return {"releases": list(kept), "trail": [step for step in state.trail if step in ids], "epoch": state.epoch + 1}

@@ -12,8 +12,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from pydantic_core import to_json
 
 from frontdesk.aws import error_code
-from frontdesk.docs.published.bucket import Bucket, Missing
-from frontdesk.docs.published.layout import STATE_KEY, Lease, State, parse_state
+from frontdesk.docs.published.bucket import Bucket, MissingObject
+from frontdesk.docs.published.layout import STATE_KEY, BucketState, Lease, parse_state
 from frontdesk.problems import UserError
 
 LEASE_SECONDS = 30.0
@@ -34,7 +34,7 @@ class LeaseLost(UserError):
 class StateSnapshot(NamedTuple):
     """live.json as it was last read or written."""
 
-    state: State
+    state: BucketState
     etag: str | None = None
     age: float = 0  # in seconds by S3's clock, so that no publisher's clock matters
 
@@ -46,8 +46,8 @@ class StateSnapshot(NamedTuple):
 def read_state(bucket: Bucket) -> StateSnapshot:
     try:
         reply = bucket.get(STATE_KEY)
-    except Missing:
-        return StateSnapshot(State())
+    except MissingObject:
+        return StateSnapshot(BucketState())
     now = parsedate_to_datetime(reply["ResponseMetadata"]["HTTPHeaders"]["date"][:HTTP_DATE_LENGTH])
     age = (now - reply["LastModified"]).total_seconds()
     return StateSnapshot(parse_state(reply["Body"].read()), reply["ETag"], age)
@@ -63,7 +63,7 @@ class HeldLease:
         self._lock = threading.Lock()
 
     @property
-    def state(self) -> State:
+    def state(self) -> BucketState:
         return self._snapshot.state
 
     def acquire(self, report: Callable[[str], None]) -> None:

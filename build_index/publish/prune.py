@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from frontdesk.docs.published.bucket import Bucket, in_parallel
-from frontdesk.docs.published.layout import DERIVED, FILES, PAGE_KEYS, PAGES, STATE_KEY, Record, State
-from frontdesk.docs.published.parts import THREADS, Damaged, read_part
+from frontdesk.docs.published.layout import DERIVED, FILES, PAGE_KEYS, PAGES, STATE_KEY, BucketState, PublishedRelease
+from frontdesk.docs.published.parts import THREADS, DamagedObject, read_part
 from frontdesk.problems import UserError
 
 DELETE_BATCH = 1000  # S3's limit
@@ -15,7 +15,7 @@ def stored_keys(bucket: Bucket) -> set[str]:
     return {item["Key"] for item in _list(bucket, "list_objects_v2", "Contents")}
 
 
-def used_keys(bucket: Bucket, records: Sequence[Record]) -> set[str]:
+def used_keys(bucket: Bucket, records: Sequence[PublishedRelease]) -> set[str]:
     used: set[str] = set()
     for keys in in_parallel(lambda record: _keys_of(bucket, record), records, THREADS):
         used |= keys
@@ -30,7 +30,7 @@ def epoch_of(key: str) -> int | None:
     return None
 
 
-def delete_unused(bucket: Bucket, state: State, *, old_versions: bool = False) -> None:
+def delete_unused(bucket: Bucket, state: BucketState, *, old_versions: bool = False) -> None:
     """Delete what no release uses, and with `old_versions` every version of it. The owner's own objects stay."""
     is_unused = _unused_in(state, used_keys(bucket, state.releases))
     if old_versions:
@@ -49,7 +49,7 @@ def delete_unused(bucket: Bucket, state: State, *, old_versions: bool = False) -
             raise UserError(f"S3 did not delete {errors[0]['Key']}: {errors[0].get('Message') or errors[0]['Code']}")
 
 
-def _unused_in(state: State, used: set[str]) -> Callable[[str], bool]:
+def _unused_in(state: BucketState, used: set[str]) -> Callable[[str], bool]:
     kept = {record.id for record in state.releases}
 
     def is_unused(key: str) -> bool:
@@ -61,13 +61,13 @@ def _unused_in(state: State, used: set[str]) -> Callable[[str], bool]:
     return is_unused
 
 
-def _keys_of(bucket: Bucket, record: Record) -> set[str]:
+def _keys_of(bucket: Bucket, record: PublishedRelease) -> set[str]:
     """Return the keys of a release's parts and, if it stores its pages one by one, of those."""
     listing = [part for part in record.parts if part.spans[0].file == PAGE_KEYS]
     try:
         pages = b"".join(piece for part in listing for _, _, piece in read_part(bucket, part))
-    except Damaged as error:
-        raise Damaged(f"Release {record.id} is damaged, so purge it. {error}") from error
+    except DamagedObject as error:
+        raise DamagedObject(f"Release {record.id} is damaged, so purge it. {error}") from error
     return {*pages.decode().split(), *(part.key for part in record.parts)}
 
 

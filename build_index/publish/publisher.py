@@ -15,8 +15,8 @@ from build_index.publish.prune import delete_unused, epoch_of, stored_keys, used
 from build_index.publish.release_folder import ReleaseFolder, uploaded_files
 from build_index.publish.upload import Uploader, UploadTotals, reusable_keys
 from frontdesk.docs.published.bucket import Bucket
-from frontdesk.docs.published.layout import POLL_SECONDS, REQUEST_SECONDS, Record
-from frontdesk.docs.published.parts import Damaged
+from frontdesk.docs.published.layout import POLL_SECONDS, REQUEST_SECONDS, PublishedRelease
+from frontdesk.docs.published.parts import DamagedObject
 from frontdesk.docs.release import Manifest
 from frontdesk.problems import UserError
 from frontdesk.search.index import INDEX_VERSION
@@ -37,7 +37,7 @@ class Publisher:
     session: "Session"
     report: Callable[[str], None]
 
-    def releases(self) -> list[Record]:
+    def releases(self) -> list[PublishedRelease]:
         return history.distinct_releases(read_state(self.bucket).state)
 
     def publish(self, release: ReleaseFolder, keep: int) -> UploadTotals | None:
@@ -69,7 +69,7 @@ class Publisher:
             return None
         return totals
 
-    def roll_back(self, wanted: str | None) -> Record:
+    def roll_back(self, wanted: str | None) -> PublishedRelease:
         with acquire_lease(self.bucket, self.report) as lease:
             record = history.previous(lease.state) if wanted is None else history.find(lease.state, wanted)
             self.function.check(record.manifest, record.opensearch_index is not None)
@@ -81,7 +81,7 @@ class Publisher:
             )
         return record
 
-    def purge(self, wanted: str) -> Record:
+    def purge(self, wanted: str) -> PublishedRelease:
         with acquire_lease(self.bucket, self.report) as lease:
             self._list_keys(lease)
             try:
@@ -139,7 +139,7 @@ class Publisher:
             raise ReleaseRefused(manifest.id, f"{difference} {USE_SAME_VERSION}")
         self.report(f"warning: {difference} The docs function will rebuild it. {USE_SAME_VERSION}")
 
-    def _find_stored(self, lease: HeldLease, manifest: Manifest, reusable: set[str]) -> Record | None:
+    def _find_stored(self, lease: HeldLease, manifest: Manifest, reusable: set[str]) -> PublishedRelease | None:
         """Return the same release from an earlier publish, if it is whole and on the stack's engine."""
         record = next((record for record in lease.state.releases if record.id == manifest.id), None)
         if record is None or _without_index_files(record.manifest) != _without_index_files(manifest):
@@ -150,16 +150,18 @@ class Publisher:
             return None
         try:
             return record if used_keys(self.bucket, [record]) <= reusable else None
-        except Damaged:
+        except DamagedObject:
             return None
 
-    def _store(self, lease: HeldLease, release: ReleaseFolder, reusable: set[str], totals: UploadTotals) -> Record:
+    def _store(
+        self, lease: HeldLease, release: ReleaseFolder, reusable: set[str], totals: UploadTotals
+    ) -> PublishedRelease:
         index = None
         if self._cluster:
             self.report("Indexing in OpenSearch…")
             index = self._cluster.fill(release.files, release.manifest.id, lease.state.epoch, lease.check)
         parts = Uploader(self.bucket, lease, reusable, totals).upload(release, on_opensearch=index is not None)
-        return Record(
+        return PublishedRelease(
             id=release.manifest.id,
             manifest_json=release.manifest_json,
             parts=parts,
@@ -167,7 +169,7 @@ class Publisher:
             published_at=time.time(),
         )
 
-    def _move_pointer(self, lease: HeldLease, record: Record, *, backwards: bool = False) -> None:
+    def _move_pointer(self, lease: HeldLease, record: PublishedRelease, *, backwards: bool = False) -> None:
         try:
             lease.change(**history.make_live(lease.state, record, time.time(), backwards=backwards))
         except (BotoCoreError, ClientError) as error:
@@ -175,7 +177,7 @@ class Publisher:
                 f"S3 did not confirm the switch. `frontdesk releases` shows what is live. {error}"
             ) from error
 
-    def _prune(self, lease: HeldLease, kept: Sequence[Record], *, old_versions: bool = False) -> None:
+    def _prune(self, lease: HeldLease, kept: Sequence[PublishedRelease], *, old_versions: bool = False) -> None:
         dropped = [record for record in lease.state.releases if record not in kept]
         lease.change(**history.keep_only(lease.state, kept))
         state = lease.state

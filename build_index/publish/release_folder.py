@@ -4,13 +4,10 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from frontdesk.docs.published.layout import Span, inside_folder
-from frontdesk.docs.published.parts import PART_BYTES, Contents, map_file
+from frontdesk.docs.published.layout import FileRange, check_relative_path
+from frontdesk.docs.published.parts import PART_BYTES, FileContents, map_file
 from frontdesk.docs.release import (
-    CATALOG,
     MANIFEST,
-    NAVIGATION,
-    OUTLINES,
     SEARCH,
     TEXT,
     Manifest,
@@ -31,7 +28,9 @@ class ReleaseFolder:
         self.manifest = parse_manifest(manifest_json)
         self.manifest_json = manifest_json.decode()
         try:
-            self.contents: Contents = {name: map_file(folder / inside_folder(name)) for name in self.manifest.files}
+            self.contents: FileContents = {
+                name: map_file(folder / check_relative_path(name)) for name in self.manifest.files
+            }
             self._verify()
             self.files = PageFiles(folder)
             if not self.files.pages or (folder / MANIFEST).read_bytes() != manifest_json:
@@ -39,7 +38,7 @@ class ReleaseFolder:
         except (ValueError, FileNotFoundError) as error:
             raise UserError(f"The release in '{folder}' is damaged: {error}. Build it again.") from error
 
-    def text_spans(self) -> Iterator[Span]:
+    def text_spans(self) -> Iterator[FileRange]:
         """Cut the text into parts of whole pages.
 
         A page's own digest decides whether a part ends after it, so editing one page leaves the other parts unchanged.
@@ -49,15 +48,15 @@ class ReleaseFolder:
             end += size
             is_boundary = int(digest, 16) % TEXT_PART_BYTES < size  # The chance grows with the page's size.
             if is_boundary or end - start >= PART_BYTES:
-                yield Span(TEXT, start, end - start)
+                yield FileRange(TEXT, start, end - start)
                 start = end
         if end > start:
-            yield Span(TEXT, start, end - start)
+            yield FileRange(TEXT, start, end - start)
 
     def _verify(self) -> None:
         if not (self.manifest.id.isascii() and self.manifest.id.isalnum()):
             raise ValueError(f"{self.manifest.id!r} is not an id")
-        missing = {CATALOG, OUTLINES, NAVIGATION, TEXT} - set(self.contents)
+        missing = set(self.manifest.required_files) - set(self.contents)
         if missing:
             raise ValueError(f"its manifest leaves out {min(missing)}")
         for name, stored in self.manifest.files.items():

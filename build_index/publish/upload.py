@@ -12,8 +12,8 @@ from build_index.publish.lease import HeldLease
 from build_index.publish.prune import epoch_of, used_keys
 from build_index.publish.release_folder import ReleaseFolder, uploaded_files
 from frontdesk.docs.published.bucket import Bucket, in_parallel
-from frontdesk.docs.published.layout import FILES, PAGE_KEYS, PAGES, Part, State, blob_key, key_digest
-from frontdesk.docs.published.parts import THREADS, Damaged, cut, name_part, upload_part
+from frontdesk.docs.published.layout import FILES, PAGE_KEYS, PAGES, BucketState, Part, blob_key, key_digest
+from frontdesk.docs.published.parts import THREADS, DamagedObject, make_part, split_into_parts, upload_part
 from frontdesk.docs.release import TEXT
 
 PAGE_THREADS = 32
@@ -28,11 +28,11 @@ class UploadTotals:
     size: int = 0  # in bytes
 
 
-def reusable_keys(bucket: Bucket, state: State, stored: set[str]) -> set[str]:
+def reusable_keys(bucket: Bucket, state: BucketState, stored: set[str]) -> set[str]:
     """Return the stored keys that no pruning can be about to delete: those in use, and those of the current epoch."""
     used: set[str] = set()
     for record in state.releases:
-        with suppress(Damaged):
+        with suppress(DamagedObject):
             used |= used_keys(bucket, [record])
     return {key for key in stored if key in used or epoch_of(key) == state.epoch}
 
@@ -55,9 +55,9 @@ class Uploader:
             contents[PAGE_KEYS] = "\n".join(self._upload_pages(release)).encode()
 
         other_files = {name: content for name, content in contents.items() if name != TEXT}
-        spans_by_part = [[span] for span in release.text_spans()] + cut(other_files)
+        spans_by_part = [[span] for span in release.text_spans()] + split_into_parts(other_files)
         key_for = partial(self._key_for, FILES)
-        parts = list(in_parallel(lambda spans: name_part(contents, spans, key_for), spans_by_part, THREADS))
+        parts = list(in_parallel(lambda spans: make_part(contents, spans, key_for), spans_by_part, THREADS))
 
         new_parts = {part.key: part for part in parts if part.key not in self._reusable}
         self._send("Uploading", partial(upload_part, self._bucket, contents), new_parts.values(), THREADS)

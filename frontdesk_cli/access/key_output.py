@@ -11,7 +11,7 @@ from frontdesk.access.holders import Holder
 from frontdesk.access.keyring import IssuedKey
 from frontdesk.access.keys import ApiKey
 from frontdesk.docs import connect
-from frontdesk.docs.published.bucket import Bucket, Missing
+from frontdesk.docs.published.bucket import Bucket, MissingObject
 from frontdesk.docs.published.layout import STATE_KEY, parse_state
 from frontdesk.docs.release import UnreadableRelease
 from frontdesk.docs.settings import DocsSettings
@@ -90,5 +90,5 @@ def _live_docs_settings(admin: Administration) -> DocsSettings:
         if live is None:
             return DocsSettings()
         return live.manifest.settings
-    except (Missing, UnreadableRelease, BotoCoreError, ClientError):
+    except (MissingObject, UnreadableRelease, BotoCoreError, ClientError):
         return DocsSettings()

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from frontdesk.docs.published.layout import Record
+from frontdesk.docs.published.layout import PublishedRelease
 from frontdesk.wording import timestamp
 from frontdesk_cli.output import add_json_flag, print_json, print_rows
 from frontdesk_cli.publishing import open_publisher
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Release {purged} is gone for good. Pages that other releases also hold remain in those.")
 
 
-def _row(record: Record) -> dict[str, object]:
+def _row(record: PublishedRelease) -> dict[str, object]:
     manifest = json.loads(record.manifest_json)  # It is not validated, so that a newer format is listed too.
     return {
         "id": record.id,

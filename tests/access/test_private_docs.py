@@ -4,7 +4,7 @@ from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs import api, discovery, home
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.context import DocsContext
-from frontdesk.docs.published.layout import STATE_KEY, Record, State
+from frontdesk.docs.published.layout import STATE_KEY, BucketState, PublishedRelease
 from frontdesk_cli.access.key_output import setup_lines
 from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
 from tests.support.clients import Client, rpc_message
@@ -83,7 +83,9 @@ def test_one_quota_covers_the_docs_and_the_gateway(gateway, docs):
 def test_a_new_key_comes_with_the_line_for_the_docs_as_they_are_published(gateway, tmp_path):
     files = FILES | {"frontdesk.toml": 'title = "Quokka"\n[mcp]\nroute = "/agents"\n'}
     manifest, stack = provider_of(tmp_path, files).release.manifest, gateway.admin.stack
-    state = State(releases=[Record(id=manifest.id, manifest_json=manifest.model_dump_json(), parts=[], published_at=0)])
+    state = BucketState(
+        releases=[PublishedRelease(id=manifest.id, manifest_json=manifest.model_dump_json(), parts=[], published_at=0)]
+    )
     stack.client("s3").put_object(Bucket=stack.outputs["DocsBucket"], Key=STATE_KEY, Body=state.model_dump_json())
     stack.outputs["DocsAccess"] = "key"
     assert list(setup_lines(gateway.admin, frozenset([DOCS]), "KEY")) == [

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 
 import httpx
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from frontdesk.docs.published import parts, provider, rebuild
 from frontdesk.docs.release import PageFiles
 from frontdesk.search import index
-from tests.publish.editions import served
+from tests.publish.editions import id_of, served
 from tests.support.published import s3_error
 
 
@@ -60,6 +61,54 @@ def test_a_warm_function_does_not_wait_for_an_s3_that_hangs(cloud, clock, warm, 
     answered.set()
 
 
+class TestAfterAPurge:
+    """The function still holds the release "apple", which has been purged."""
+
+    @pytest.fixture
+    def purge(self, cloud, edition, warm, monkeypatch):
+        monkeypatch.setattr(provider, "POLL_TIMEOUT_SECONDS", 0.01)
+        cloud.succeed("publish", edition("pear"))
+        return lambda: cloud.succeed("releases", "--purge", id_of(edition("apple")))
+
+    @staticmethod
+    def slow_pointer(method, key, _):
+        if key == "live.json":
+            time.sleep(0.2)
+
+    def test_an_idle_function_waits_for_a_slow_pointer(self, cloud, warm, purge):
+        purge()
+        cloud.intercept = self.slow_pointer
+        assert served(warm) == "pear"
+
+    def test_so_does_a_function_whose_last_poll_was_too_slow(self, cloud, clock, warm, purge):
+        cloud.intercept = self.slow_pointer
+        clock.sleep(25)
+        assert served(warm) == "apple"
+        clock.sleep(16)  # A purge that began with the publish has now ended.
+        assert served(warm) == "pear"
+
+    def test_an_idle_function_that_cannot_read_the_pointer_serves_nothing(self, cloud, warm, purge):
+        purge()
+        cloud.intercept = lambda *_: s3_error(500, "InternalError")
+        assert [warm.get("/install.md").status_code for _ in range(2)] == [503, 503]
+        cloud.intercept = None
+        assert served(warm) == "pear"
+
+
+def test_a_busy_function_outlasts_a_long_outage_and_only_its_first_missed_poll_is_no_fault(cloud, clock, warm, caplog):
+    def levels_logged_while_serving():
+        caplog.clear()
+        clock.sleep(25)
+        assert served(warm) == "apple"
+        return [record.levelname for record in caplog.records if record.name == provider.__name__]
+
+    for _ in range(2):
+        cloud.intercept = lambda *_: s3_error(500, "InternalError")
+        assert [levels_logged_while_serving() for _ in range(3)] == [["WARNING"], ["ERROR"], ["ERROR"]]
+        cloud.intercept = None
+        assert levels_logged_while_serving() == []
+
+
 def test_a_part_with_other_content_is_never_served(cloud, edition, clock, warm):
     def text_part(state):
         return next(part["key"] for part in state["releases"][0]["parts"] if part["spans"][0][0] == "pages.md")
@@ -92,7 +141,9 @@ def test_a_cold_function_recovers_as_soon_as_s3_does(cloud, warm):
 
 
 def test_the_disk_holds_one_release_however_many_pass(cloud, edition, clock, disk):
-    killed = "import os; from frontdesk.docs.published.scratch import Scratch; kept = Scratch(); os._exit(1)"
+    killed = (
+        "import os; from frontdesk.docs.published.scratch import ScratchFolder; kept = ScratchFolder(); os._exit(1)"
+    )
     subprocess.run([sys.executable, "-c", killed], env={"TMPDIR": str(disk)}, check=False)
     assert len(list(disk.iterdir())) == 1
 
@@ -150,7 +201,7 @@ class TestAfterAnUpgrade:
         function = cloud.function()
         self.may_finish.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(rebuild, "PATIENCE_SECONDS", 0)
+            patch.setattr(rebuild, "WAIT_SECONDS", 0)
             hits, hint = (block["text"] for block in function.call("search_docs", query="install")["content"])
         assert "/install" in hits
         assert "yet to be rebuilt" in hint

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -45,6 +47,23 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.mark.parametrize("module", ["model", "reranker", "build"])
+def test_telemetry_is_off_before_onnxruntime_is_imported(module):
+    program = f"""
+import os, sys
+
+def stop_at_onnxruntime(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"], flush=True)
+        os._exit(0)
+
+sys.addaudithook(stop_at_onnxruntime)
+import frontdesk.search.semantic.{module}
+"""
+    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0", "HF_HUB_DISABLE_TELEMETRY": "0"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "1 1\n"
+
+
 def test_a_missing_package_is_named(tmp_path, monkeypatch):
     hide(monkeypatch, "onnxruntime")
     assert "needs onnxruntime. Install frontdesk[semantic]." in build_error(tmp_path, MODEL)
@@ -88,7 +107,9 @@ class TestWithTheModel:
 
         client_of(tmp_path, with_model(MODEL))
         embedded, embed = [], EmbeddingModel.embed
-        monkeypatch.setattr(EmbeddingModel, "embed", lambda self, text, *more: embedded.append(text) or embed(self, text, *more))
+        monkeypatch.setattr(
+            EmbeddingModel, "embed", lambda self, text, *more: embedded.append(text) or embed(self, text, *more)
+        )
         client_of(tmp_path, with_model(MODEL) | {"refunds.md": "# Refunds\n\nThere are none.\n"})
         assert [text for text in embedded if ":" in text] == ["Refunds: There are none."]
 

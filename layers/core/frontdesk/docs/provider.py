@@ -17,7 +17,7 @@ from frontdesk.docs.release import (
     parse_manifest,
 )
 from frontdesk.search.index import INDEX_VERSION, open_index, write_index
-from frontdesk.search.results import Search
+from frontdesk.search.results import SearchIndex
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Release:
 
     manifest: Manifest
     files: PageFiles
-    search: Search
+    search: SearchIndex
     response_cache: dict[object, tuple[bytes, str]] = field(default_factory=dict, init=False)  # bodies with their ETags
 
     @cached_property

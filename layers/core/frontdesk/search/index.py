@@ -20,7 +20,7 @@ from frontdesk.search.engine import Engine, SearchDocument
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import QueryParser
 from frontdesk.search.ranking import Ranker
-from frontdesk.search.results import Search
+from frontdesk.search.results import SearchIndex
 from frontdesk.search.searcher import Searcher
 from frontdesk.search.spelling import Speller, write_words
 
@@ -58,7 +58,7 @@ def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = No
             raise UserError(f"Semantic search needs {error.name}. Install frontdesk[semantic].") from error
 
 
-def open_index(corpus: Corpus, folder: Path, engine: Engine | None = None) -> Search:
+def open_index(corpus: Corpus, folder: Path, engine: Engine | None = None) -> SearchIndex:
     """With another engine, this reads no page's text, and only the files directly in `folder`."""
     passages = PassageTable.load(folder)
     engine = engine or tantivy_engine.TantivyEngine(folder / ENGINE_FOLDER, corpus, passages)

@@ -19,7 +19,7 @@ from frontdesk.search.engine import FIELDS, Clause, DocumentKind, SearchDocument
 
 # A search makes up to five calls, and all must end inside API Gateway's 30 s.
 SEARCH_TIMEOUT = Timeout(connect=1, read=5)
-BUSY = (429, 502, 503, 504)
+BUSY_STATUSES = (429, 502, 503, 504)
 
 # Both kinds share an index. Their fields have different names, and Lucene keeps its statistics by field.
 MAPPINGS = {
@@ -42,7 +42,7 @@ MAPPINGS = {
     },
 }
 # OpenSearch 3 dropped the factor k1 + 1 from its scores. One document of known score calibrates any version's.
-YARDSTICK = ("yardstick", {"yardstick": "one"})
+CALIBRATION_DOCUMENT = ("yardstick", {"yardstick": "one"})
 CALIBRATION_SCORE = math.log(1 + 0.5 / 1.5)
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def connect(url: str, session: Session | None = None, timeout: Timeout = SEARCH_
     service = "aoss" if is_serverless(url) else "es"
     signer = Urllib3AWSV4SignerAuth(credentials, region, service)
     # One retry, since a connection often closes while a function is frozen.
-    return OpenSearch(url, http_auth=signer, timeout=timeout, max_retries=1, retry_on_status=BUSY)
+    return OpenSearch(url, http_auth=signer, timeout=timeout, max_retries=1, retry_on_status=BUSY_STATUSES)
 
 
 def stored_form(document: SearchDocument) -> tuple[str, dict[str, Any]]:
@@ -114,7 +114,7 @@ class OpenSearchEngine:
 
     @cached_property
     def _score_factor(self) -> float:
-        [hit] = self._required_hits(1, {"term": YARDSTICK[1]})
+        [hit] = self._required_hits(1, {"term": CALIBRATION_DOCUMENT[1]})
         return CALIBRATION_SCORE / float(hit["_score"])
 
     def _required_hits(self, count: int, query: dict[str, Any]) -> Any:

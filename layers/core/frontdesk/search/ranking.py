@@ -23,7 +23,7 @@ _PASSAGES_CHECKED_FOR_QUOTATION = 40
 _FIVE_WORDS = re.compile(r"(?:[a-z]\S{0,40} [^a-z]{0,10}){4}[a-z]", re.IGNORECASE)
 
 
-class Candidate(NamedTuple):
+class ScoredPage(NamedTuple):
     score: float
     passage: int | None  # the page's best passage, or None if it was not among those fetched
 
@@ -36,7 +36,7 @@ class Ranker:
         self._passages = passages
         self._popularity = popularity
 
-    def rank(self, query: Query, scope: Scope, limit: int) -> dict[int, Candidate]:
+    def rank(self, query: Query, scope: Scope, limit: int) -> dict[int, ScoredPage]:
         """Return the shortlist, by page number."""
         size = max(_SHORTLIST_PAGES, limit)
         fetched = size * _FETCHED_PER_PLACE
@@ -67,7 +67,7 @@ class Ranker:
             # A query that is part of the title asks for the whole page, so show its start.
             if page in title_boosts and f" {query.text.lower()} " in f" {self._titles[page]} ":
                 shown = self._passages.first_of_page(page)
-            candidates[page] = Candidate(scores[page] + (1 - share) * best_score + share * second_score, shown)
+            candidates[page] = ScoredPage(scores[page] + (1 - share) * best_score + share * second_score, shown)
         return candidates
 
     def top_passages(self, query: Query, pages: list[int], limit: int) -> list[tuple[int, float]]:

@@ -18,5 +18,5 @@ class Results(NamedTuple):
     caveat: str | None = None  # why these hits may be worse than usual
 
 
-class Search(Protocol):
+class SearchIndex(Protocol):
     def search(self, query: str, limit: int, scope: Scope = ()) -> Results: ...

@@ -10,11 +10,11 @@ from frontdesk.search.excerpts import Excerpter
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.plain_text import PassageText, read_passage
 from frontdesk.search.query import MAX_QUERY_LENGTH, Query, QueryParser
-from frontdesk.search.ranking import Candidate, Ranker
+from frontdesk.search.ranking import Ranker, ScoredPage
 from frontdesk.search.results import Hit, Results
 from frontdesk.search.versions import newest_first
 
-Rerank = Callable[[Query, Scope, dict[int, Candidate]], dict[int, Candidate]]
+Rerank = Callable[[Query, Scope, dict[int, ScoredPage]], dict[int, ScoredPage]]
 
 _MIN_FINALISTS = 10  # This many pages are always scored in full, so that a small limit does not change the order.
 _MAX_LATE_PASSAGES = 500
@@ -44,7 +44,7 @@ class Searcher:
         corrected_query = parsed.text if parsed.corrected else None
         return Results(self._hits(parsed, candidates, limit), corrected_query, caveat)
 
-    def _hits(self, query: Query, candidates: dict[int, Candidate], limit: int) -> list[Hit]:
+    def _hits(self, query: Query, candidates: dict[int, ScoredPage], limit: int) -> list[Hit]:
         pages = self.corpus.pages
         # Scores are negated so that one ascending sort gives the best first, and breaks ties by page number.
         ranked = sorted([(-candidate.score * pages[page].boost, page) for page, candidate in candidates.items()])

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Missing(Exception):
+class MissingObject(Exception):
     pass
 
 
@@ -29,7 +29,7 @@ class Bucket:
             return dict(self.client.get_object(Bucket=self.name, Key=key))
         except Exception as error:
             if error_code(error) == "NoSuchKey":
-                raise Missing(f"{key} is missing from the docs bucket.") from error
+                raise MissingObject(f"{key} is missing from the docs bucket.") from error
             raise
 
     def open(self, key: str) -> BinaryIO:
@@ -50,13 +50,13 @@ class Bucket:
         return True
 
     def put(self, key: str, content: bytes, media_type: str, **conditions: str) -> str:
-        """Returns the new ETag."""
+        """Return the new ETag."""
         reply = self.client.put_object(Bucket=self.name, Key=key, Body=content, ContentType=media_type, **conditions)
         return str(reply["ETag"])
 
     def put_stream(self, key: str, chunks: Iterable[bytes], media_type: str) -> None:
-        """The object appears whole or not at all."""
-        pieces = _regroup(chunks)
+        """Upload chunks as one object, which appears whole or not at all."""
+        pieces = _upload_parts(chunks)
         first = next(pieces, b"")
         if len(first) < UPLOAD_PART_BYTES:
             self.put(key, first, media_type)
@@ -64,10 +64,10 @@ class Bucket:
         upload = {"Bucket": self.name, "Key": key}
         upload["UploadId"] = self.client.create_multipart_upload(**upload, ContentType=media_type)["UploadId"]
         try:
-            parts = [
-                {"PartNumber": number, "ETag": self.client.upload_part(**upload, PartNumber=number, Body=piece)["ETag"]}
-                for number, piece in enumerate(chain([first], pieces), 1)
-            ]
+            parts = []
+            for number, piece in enumerate(chain([first], pieces), 1):
+                reply = self.client.upload_part(**upload, PartNumber=number, Body=piece)
+                parts.append({"PartNumber": number, "ETag": reply["ETag"]})
             self.client.complete_multipart_upload(**upload, MultipartUpload={"Parts": parts})
         except Exception:
             self.client.abort_multipart_upload(**upload)
@@ -78,7 +78,7 @@ class Bucket:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Results in order. After a failure nothing more begins, so a silent S3 costs one round of timeouts."""
+    """Yield the results in order. No work starts after a failure, so an unresponsive S3 times out only once."""
     failures: list[Exception] = []
 
     def unless_failed(item: Item) -> Result:
@@ -94,7 +94,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], threads: 
         yield from pool.map(unless_failed, items)
 
 
-def _regroup(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _upload_parts(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Join chunks into pieces that are large enough for a multipart upload."""
     piece = bytearray()
     for chunk in chunks:
         piece += chunk

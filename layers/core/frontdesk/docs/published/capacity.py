@@ -12,11 +12,11 @@ from frontdesk.docs.settings import Stored
 from frontdesk.search import index
 
 MB = 2**20
-LARGEST_FUNCTION_MB = 10_240
+MAX_FUNCTION_MEMORY_MB = 10_240
 
-# Mapped files cost no memory that the system cannot take back. These are parsed, at so many bytes for each of theirs.
-GROWTH = {CATALOG: 8, OUTLINES: 2, NAVIGATION: 12}
-BARE_MB = 100
+# These files are parsed into memory. The others are only mapped, and the system can reclaim mapped memory.
+MEMORY_PER_STORED_BYTE = {CATALOG: 8, OUTLINES: 2, NAVIGATION: 12}
+BASE_MEMORY_MB = 100
 MODEL_RUNTIME_MB = 200
 
 
@@ -31,7 +31,7 @@ class Capacity(Stored):
 
 
 def memory_mb() -> int:
-    return int(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", LARGEST_FUNCTION_MB))
+    return int(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", MAX_FUNCTION_MEMORY_MB))
 
 
 def own_capacity(opensearch_url: str | None) -> Capacity:
@@ -47,11 +47,14 @@ def own_capacity(opensearch_url: str | None) -> Capacity:
 
 
 def memory_needed_mb(manifest: Manifest) -> int:
-    """Enough for two such releases, since a function opens the next while it still holds the last."""
-    parsed = sum(manifest.files[name].size * growth for name, growth in GROWTH.items())
-    return BARE_MB + 2 * (parsed // MB + (MODEL_RUNTIME_MB if manifest.settings.semantic_model else 0))
+    """Return enough for two such releases, since a function opens the next while it still holds the last."""
+    parsed_bytes = sum(manifest.files[name].size * factor for name, factor in MEMORY_PER_STORED_BYTE.items())
+    release_mb = parsed_bytes // MB
+    if manifest.settings.semantic_model:
+        release_mb += MODEL_RUNTIME_MB
+    return BASE_MEMORY_MB + 2 * release_mb
 
 
 def disk_needed_mb(sizes: Mapping[str, int]) -> int:
-    """Enough for two releases with files of these sizes, for the same reason."""
+    """Return enough for two releases with files of these sizes, since a function holds both while it switches."""
     return 2 * sum(sizes.values()) // MB + 1

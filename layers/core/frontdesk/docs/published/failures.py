@@ -1,4 +1,4 @@
-"""What a caller hears when storage lets us down."""
+"""The error that a caller gets when the docs bucket cannot be read."""
 
 import logging
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def storage_faults() -> Iterator[None]:
-    """The cause goes to the owner's log. The caller learns nothing of buckets or keys."""
+    """Turn any failure into a 503 that names no bucket or key, and log its cause for the owner."""
     try:
         yield
     except Problem:

@@ -1,7 +1,7 @@
 """What the docs bucket holds.
 
 live.json              the one object that changes: the releases, which one is live, and the publishers' lease
-pages/EPOCH/SHA256     a page's Markdown
+pages/EPOCH/SHA256     a page's Markdown, only for a release that is searched on OpenSearch
 files/EPOCH/SHA256     a part of a release's folder, compressed, so that a function can fetch it in a few requests
 derived/RELEASE/...    what functions made from a release, and can make again
 
@@ -24,22 +24,22 @@ STATE_KEY = "live.json"
 PAGES = "pages"
 FILES = "files"
 DERIVED = "derived"
-# A file that publishing adds to the release's folder: each page's key, a line a page.
+# Publishing adds this file to a release that is searched on OpenSearch. It has each page's key, a line a page.
 PAGE_KEYS = "published/page-keys.txt"
 
-# How long a function goes without looking at the pointer, and the longest it then spends on a request.
+# How often a function reads live.json, and the longest that it then spends on a request.
 POLL_SECONDS = 10
 REQUEST_SECONDS = 30
 
 
-def inside_folder(name: str) -> str:
+def check_relative_path(name: str) -> str:
     if not re.fullmatch(r"[\w.+@ /-]+", name) or {"", ".", ".."} & set(name.split("/")):
         raise ValueError(f"{name!r} is not a path inside a release")
     return name
 
 
-class Span(NamedTuple):
-    file: Annotated[str, AfterValidator(inside_folder)]
+class FileRange(NamedTuple):
+    file: Annotated[str, AfterValidator(check_relative_path)]
     offset: int
     size: int
 
@@ -48,18 +48,16 @@ class Part(Stored):
     """Ranges of files, end to end in one object. Its key ends with their digest before compression."""
 
     key: str
-    spans: list[Span]
+    spans: list[FileRange]
 
     @property
     def size(self) -> int:
         return sum(span.size for span in self.spans)
 
 
-class Record(Stored):
-    """A published release."""
-
+class PublishedRelease(Stored):
     id: str
-    manifest_json: str  # word for word, so that a publisher of another version loses none of it
+    manifest_json: str  # kept as text, so that a publisher of another version drops none of its fields
     parts: list[Part]
     opensearch_index: str | None = None
     published_at: float
@@ -72,31 +70,31 @@ class Record(Stored):
 
 class Lease(Stored):
     holder: str
-    seconds: float  # it runs out when live.json is this old
+    seconds: float  # The lease expires when live.json is this old.
 
 
-class State(Stored):
-    """The lease lives beside the pointer, so the write that takes it over also fences off its last holder."""
+class BucketState(Stored):
+    """The content of live.json. Taking over the lease changes its ETag, so the last holder's writes then fail."""
 
     format: int = LAYOUT
-    serial: int = 0  # makes every write differ, and with it the ETag
+    serial: int = 0  # rises with every write, so that the ETag always changes
     epoch: int = 0
     lease: Lease | None = None
-    releases: list[Record] = Field(default_factory=list)  # the live one first, then by when they last were
+    releases: list[PublishedRelease] = Field(default_factory=list)  # most recently live first
     trail: list[str] = Field(default_factory=list)  # the ids that rollbacks step back through; the live one last
 
     @property
-    def live(self) -> Record | None:
+    def live(self) -> PublishedRelease | None:
         return self.releases[0] if self.releases else None
 
 
-def parse_state(data: bytes) -> State:
+def parse_state(data: bytes) -> BucketState:
     try:
         match from_json(data):
             case {"format": int(found)} if found > LAYOUT:
                 raise UnreadableRelease(f"The docs bucket has format {found}; this Frontdesk reads up to {LAYOUT}.")
             case {"format": int()} as document:
-                return State.model_validate(document)
+                return BucketState.model_validate(document)
         raise ValueError("It names no format.")
     except ValueError as error:
         raise UnreadableRelease(f"{STATE_KEY} in the docs bucket is damaged. Delete it and publish again.") from error

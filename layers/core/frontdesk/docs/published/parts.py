@@ -8,8 +8,8 @@ from pathlib import Path
 
 import zstandard
 
-from frontdesk.docs.published.bucket import Bucket, Missing, in_parallel
-from frontdesk.docs.published.layout import Part, Span, key_digest
+from frontdesk.docs.published.bucket import Bucket, MissingObject, in_parallel
+from frontdesk.docs.published.layout import FileRange, Part, key_digest
 from frontdesk.docs.release import UnreadableRelease
 
 PART_BYTES = 8 * 2**20
@@ -17,61 +17,65 @@ SMALL_FILE_BYTES = 3 * 2**20  # Smaller files share a part with their neighbours
 CHUNK_BYTES = 256 * 2**10
 THREADS = 8
 
-Contents = Mapping[str, bytes | mmap.mmap]  # by path under the folder
+FileContents = Mapping[str, bytes | mmap.mmap]  # by path under the folder
 
 
-class Damaged(UnreadableRelease):
+class DamagedObject(UnreadableRelease):
     """An object is missing, or is not what its key says."""
 
 
 def map_file(path: Path) -> bytes | mmap.mmap:
     with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
+        if path.stat().st_size == 0:  # An empty file cannot be mapped.
+            return b""
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def cut(contents: Contents) -> list[list[Span]]:
-    """The spans of each part. No part mixes folders, so a reader can leave a folder out."""
-    parts: list[list[Span]] = []
-    small: dict[str, list[Span]] = {}
+def split_into_parts(contents: FileContents) -> list[list[FileRange]]:
+    """Return the ranges of each part. No part mixes folders, so a reader can leave a folder out."""
+    parts: list[list[FileRange]] = []
+    small: dict[str, list[FileRange]] = {}
     for name, content in sorted(contents.items()):
         size = len(content)
         if size < SMALL_FILE_BYTES:
-            small.setdefault(name.rpartition("/")[0], []).append(Span(name, 0, size))
+            folder = name.rpartition("/")[0]
+            small.setdefault(folder, []).append(FileRange(name, 0, size))
         else:
-            parts += [[Span(name, start, min(PART_BYTES, size - start))] for start in range(0, size, PART_BYTES)]
+            parts += [[FileRange(name, start, min(PART_BYTES, size - start))] for start in range(0, size, PART_BYTES)]
     return [*parts, *small.values()]
 
 
-def gather(contents: Contents, spans: Sequence[Span]) -> bytes:
+def _read_ranges(contents: FileContents, spans: Sequence[FileRange]) -> bytes:
     return b"".join(contents[file][offset : offset + size] for file, offset, size in spans)
 
 
-def name_part(contents: Contents, spans: list[Span], key_for: Callable[[str], str]) -> Part:
-    return Part(key=key_for(hashlib.sha256(gather(contents, spans)).hexdigest()), spans=spans)
+def make_part(contents: FileContents, spans: list[FileRange], key_for: Callable[[str], str]) -> Part:
+    digest = hashlib.sha256(_read_ranges(contents, spans)).hexdigest()
+    return Part(key=key_for(digest), spans=spans)
 
 
-def upload_part(bucket: Bucket, contents: Contents, part: Part) -> int:
-    """Returns how many bytes it sent."""
-    compressed = zstandard.compress(gather(contents, part.spans), level=3)
+def upload_part(bucket: Bucket, contents: FileContents, part: Part) -> int:
+    """Return how many bytes were sent."""
+    compressed = zstandard.compress(_read_ranges(contents, part.spans), level=3)
     bucket.put(part.key, compressed, "application/zstd")
     return len(compressed)
 
 
 def read_part(bucket: Bucket, part: Part) -> Iterator[tuple[str, int, bytes]]:
-    """Each piece's file, offset and bytes. They can be trusted only once the last has been taken."""
+    """Yield each piece's file, offset and bytes. The digest is checked only after the last piece."""
     digest = hashlib.sha256()
     try:
         with closing(bucket.open(part.key)) as body:
             reader = zstandard.ZstdDecompressor().stream_reader(body, read_size=CHUNK_BYTES)
             for file, offset, size in part.spans:
-                for start in range(0, size or 1, CHUNK_BYTES):
+                for start in range(0, size or 1, CHUNK_BYTES):  # An empty file gives one empty piece.
                     piece = reader.read(min(CHUNK_BYTES, size - start))
                     digest.update(piece)
                     yield file, offset + start, piece
-    except (Missing, zstandard.ZstdError) as error:
-        raise Damaged(f"{part.key} in the docs bucket cannot be read: {error}") from error
+    except (MissingObject, zstandard.ZstdError) as error:
+        raise DamagedObject(f"{part.key} in the docs bucket cannot be read: {error}") from error
     if digest.hexdigest() != key_digest(part.key):
-        raise Damaged(f"{part.key} in the docs bucket does not match its digest.")
+        raise DamagedObject(f"{part.key} in the docs bucket does not match its digest.")
 
 
 def download(bucket: Bucket, parts: Sequence[Part], folder: Path) -> None:
@@ -85,4 +89,5 @@ def download(bucket: Bucket, parts: Sequence[Part], folder: Path) -> None:
                 file.seek(offset)
                 file.write(piece)
 
-    list(in_parallel(unpack, sorted(parts, key=lambda part: -part.size), THREADS))
+    largest_first = sorted(parts, key=lambda part: -part.size)
+    list(in_parallel(unpack, largest_first, THREADS))

@@ -10,19 +10,19 @@ from typing import Any
 from frontdesk import VERSION, trace
 from frontdesk.deadlines import run_with_deadline
 from frontdesk.docs.provider import Release
-from frontdesk.docs.published.bucket import Bucket, Missing
+from frontdesk.docs.published.bucket import Bucket, MissingObject
 from frontdesk.docs.published.failures import storage_faults
 from frontdesk.docs.published.layout import (
     DERIVED,
     POLL_SECONDS,
     REQUEST_SECONDS,
     STATE_KEY,
-    Record,
-    State,
+    BucketState,
+    PublishedRelease,
     parse_state,
 )
 from frontdesk.docs.published.opening import open_record
-from frontdesk.docs.published.parts import Damaged
+from frontdesk.docs.published.parts import DamagedObject
 from frontdesk.problems import Problem
 
 # Uploads are signed with their content's digest. A second checksum would have to be declared for each multipart upload.
@@ -48,7 +48,7 @@ class S3Provider:
     def __init__(self, client: Any, bucket: str, *, opensearch_url: str | None = None) -> None:
         self._bucket = Bucket(client, bucket)
         self._opensearch_url = opensearch_url
-        self._record: Record | None = None
+        self._record: PublishedRelease | None = None
         self._release: Release | None = None
         self._last_read = 0.0
         self._last_attempt = 0.0
@@ -82,11 +82,11 @@ class S3Provider:
 
         if event["frontdesk"] != "try":
             return own_capacity(self._opensearch_url).model_dump()
-        verdict = self._try_release(Record.model_validate(event["release"]))
+        verdict = self._try_release(PublishedRelease.model_validate(event["release"]))
         gc.collect()  # This frees the disk space of the release that was tried.
         return verdict
 
-    def _try_release(self, record: Record) -> dict[str, Any]:
+    def _try_release(self, record: PublishedRelease) -> dict[str, Any]:
         try:
             release = open_record(self._bucket, record, self._opensearch_url)
             release.files.text(0)
@@ -96,7 +96,10 @@ class S3Provider:
             cause: BaseException = error
             if isinstance(error, Problem) and error.__cause__:  # A Problem hides its cause, which the owner may see.
                 cause = error.__cause__
-            return {"error": f"{type(cause).__name__}: {cause}", "damaged": isinstance(cause, Damaged | Missing)}
+            return {
+                "error": f"{type(cause).__name__}: {cause}",
+                "damaged": isinstance(cause, DamagedObject | MissingObject),
+            }
         return {"error": None}
 
     def _poll(self, now: float) -> None:
@@ -121,7 +124,7 @@ class S3Provider:
             logger.error("Still serving the open release, since %s cannot be read", STATE_KEY, exc_info=error)
             trace.note(fault=True)
 
-    def _follow(self, state: State, now: float) -> None:
+    def _follow(self, state: BucketState, now: float) -> None:
         """Switch to the live release. If it cannot be opened, keep the open one, unless that was purged or pruned."""
         self._last_read = self._last_attempt = now
         self._next_poll = now + POLL_SECONDS
@@ -137,13 +140,13 @@ class S3Provider:
             trace.note(fault=True)
             self._next_poll = time.time() + RETRY_SECONDS
 
-    def _read_state(self) -> State:
+    def _read_state(self) -> BucketState:
         try:
             return parse_state(self._bucket.read(STATE_KEY))
-        except Missing:
-            return State()
+        except MissingObject:
+            return BucketState()
 
-    def _switch_to(self, record: Record | None) -> None:
+    def _switch_to(self, record: PublishedRelease | None) -> None:
         if record == self._record:
             return
         had_release = self._release is not None

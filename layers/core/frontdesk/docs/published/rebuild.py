@@ -13,16 +13,16 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from frontdesk.content import Block, BlockKind, Corpus, Page, Scope, Section, Structure
-from frontdesk.docs.published.bucket import Bucket, Missing, in_parallel
+from frontdesk.docs.published.bucket import Bucket, MissingObject, in_parallel
 from frontdesk.docs.published.capacity import MB, memory_mb
 from frontdesk.docs.published.layout import DERIVED, LAYOUT, Part
-from frontdesk.docs.published.parts import THREADS, cut, download, map_file, name_part, upload_part
-from frontdesk.docs.published.scratch import Scratch
+from frontdesk.docs.published.parts import THREADS, download, make_part, map_file, split_into_parts, upload_part
+from frontdesk.docs.published.scratch import ScratchFolder
 from frontdesk.docs.release import PageFiles
 from frontdesk.search import index
-from frontdesk.search.results import Results, Search
+from frontdesk.search.results import Results, SearchIndex
 
-PATIENCE_SECONDS = 12
+WAIT_SECONDS = 12
 RETRY_SECONDS = 300
 WRITER_MB = 200
 CAVEAT = "Only titles and descriptions were searched, since the full index has yet to be rebuilt."
@@ -38,77 +38,86 @@ class RebuiltSearch:
 
     def __init__(self, bucket: Bucket, release_id: str, files: PageFiles) -> None:
         version = hashlib.sha256(f"{LAYOUT} {index.INDEX_VERSION}".encode()).hexdigest()[:16]
-        self._bucket, self._files = bucket, files
+        self._bucket = bucket
+        self._files = files
         self._prefix = f"{DERIVED}/{release_id}/index-{version}"
-        self._search: Search | None = None
-        self._building: Future[Scratch] | None = None
+        self._search: SearchIndex | None = None
+        self._building: Future[ScratchFolder] | None = None
         self._retry_at = 0.0
 
     def search(self, query: str, limit: int, scope: Scope = ()) -> Results:
-        if self._search is None and (scratch := self._fetch_shared()):
-            self._search = _open(self._files, scratch)
         if self._search is None:
-            stopgap = self._stopgap  # Made first, so that it need not compete with the rebuild.
-            if (scratch := self._advance()) is None:
-                return stopgap.search(query, limit, scope)._replace(caveat=CAVEAT)
+            scratch = self._fetch_shared()
+            if scratch is None:
+                summary_index = self._summary_index  # It is built first, so that the rebuild does not slow it.
+                scratch = self._await_rebuild()
+                if scratch is None:
+                    return summary_index.search(query, limit, scope)._replace(caveat=CAVEAT)
             self._search = _open(self._files, scratch)
         return self._search.search(query, limit, scope)
 
     @cached_property
-    def _stopgap(self) -> Search:
-        summaries = _Summaries(self._files.pages)
+    def _summary_index(self) -> SearchIndex:
+        summaries = _SummaryCorpus(self._files.pages)
         return _open(summaries, _write(summaries))
 
-    def _fetch_shared(self) -> Scratch | None:
+    def _fetch_shared(self) -> ScratchFolder | None:
         try:
             parts = TypeAdapter(list[Part]).validate_json(self._bucket.read(f"{self._prefix}/parts.json"))
-            scratch = Scratch()
+            scratch = ScratchFolder()
             download(self._bucket, parts, scratch.path)
-        except Missing:
+        except MissingObject:
             return None
         except Exception:
             logger.exception("The shared index could not be fetched")
             return None
         return scratch
 
-    def _advance(self) -> Scratch | None:
+    def _await_rebuild(self) -> ScratchFolder | None:
+        """Start the rebuild if none is running, and wait a while. Return its folder if it has finished."""
         if self._building is None:
             if time.monotonic() < self._retry_at or not self._has_room():
                 return None
-            logger.warning(
-                "Rebuilding the search index for this version of Frontdesk. Publish again to be spared this."
-            )
+            logger.warning("Rebuilding the search index for this version of Frontdesk. Publish again to avoid this.")
             worker = ThreadPoolExecutor(1)
             self._building = worker.submit(_write, self._files)
             worker.shutdown(wait=False)
-        if not wait([self._building], PATIENCE_SECONDS).done:
+        if not wait([self._building], WAIT_SECONDS).done:
             return None
-        if error := self._building.exception():
+        error = self._building.exception()
+        if error:
             logger.error("The search index could not be rebuilt", exc_info=error)
-            self._building, self._retry_at = None, time.monotonic() + RETRY_SECONDS
+            self._building = None
+            self._retry_at = time.monotonic() + RETRY_SECONDS
             return None
         scratch = self._building.result()
-        try:  # Here and not in the thread, which may thaw after the release was purged.
+        # The thread does not upload, since it could be frozen and then resume after the release was purged.
+        try:
             self._share(scratch)
         except Exception:
             logger.exception("The rebuilt index could not be shared")
         return scratch
 
     def _has_room(self) -> bool:
-        """Running out of memory would end the function, and with it every page that it could have served."""
+        """Whether there is disk and memory for a rebuild. Running out would stop the function from serving pages."""
         needed = 2 * sum(self._files.sizes)
-        return shutil.disk_usage(self._files.folder).free > needed and (memory_mb() - WRITER_MB) * MB > needed
+        free_disk = shutil.disk_usage(self._files.folder).free
+        free_memory = (memory_mb() - WRITER_MB) * MB
+        return min(free_disk, free_memory) > needed
 
-    def _share(self, scratch: Scratch) -> None:
+    def _share(self, scratch: ScratchFolder) -> None:
         paths = [path for path in scratch.path.rglob("*") if path.is_file()]
         contents = {path.relative_to(scratch.path).as_posix(): map_file(path) for path in paths}
-        parts = [name_part(contents, spans, lambda digest: f"{self._prefix}/{digest}") for spans in cut(contents)]
+        parts = [
+            make_part(contents, spans, lambda digest: f"{self._prefix}/{digest}")
+            for spans in split_into_parts(contents)
+        ]
         list(in_parallel(lambda part: upload_part(self._bucket, contents, part), parts, THREADS))
         self._bucket.put(f"{self._prefix}/parts.json", to_json(parts), "application/json")
 
 
 @dataclass(frozen=True)
-class _Summaries:
+class _SummaryCorpus:
     """The same pages, each cut down to its title and description."""
 
     pages: Sequence[Page]
@@ -128,14 +137,14 @@ class _Summaries:
         return f"# {page.title}\n\n{page.description}\n".encode()[start:end]
 
 
-def _write(corpus: Corpus) -> Scratch:
-    """Without the semantic model: embedding a site takes far longer than a function may run."""
-    scratch = Scratch()
+def _write(corpus: Corpus) -> ScratchFolder:
+    """Index without the semantic model, since embedding a site takes far longer than a function may run."""
+    scratch = ScratchFolder()
     index.write_index(corpus, scratch.path / "index")
     return scratch
 
 
-def _open(corpus: Corpus, scratch: Scratch) -> Search:
+def _open(corpus: Corpus, scratch: ScratchFolder) -> SearchIndex:
     search = index.open_index(corpus, scratch.path / "index")
-    scratch.lend_to(search)
+    scratch.keep_for(search)
     return search

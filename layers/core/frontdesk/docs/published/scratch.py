@@ -11,20 +11,20 @@ from pathlib import Path
 PREFIX = "frontdesk-live-"
 
 
-class Scratch:
-    """A folder that lasts as long as this object. A lock on it tells it from what a dead process left."""
+class ScratchFolder:
+    """A folder that lasts as long as this object. It is locked, so an unlocked one can be deleted as abandoned."""
 
     def __init__(self) -> None:
         for other in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/lock"):
-            with suppress(OSError):
+            with suppress(OSError):  # A folder that is in use cannot be locked.
                 _remove(other.parent, _lock(other))
         home = Path(tempfile.mkdtemp(prefix=PREFIX))
         self.remove = weakref.finalize(self, _remove, home, _lock(home / "new", os.O_CREAT))
-        (home / "new").rename(home / "lock")  # Others see the lock only once it is held.
+        (home / "new").rename(home / "lock")  # Other processes see the lock file only once it is held.
         self.path = home / "files"
         self.path.mkdir()
 
-    def lend_to(self, owner: object) -> None:
+    def keep_for(self, owner: object) -> None:
         """Keep the folder for as long as `owner` lives."""
         weakref.finalize(owner, lambda: self.remove())
 

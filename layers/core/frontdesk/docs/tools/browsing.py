@@ -45,7 +45,7 @@ class NavigationPart(Model):
     hint: str | None = None
 
 
-class Leaf(NamedTuple):
+class NavLeaf(NamedTuple):
     groups: tuple[NavNode, ...]  # outermost first
     node: NavNode
 
@@ -131,18 +131,18 @@ def _nodes_under(nodes: list[NavNode], folder: str) -> list[NavNode]:
     return kept
 
 
-def _leaves(nodes: list[NavNode], groups: tuple[NavNode, ...] = ()) -> Iterator[Leaf]:
+def _leaves(nodes: list[NavNode], groups: tuple[NavNode, ...] = ()) -> Iterator[NavLeaf]:
     for node in nodes:
         if node.children:
             yield from _leaves(node.children, (*groups, node))
         else:
-            yield Leaf(groups, node)
+            yield NavLeaf(groups, node)
 
 
-def _tree_of(leaves: Iterable[Leaf], level: int = 0) -> list[NavNode]:
+def _tree_of(leaves: Iterable[NavLeaf], level: int = 0) -> list[NavNode]:
     """Return the tree that holds just these leaves."""
 
-    def group_at_level(leaf: Leaf) -> int | None:
+    def group_at_level(leaf: NavLeaf) -> int | None:
         return id(leaf.groups[level]) if level < len(leaf.groups) else None
 
     nodes = []
@@ -187,10 +187,10 @@ def _depth_that_fits(sidebar: list[NavNode]) -> int | None:
     return None
 
 
-def _how_many_fit(leaves: list[Leaf]) -> int:
+def _how_many_fit(leaves: list[NavLeaf]) -> int:
     counted: set[int] = set()
 
-    def size(leaf: Leaf) -> int:
+    def size(leaf: NavLeaf) -> int:
         new_groups = [group for group in leaf.groups if id(group) not in counted]
         counted.update(map(id, new_groups))
         return json_size(leaf.node) + sum(map(_own_size, new_groups))

@@ -11,7 +11,7 @@ from frontdesk.content import Page, Scope
 from frontdesk.search import weights
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import Query
-from frontdesk.search.ranking import Candidate
+from frontdesk.search.ranking import ScoredPage
 from frontdesk.search.semantic.model import EmbeddingModel, Vector
 
 MODEL_FOLDER = "model"
@@ -33,14 +33,14 @@ class SemanticReranker:
         self._passage_vectors = np.asarray(np.load(folder / PASSAGE_VECTORS, mmap_mode="r"))
         self._first_passage = cache(passages.first_of_page)
 
-    def rerank(self, query: Query, scope: Scope, candidates: dict[int, Candidate]) -> dict[int, Candidate]:
+    def rerank(self, query: Query, scope: Scope, candidates: dict[int, ScoredPage]) -> dict[int, ScoredPage]:
         is_readable = query.text.strip() and self._model.can_read(query.text[:_SCRIPT_SAMPLE_LENGTH])
         if not is_readable or _words_suffice(query, candidates):
             return candidates
         vector = self._model.embed(query.text, _MAX_QUERY_TOKENS)
         page_cosines = np.einsum("ij,j->i", self._page_vectors, vector)  # `@` would start a pool of threads.
         lowest_score = min((candidate.score for candidate in candidates.values()), default=0)
-        added = {page: Candidate(lowest_score, None) for page in self._nearest_pages(page_cosines, scope)}
+        added = {page: ScoredPage(lowest_score, None) for page in self._nearest_pages(page_cosines, scope)}
         reranked = added | candidates
 
         similarities = {}
@@ -59,10 +59,10 @@ class SemanticReranker:
             score, passage = reranked[page]
             if passage is None:
                 passage = closest_passages[page]
-            reranked[page] = Candidate(score + boost * (similarity - mean), passage)
+            reranked[page] = ScoredPage(score + boost * (similarity - mean), passage)
         # A page's own boost multiplies its score, so no score may be negative.
         shift = max(0, -min(candidate.score for candidate in reranked.values()))
-        return {page: Candidate(score + shift, passage) for page, (score, passage) in reranked.items()}
+        return {page: ScoredPage(score + shift, passage) for page, (score, passage) in reranked.items()}
 
     def _nearest_pages(self, cosines: Vector, scope: Scope) -> list[int]:
         count = min(_MAX_SCANNED_PAGES, len(cosines))
@@ -91,7 +91,7 @@ def _is_in_scope(page: Page, scope: Scope) -> bool:
     return all(labels & clause for clause in scope)
 
 
-def _words_suffice(query: Query, candidates: dict[int, Candidate]) -> bool:
+def _words_suffice(query: Query, candidates: dict[int, ScoredPage]) -> bool:
     """Whether the query is one or two words that many pages hold. The model ranks such queries worse than BM25."""
     word_count = len(query.text.split())
     all_are_known = sum(term.weight for term in query.terms) >= word_count
