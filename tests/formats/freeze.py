@@ -12,7 +12,7 @@ import zstandard
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.holders import HolderId
 from frontdesk.search.index import INDEX_VERSION
-from tests.formats.sample import COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, TABLES, write
+from tests.formats.sample import BINARY, COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, TABLES, write
 from tests.support.capabilities import EXECUTE, declaration, succeeded, write_file
 from tests.support.clients import run_cli
 from tests.support.gateway import open_gateway
@@ -86,7 +86,7 @@ def freeze_docs(sample, scratch):
         objects = {key: cloud.read(key) for key in cloud.stored() - index}
     texts = {key: zstandard.decompress(data) if key.startswith(COMPRESSED) else data for key, data in objects.items()}
     texts["live.json"] = without_index(texts["live.json"])
-    write(sample / "DocsBucket.json", {key: text.decode() for key, text in texts.items()})
+    write(sample / "DocsBucket.json", {key: text.decode(errors=BINARY) for key, text in texts.items()})
     shutil.copytree(release, sample / "release", ignore=shutil.ignore_patterns("search"))
     (sample / "release/manifest.json").write_bytes(without_index((release / "manifest.json").read_bytes()))
 

@@ -9,6 +9,7 @@ MOMENT = 2_200_000_000  # The clock is stopped here, or the items would expire.
 # An index is rebuilt from the pages when another version wrote it, so a sample needs none.
 NO_INDEX = "left-out"
 COMPRESSED = "files/"  # These objects of the docs bucket are kept uncompressed, to be readable.
+BINARY = "surrogateescape"  # how bytes that are not UTF-8 are kept in a JSON string
 
 KEYS = {
     name: f"sk-frontdesk-{number:048}"
@@ -21,4 +22,6 @@ def read(path):
 
 
 def write(path, value):
-    path.write_bytes(json.dumps(value, indent=1, ensure_ascii=False, sort_keys=True).encode() + b"\n")
+    path.write_bytes(
+        json.dumps(value, indent=1, ensure_ascii=False, sort_keys=True).encode(errors="backslashreplace") + b"\n"
+    )

@@ -5,7 +5,7 @@ import zstandard
 
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, open_release
-from tests.formats.sample import COMPRESSED, read
+from tests.formats.sample import BINARY, COMPRESSED, read
 from tests.support.clients import Client
 from tests.support.published import running_cloud
 
@@ -14,7 +14,9 @@ from tests.support.published import running_cloud
 def cloud(sample):
     with running_cloud() as running:
         for key, text in read(sample / "DocsBucket.json").items():
-            body = zstandard.compress(text.encode()) if key.startswith(COMPRESSED) else text.encode()
+            body = text.encode(errors=BINARY)
+            if key.startswith(COMPRESSED):
+                body = zstandard.compress(body)
             running.s3.put_object(Bucket=running.name, Key=key, Body=body)
         yield running
 

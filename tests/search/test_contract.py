@@ -86,7 +86,7 @@ def test_the_manuals_examples_find_what_it_says(site):
         ("maxRetreis", "maxRetries", "/guides/retries"),
     ],
 )
-def test_a_misspelling_is_mended_and_the_reply_says_so(site, typed, meant, first):
+def test_a_misspelling_is_corrected_and_the_reply_says_so(site, typed, meant, first):
     assert routes(site, typed)[0] == first
     assert hint(site, typed) == f"Searched for '{meant}'."
 
