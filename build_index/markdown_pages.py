@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text, visible_text
-from build_index.document.nodes import Block, Markup, Node, Paragraph
-from build_index.document.tree import as_blocks, as_inlines, find_all
+from build_index.document.nodes import Block, Element, Link, Markup, Node, Paragraph
+from build_index.document.tree import as_blocks, as_inlines, find_all, nodes_by_type
 from build_index.document.writer import write_page
 from build_index.passes.attributes import apply_attribute_lists
 from build_index.passes.components import convert_elements
@@ -55,12 +55,12 @@ class MarkdownCompiler:
 
         def read_words(*keys: str) -> list[Node]:
             words = read_field(source.front_matter.text(*keys), source, context)
-            return links.run(as_inlines(convert_elements(words, diagnostics)))
+            words = as_inlines(convert_elements(words, diagnostics))
+            for link in find_all(words, Link):
+                links.resolve(link)
+            return words
 
-        blocks = self._read(source, context)
-        blocks = as_blocks(convert_elements(blocks, diagnostics))
-        blocks = apply_attribute_lists(blocks, everywhere=Syntax.ATTRIBUTE_LISTS in self._settings.syntax)
-        blocks = links.run(blocks)
+        blocks = self._run_passes(self._read(source, context), links, diagnostics)
         headings = name_headings(blocks, self._settings)
 
         title = shorten(_field_text(read_words("title")), MAX_TITLE)
@@ -72,8 +72,6 @@ class MarkdownCompiler:
             subtitle.append(Paragraph(description_words))
         blocks = open_with_title(blocks, headings, title, subtitle)
 
-        if self._settings.variables and "{{" in source.body:
-            _count_unknown_variables(blocks, self._settings.variables, diagnostics)
         page = describe_page(self._site, source, title, shorten(description, MAX_DESCRIPTION))
         return CompiledPage(page, *write_page(blocks))
 
@@ -81,6 +79,24 @@ class MarkdownCompiler:
         body = source.body + "".join(f'\n\n--8<-- "{file}"\n' for file in self._settings.appended_files)
         text = SourceText(source.path, source.name, body, source.body_line, body)
         return read_intro(source, context) + read_markdown(text, context)
+
+    def _run_passes(self, blocks: list[Node], links: LinkPass, diagnostics: Diagnostics) -> list[Node]:
+        """Walking the tree is much of a build's time, so a pass runs only where it has something to do."""
+        found = nodes_by_type(blocks)
+        if found[Element]:
+            blocks = as_blocks(convert_elements(blocks, diagnostics))
+            found = nodes_by_type(blocks)
+        prose = "\n".join([markup.markdown for markup in found[Markup]])
+        if "{" in prose or "[#" in prose or "toc]" in prose:
+            blocks = apply_attribute_lists(blocks, everywhere=Syntax.ATTRIBUTE_LISTS in self._settings.syntax)
+        for link in found[Link]:
+            links.resolve(link)
+        if "[[" in prose or "[TOC]" in prose:
+            blocks = links.add_wiki_links(blocks)
+        for name in _VARIABLE.findall(prose) if self._settings.variables else ():
+            if name not in self._settings.variables:
+                diagnostics.count(UNKNOWN_VARIABLE, name)
+        return blocks
 
     def _labels_for(self, source: SourceFile) -> Mapping[str, LabelTarget]:
         """A translation may use a label that only the original language has."""
@@ -109,10 +125,3 @@ def _title_from_name(stem: str) -> str:
     if name[:1].isupper():  # The owner chose its capitals, as in a wiki.
         return " ".join(re.split(r"[-_\s]+", without_number(name))).strip()
     return humanize(name) or "Home"
-
-
-def _count_unknown_variables(blocks: list[Node], known: Mapping[str, object], diagnostics: Diagnostics) -> None:
-    for markup in find_all(blocks, Markup):
-        for name in _VARIABLE.findall(markup.markdown):
-            if name not in known:
-                diagnostics.count(UNKNOWN_VARIABLE, name)

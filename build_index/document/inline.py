@@ -41,13 +41,23 @@ class WrittenLink(NamedTuple):
     closing: str
 
 
-class InlineWriter:
-    """Collects the Markdown of one paragraph, heading or table cell."""
+def write_inline(nodes: list[Node], links: list[WrittenLink], *, in_cell: bool = False, is_exact: bool = False) -> str:
+    """Return the Markdown of a paragraph, a heading or a table cell, and add its links to `links`.
 
+    Unless `is_exact`, white space is made plain.
+    """
+    if len(nodes) == 1 and type(nodes[0]) is Markup:
+        # Most blocks are just this.
+        markdown = nodes[0].markdown
+        if "\xa0" not in markdown and "|" not in markdown:
+            return markdown
+    return _InlineWriter(links, in_cell, is_exact).write(nodes)
+
+
+class _InlineWriter:
     __slots__ = ("_in_cell", "_is_exact", "_needs_space", "_parts", "_stray_backticks", "links")
 
-    def __init__(self, links: list[WrittenLink], *, in_cell: bool = False, is_exact: bool = False) -> None:
-        """Unless `is_exact`, white space is made plain."""
+    def __init__(self, links: list[WrittenLink], in_cell: bool, is_exact: bool) -> None:
         self._is_exact = is_exact
         self.links = links
         self._in_cell = in_cell
@@ -129,25 +139,27 @@ class InlineWriter:
             self._add_words(" ")
 
     def _add_link(self, node: Link) -> None:
+        if not node.target:
+            self._add_all(node.children)
+            return
         position = len(self.links)
         text = self._nested(node.children).replace("\n", " ")
         if "[" in text or "]" in text:
             text = _balance_brackets(text)
-        closing = f"]({quote_target(node.target)}{self._title(node.title)})"
+        closing = f"]({quote_target(node.target)}{_title(node.title) if node.title else ''})"
         link = WrittenLink("![" if node.is_image else "[", text, closing)
         self.links.insert(position, link)
         self._add("".join(link))
 
-    def _title(self, title: str) -> str:
-        if not title:
-            return ""
-        title = " ".join(title.split())
-        for char in '\\"|':
-            title = title.replace(char, "\\" + char)
-        return f' "{title}"'
-
     def _nested(self, nodes: list[Node]) -> str:
-        return InlineWriter(self.links, in_cell=self._in_cell, is_exact=self._is_exact).write(nodes)
+        return write_inline(nodes, self.links, in_cell=self._in_cell, is_exact=self._is_exact)
+
+
+def _title(title: str) -> str:
+    title = " ".join(title.split())
+    for char in '\\"|':
+        title = title.replace(char, "\\" + char)
+    return f' "{title}"'
 
 
 def escape(text: str) -> str:
@@ -221,7 +233,7 @@ def visible_text(markdown: str) -> str:
 
 def plain_text(nodes: list[Node]) -> str:
     """Return inline nodes as a reader sees them, on one line."""
-    return " ".join(visible_text(InlineWriter([]).write(nodes)).split())
+    return " ".join(visible_text(write_inline(nodes, [])).split())
 
 
 def literal_text(nodes: list[Node]) -> str:

@@ -47,7 +47,7 @@ class Emphasis(Parent):
 
 @dataclass(slots=True)
 class Link(Parent):
-    target: str
+    target: str  # With none, only the children are written.
     title: str = ""
     is_image: bool = False
     is_reference: bool = False  # whether the target names a page or a label, and so is never a URL

@@ -1,7 +1,8 @@
 """Walking a tree, and reshaping its parts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from build_index.document.nodes import (
     Anchor,
@@ -39,6 +40,17 @@ def _collect(nodes: list[Node], kind: type[N], found: list[N]) -> None:
             found.append(node)
         if isinstance(node, Parent):
             _collect(node.children, kind, found)
+
+
+def nodes_by_type(nodes: list[Node]) -> defaultdict[type, list[Any]]:
+    """Return every node by its exact type, in no particular order. One walk tells each pass whether it has work."""
+    found: defaultdict[type, list[Any]] = defaultdict(list)
+    pending = list(nodes)
+    for node in pending:
+        found[type(node)].append(node)
+        if isinstance(node, Parent):
+            pending += node.children
+    return found
 
 
 def children_of(node: Node) -> list[Node]:

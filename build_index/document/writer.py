@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from build_index.document import nodes
-from build_index.document.inline import InlineWriter, WrittenLink, fence_for
+from build_index.document.inline import WrittenLink, fence_for, write_inline
 from build_index.document.nodes import Node
 from build_index.document.tree import children_of, item_marker
 from frontdesk.content import Block, BlockKind, Link, Section, Structure
@@ -83,7 +83,7 @@ class _Writer:
 
     def _write_paragraph(self, paragraph: nodes.Paragraph) -> None:
         links: list[WrittenLink] = []
-        text = InlineWriter(links).write(paragraph.children).strip()
+        text = write_inline(paragraph.children, links).strip()
         if not text:
             return
         if "\n" in text:
@@ -95,7 +95,7 @@ class _Writer:
 
     def _write_heading(self, heading: nodes.Heading) -> None:
         links: list[WrittenLink] = []
-        text = InlineWriter(links).write(heading.children).replace("\n", " ").strip()
+        text = write_inline(heading.children, links).replace("\n", " ").strip()
         if not text:
             return
         if text.endswith("#"):
@@ -185,7 +185,7 @@ class _Writer:
 
 
 def _cell(cell: Node, links: list[WrittenLink]) -> str:
-    text = InlineWriter(links, in_cell=True).write(children_of(cell))
+    text = write_inline(children_of(cell), links, in_cell=True)
     return text.replace("\n", " ").strip().removeprefix("<br>").removesuffix("<br>")
 
 

@@ -1,6 +1,6 @@
 """The pass that gives each heading its text and its anchor, and makes the page open with its title."""
 
-from build_index.document.inline import InlineWriter, plain_text, visible_text
+from build_index.document.inline import plain_text, visible_text, write_inline
 from build_index.document.nodes import Anchor, Block, Heading, Label, Markup, Node, Paragraph, Parent, Table
 from build_index.document.slugs import Slugger
 from build_index.document.tree import find_all, is_blank
@@ -52,7 +52,7 @@ def _slug_source(heading: Heading, settings: MarkdownSettings) -> str:
             nodes.append(node)
         elif node.in_anchor and settings.slug_rule is not SlugRule.BLUME:
             nodes += node.children
-    return visible_text(InlineWriter([], is_exact=True).write(nodes))
+    return visible_text(write_inline(nodes, [], is_exact=True))
 
 
 def title_from_headings(blocks: list[Node], headings: list[Heading]) -> str:

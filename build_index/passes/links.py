@@ -44,45 +44,46 @@ class LinkPass:
         self._pasted_files = pasted_files
         self._diagnostics = diagnostics
 
-    def run(self, nodes: list[Node]) -> list[Node]:
+    def resolve(self, link: Link) -> None:
+        """Change the link in place. One that leads nowhere loses its target, and is then written as its text."""
+        if link.target.startswith("data:"):
+            # The data can be megabytes that mean nothing to an agent.
+            if link.is_image:
+                link.children = [Omission(" ".join(["image", *literal_text(link.children).split()]))]
+            link.target = ""
+            return
+        label = self._labels.get(link.target.removeprefix("#").lower()) if self._labels else None
+        if label:
+            _point(link, f"{label.route}#{label.anchor}", label.heading)
+            return
+        found = self._destination(link)
+        if found.kind is LinkKind.PAGE:
+            target = f"{found.target}#{found.anchor}" if found.anchor else found.target
+            _point(link, target, found.title)
+        elif found.kind is LinkKind.OTHER and not link.is_reference:
+            link.target = found.target
+        else:
+            self._unlink(link, found)
+
+    def _unlink(self, link: Link, found: Destination) -> None:
+        if found.kind is LinkKind.MISSING:
+            self._diagnostics.count(BROKEN_LINK, found.target)
+        if is_blank(link.children) and found.kind is not LinkKind.UNPUBLISHED:
+            link.children = [Text(link.target)]
+        link.target = ""
+
+    def add_wiki_links(self, nodes: list[Node]) -> list[Node]:
         result: list[Node] = []
         for node in nodes:
-            if type(node) is Markup and "[" in node.markdown:
-                result += self._wiki_links(node, is_alone=len(nodes) == 1)
-                continue
             if isinstance(node, Parent):
-                node.children = self.run(node.children)
-            if type(node) is Link:
-                result += self._link(node)
+                node.children = self.add_wiki_links(node.children)
+            if isinstance(node, Markup):
+                result += self._wiki_links(node, is_alone=len(nodes) == 1)
             else:
                 result.append(node)
         return result
 
-    def _link(self, link: Link) -> list[Node]:
-        if link.target.startswith("data:"):
-            # The data can be megabytes that mean nothing to an agent.
-            return (
-                [Omission(" ".join(["image", *literal_text(link.children).split()]))]
-                if link.is_image
-                else link.children
-            )
-        label = self._labels.get(link.target.removeprefix("#").lower())
-        if label:
-            return _linked(link, f"{label.route}#{label.anchor}", label.heading)
-        found = self._resolve(link)
-        if found.kind is LinkKind.PAGE:
-            target = f"{found.target}#{found.anchor}" if found.anchor else found.target
-            return _linked(link, target, found.title)
-        if found.kind is LinkKind.MISSING:
-            self._diagnostics.count(BROKEN_LINK, found.target)
-        if found.kind is LinkKind.OTHER and not link.is_reference:
-            link.target = found.target
-            return [link]
-        if is_blank(link.children) and found.kind is not LinkKind.UNPUBLISHED:
-            return [Text(link.target)]
-        return link.children
-
-    def _resolve(self, link: Link) -> Destination:
+    def _destination(self, link: Link) -> Destination:
         found = self._resolver.resolve(link.target, self._page)
         if not (link.included_file or self._pasted_files) or _NOT_RELATIVE.match(link.target):
             return found
@@ -117,8 +118,7 @@ class LinkPass:
         return None
 
 
-def _linked(link: Link, target: str, title: str) -> list[Node]:
+def _point(link: Link, target: str, title: str) -> None:
     if not link.is_image and is_blank(link.children):
         link.children = [Markup(title or link.target)]
     link.target = target
-    return [link]

@@ -14,7 +14,7 @@ def escapes_everything(text: str) -> bool:
     return escaped > 0 and escaped * 2 > text.count(". ") + text.count(".\n")
 
 
-def tidy(markdown: str, *, escapes_parentheses: bool) -> str:
+def tidy(markdown: str, escapes_parentheses: bool) -> str:
     if "\\" in markdown:
         if "\\\\" in markdown:
             markdown = "\\\\".join(_unescape(part, escapes_parentheses) for part in markdown.split("\\\\"))

@@ -9,11 +9,10 @@ import pyromark
 
 from build_index.data import Computed, Data, dig, table_at, truth
 from build_index.document.nodes import MAX_DEPTH, Code, CodeBlock, Element, Fragment, Link, Markup, Node, Omission
-from build_index.document.tree import find_all, unwrap
+from build_index.document.tree import find_all, has_blocks, unwrap
 from build_index.files import is_markdown
 from build_index.readers.html.fragment import read_html
 from build_index.readers.markdown import commonmark, excerpts, hugo, myst
-from build_index.readers.markdown.commonmark import Slot
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.cursor import Cursor, remove_margin
 from build_index.readers.markdown.escapes import escapes_everything
@@ -23,6 +22,7 @@ from build_index.readers.markdown.modules import JsxComponent, Partial, evaluate
 from build_index.readers.markdown.scanner import scan
 from build_index.readers.markdown.shortcodes import ESCAPED_SHORTCODE
 from build_index.readers.markdown.skeleton import Skeleton, body_skeleton, dedented_body, page_skeleton
+from build_index.readers.markdown.slots import Slot
 from build_index.readers.markdown.source_text import SourceText
 from build_index.readers.markdown.spans import Expression, Family, InlineSource, Leaf, Span, Tag, Value
 from build_index.readers.markdown.templates import preprocess
@@ -105,9 +105,13 @@ class _Reader:
             source = text[span.start : span.end]
             if "\n" in source:
                 source = remove_margin(source, self._cursor.lead(span.start))
-            slots.append(Slot(self._nodes(span, is_block), source, is_block))
+            nodes = self._nodes(span, is_block)
+            if has_blocks(nodes):
+                # They may stand in a paragraph or a cell. The pass over elements gives them their place.
+                nodes = [Element(nodes, "Fragment", is_block=True)]
+            slots.append(Slot(nodes, source, is_block))
         find_definition = self._find_definition if self._spans and "]:" in text else None
-        settings = commonmark.Settings(skeleton.has_indented_code, self._escapes_parentheses, find_definition)
+        settings = commonmark.ParseOptions(skeleton.has_indented_code, self._escapes_parentheses, find_definition)
         parse = commonmark.parse_inline if is_inline else commonmark.parse_blocks
         try:
             return parse(skeleton.text, slots, settings)

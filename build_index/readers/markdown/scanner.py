@@ -10,8 +10,8 @@ from collections.abc import Callable
 from build_index.document.html_names import BLOCK_ELEMENTS
 from build_index.document.nodes import MAX_DEPTH, Text
 from build_index.readers.markdown import code, comments, directives, include_lines, mdx, myst, shortcodes, tags
-from build_index.readers.markdown.commonmark import PLACEHOLDER
 from build_index.readers.markdown.cursor import LEAD, Cursor
+from build_index.readers.markdown.slots import PLACEHOLDER
 from build_index.readers.markdown.spans import (
     ClosingTag,
     Family,

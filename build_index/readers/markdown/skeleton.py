@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from build_index.document.html_names import INLINE_ELEMENTS
-from build_index.readers.markdown.commonmark import BLOCK_PLACEHOLDER, PLACEHOLDER
 from build_index.readers.markdown.cursor import Cursor, remove_quote_marks
+from build_index.readers.markdown.slots import BLOCK_PLACEHOLDER, PLACEHOLDER
 from build_index.readers.markdown.spans import Family, Leaf, Module, Replacement, Span, Tag
 
 _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
