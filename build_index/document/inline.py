@@ -2,7 +2,6 @@
 
 import html
 import re
-from typing import NamedTuple
 
 import pyromark
 
@@ -26,133 +25,89 @@ _READS_AS_MARKUP = re.compile(
 _HAS_MARKUP = re.compile(r"[*_`\[\\&~]")
 _UNSAFE_IN_TARGET = re.compile(r'[\x00-\x20()<>"|`\\]')
 _NEEDS_NO_SPACE = re.compile(r"[ \n.,;:?)\]]|!(?!\[)")
-_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
+_CLASHING_ENDS = frozenset({"  ", "\n ", "``", "!["})
 _BRACKET = re.compile(r"\\.|[\[\]]", re.DOTALL)
 _BACKSLASH_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _BACKTICKS = re.compile(r"`+")
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 
 
-class WrittenLink(NamedTuple):
-    """A link in the three parts that it was written as."""
-
-    opening: str
-    text: str
-    closing: str
+WrittenLink = tuple[str, str, str]  # what opens it, its text, and what closes it
 
 
-def write_inline(nodes: list[Node], links: list[WrittenLink], *, in_cell: bool = False, is_exact: bool = False) -> str:
-    """Return the Markdown of a paragraph, a heading or a table cell, and add its links to `links`.
+def write_inline(nodes: list[Node], links: list[WrittenLink]) -> str:
+    """Return the Markdown of a paragraph, a heading or a table cell, and add its links to `links`."""
+    line = ""
+    follows_label = False
+    for node in nodes:
+        if type(node) is Markup:
+            piece = node.markdown
+        elif type(node) is Code:
+            piece = _code_span(node.code)
+        elif type(node) is Link:
+            piece = _link(node, links)
+        else:
+            piece = _other(node, links)
+        if type(node) is Label:
+            follows_label = True
+        if line and piece and (follows_label or line[-1] + piece[0] in _CLASHING_ENDS):
+            line, piece = _separate(line, piece, follows_label)
+        if piece:
+            line += piece
+            follows_label = type(node) is Label
+    return line
 
-    Unless `is_exact`, white space is made plain.
-    """
-    if len(nodes) == 1 and type(nodes[0]) is Markup:
-        # Most blocks are just this.
-        markdown = nodes[0].markdown
-        if "\xa0" not in markdown and "|" not in markdown:
-            return markdown
-    return _InlineWriter(links, in_cell, is_exact).write(nodes)
+
+def _separate(line: str, piece: str, is_beside_label: bool) -> tuple[str, str]:
+    """Adjust two neighbours that would otherwise run together or change each other's meaning."""
+    ends = line[-1] + piece[0]
+    if ends in {"  ", "\n "}:  # A node was removed between them.
+        return line, piece.lstrip(" ")
+    needs_space = is_beside_label and line[-1] not in " \n([" and not _NEEDS_NO_SPACE.match(piece)
+    if needs_space or ends == "``":
+        return line + " ", piece
+    if ends == "![" and not line.endswith("\\!"):  # The link would read as an image.
+        return line[:-1] + "\\!", piece
+    return line, piece
 
 
-class _InlineWriter:
-    __slots__ = ("_in_cell", "_is_exact", "_needs_space", "_parts", "_stray_backticks", "links")
+def _other(node: Node, links: list[WrittenLink]) -> str:
+    if type(node) is Text:
+        return escape(node.text.replace("\xa0", " "))
+    if type(node) is Emphasis:
+        return _emphasis(write_inline(node.children, links), node.marker)
+    if type(node) is Label:
+        return write_inline(node.children, links)
+    if type(node) is LineBreak:
+        return "\n"
+    if type(node) is Omission:
+        return omission_mark(escape(node.what))
+    return ""
 
-    def __init__(self, links: list[WrittenLink], in_cell: bool, is_exact: bool) -> None:
-        self._is_exact = is_exact
-        self.links = links
-        self._in_cell = in_cell
-        self._parts: list[str] = []
-        self._needs_space = False
-        self._stray_backticks = 0  # the longest run so far that opens no code span
 
-    def write(self, nodes: list[Node]) -> str:
-        self._add_all(nodes)
-        return "".join(self._parts)
+def _emphasis(inner: str, marker: str) -> str:
+    content = inner.strip()
+    if not content or marker in content:
+        return inner
+    # Markdown has no emphasis that starts or ends with a space.
+    before = " " if inner[0].isspace() else ""
+    after = " " if inner[-1].isspace() else ""
+    return f"{before}{marker}{content}{marker}{after}"
 
-    def _add_all(self, nodes: list[Node]) -> None:
-        for node in nodes:
-            if type(node) is Markup:
-                self._add_words(node.markdown)
-            elif type(node) is Code:
-                self._add_code(node.code)
-            elif type(node) is Link:
-                self._add_link(node)
-            elif type(node) is Text:
-                self._add_words(escape(node.text))
-            elif type(node) is Emphasis:
-                self._add_emphasis(node)
-            elif type(node) is Label:
-                self._needs_space = True
-                self._add_all(node.children)
-                self._needs_space = True
-            elif type(node) is LineBreak:
-                self._add("<br>" if self._in_cell else "\n")
-            elif type(node) is Omission:
-                self._add_words(omission_mark(escape(node.what)))
 
-    def _add(self, markdown: str) -> None:
-        if not markdown:
-            return
-        if self._parts:
-            previous = self._parts[-1][-1]
-            if self._needs_space and previous not in " \n([" and not _NEEDS_NO_SPACE.match(markdown):
-                self._parts.append(" ")
-            elif previous == markdown[0] == "`":
-                # Without a gap the two would read as one longer run of backticks.
-                self._parts.append(" ")
-            elif previous == "!" and markdown[0] == "[" and not self._parts[-1].endswith("\\!"):
-                # Without the escape, the link would read as an image.
-                self._parts[-1] = self._parts[-1][:-1] + "\\!"
-        self._needs_space = False
-        self._parts.append(markdown)
-
-    def _add_words(self, markdown: str) -> None:
-        if self._is_exact:
-            self._add(markdown)
-            return
-        markdown = markdown.replace("\xa0", " ")
-        if self._parts and self._parts[-1][-1] in " \n":
-            # A removed node would otherwise leave a double space behind.
-            markdown = markdown.lstrip(" ")
-        if "`" in markdown:
-            self._stray_backticks = max(self._stray_backticks, _longest_backtick_run(markdown))
-        if self._in_cell and "|" in markdown:
-            markdown = _UNESCAPED_BAR.sub(r"\\|", markdown)
-        self._add(markdown)
-
-    def _add_code(self, code: str) -> None:
-        if self._in_cell:
-            code = code.replace("|", "\\|")
-        self._add(_code_span(code, self._stray_backticks))
-
-    def _add_emphasis(self, node: Emphasis) -> None:
-        inner = self._nested(node.children)
-        content = inner.strip()
-        if not content or node.marker in content:
-            self._add(inner)
-            return
-        # Markdown has no emphasis that starts or ends with a space.
-        if inner[0].isspace():
-            self._add_words(" ")
-        self._add(f"{node.marker}{content}{node.marker}")
-        if inner[-1].isspace():
-            self._add_words(" ")
-
-    def _add_link(self, node: Link) -> None:
-        if not node.target:
-            self._add_all(node.children)
-            return
-        position = len(self.links)
-        text = self._nested(node.children).replace("\n", " ")
-        if "[" in text or "]" in text:
-            text = _balance_brackets(text)
-        closing = f"]({quote_target(node.target)}{_title(node.title) if node.title else ''})"
-        link = WrittenLink("![" if node.is_image else "[", text, closing)
-        self.links.insert(position, link)
-        self._add("".join(link))
-
-    def _nested(self, nodes: list[Node]) -> str:
-        return write_inline(nodes, self.links, in_cell=self._in_cell, is_exact=self._is_exact)
+def _link(node: Link, links: list[WrittenLink]) -> str:
+    position = len(links)
+    text = write_inline(node.children, links)
+    if not node.target:
+        return text
+    text = text.replace("\n", " ")
+    if "[" in text or "]" in text:
+        text = _balance_brackets(text)
+    opening = "![" if node.is_image else "["
+    title = _title(node.title) if node.title else ""
+    closing = f"]({quote_target(node.target)}{title})"
+    links.insert(position, (opening, text, closing))
+    return f"{opening}{text}{closing}"
 
 
 def _title(title: str) -> str:
@@ -174,11 +129,13 @@ def fence_for(code: str) -> str:
     return "`" * max(3, _longest_backtick_run(code) + 1)
 
 
-def _code_span(code: str, stray_backticks: int) -> str:
+def _code_span(code: str) -> str:
     if not code:
         return ""
     code = code.replace("\n", " ")
-    ticks = "`" * (max(stray_backticks, _longest_backtick_run(code)) + 1)
+    if "`" not in code and code[0] != " ":
+        return f"`{code}`"
+    ticks = "`" * (_longest_backtick_run(code) + 1)
     # A reader of Markdown drops one space from each end of a code span.
     has_padding = code[0] == code[-1] == " " and not code.isspace()
     if has_padding or "`" in (code[0], code[-1]):
@@ -193,7 +150,11 @@ def _longest_backtick_run(code: str) -> int:
 
 
 def quote_target(target: str) -> str:
-    return _UNSAFE_IN_TARGET.sub(lambda char: f"%{ord(char[0]):02X}", target)
+    return _UNSAFE_IN_TARGET.sub(_percent_encode, target)
+
+
+def _percent_encode(char: re.Match[str]) -> str:
+    return f"%{ord(char[0]):02X}"
 
 
 def _balance_brackets(text: str) -> str:

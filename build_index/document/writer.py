@@ -1,13 +1,14 @@
 """Writing a tree as the Markdown that agents get, and noting where its headings, blocks and links are."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from build_index.document import nodes
 from build_index.document.inline import WrittenLink, fence_for, write_inline
 from build_index.document.nodes import Node
 from build_index.document.tree import children_of, item_marker
-from frontdesk.content import Block, BlockKind, Link, Section, Structure
+from frontdesk.content import BlockKind, Link, Section, Structure
 
 # What would begin another block if a line of a paragraph started with it. A backslash goes where the match ends.
 _BLOCK_START = re.compile(
@@ -17,6 +18,9 @@ _BLOCK_START = re.compile(
     re.MULTILINE,
 )
 _SPACE_AFTER_LINE_BREAK = re.compile(r"\n\s+")
+_LINE_BREAKS = re.compile(r" *+\n\s*")
+_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
+_PARAGRAPH = int(BlockKind.PARAGRAPH)  # Looking up a member of an enum is slow, and most blocks are paragraphs.
 _CLOSING_HASHES = re.compile(r"(?<!\S)#+$")
 
 
@@ -36,7 +40,7 @@ class _Writer:
     def __init__(self) -> None:
         self.parts: list[bytes] = []
         self.outline: list[Section] = []
-        self.blocks: list[Block] = []
+        self.blocks: list[Any] = []  # the fields of content.Block, since a plain tuple is quicker to make
         self.links: list[Link] = []
         self._size = 0
         self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
@@ -45,7 +49,7 @@ class _Writer:
         self._is_top_level = True
         self._is_searched = True
 
-    def write_blocks(self, blocks: list[Node], *, is_tight: bool = False) -> None:
+    def write_blocks(self, blocks: list[Node], is_tight: bool = False) -> None:
         size_before = self._size
         previous = None
         for block in blocks:
@@ -53,33 +57,8 @@ class _Writer:
                 self._gap = self._margin.rstrip() + "\n"
             if not self._margin:
                 self._is_top_level = True
-            self._write_block(block)
+            _WRITERS[type(block)](self, block)
             previous = block
-
-    def _write_block(self, block: Node) -> None:
-        if type(block) is nodes.Paragraph:
-            self._write_paragraph(block)
-        elif type(block) is nodes.List:
-            self._write_list(block)
-        elif type(block) is nodes.Heading:
-            self._write_heading(block)
-        elif type(block) is nodes.CodeBlock:
-            self._write_code(block)
-        elif type(block) is nodes.Table:
-            self._write_table(block)
-        elif type(block) is nodes.Quote:
-            self._write_nested(block.children, "> ", "> ")
-        elif type(block) is nodes.Footnote:
-            self._write_nested(block.children, f"[^{block.label}]: ", "    ")
-        elif type(block) is nodes.MathBlock:
-            self._write_leaf(block.source, BlockKind.PARAGRAPH, [])
-        elif type(block) is nodes.Rule:
-            # After a bullet, dashes would make the whole line a rule.
-            self._write_leaf("___" if self._margin else "---", BlockKind.RULE, [])
-        elif type(block) is nodes.Unsearched:
-            self._write_unsearched(block)
-        else:
-            raise TypeError(f"A {type(block).__name__} cannot be written as a block.")
 
     def _write_paragraph(self, paragraph: nodes.Paragraph) -> None:
         links: list[WrittenLink] = []
@@ -89,9 +68,22 @@ class _Writer:
         if "\n" in text:
             text = _SPACE_AFTER_LINE_BREAK.sub("\n", text)
             text = "\n".join(map(_escape_block_start, text.split("\n")))
-        else:
+        elif not text[0].isalpha():
             text = _escape_block_start(text)
-        self._write_leaf(text, BlockKind.PARAGRAPH, links)
+        self._write_leaf(text, _PARAGRAPH, links)
+
+    def _write_quote(self, quote: nodes.Quote) -> None:
+        self._write_nested(quote.children, "> ", "> ")
+
+    def _write_footnote(self, footnote: nodes.Footnote) -> None:
+        self._write_nested(footnote.children, f"[^{footnote.label}]: ", "    ")
+
+    def _write_math(self, block: nodes.MathBlock) -> None:
+        self._write_leaf(block.source, _PARAGRAPH, [])
+
+    def _write_rule(self, rule: nodes.Rule) -> None:
+        # After a bullet, dashes would make the whole line a rule.
+        self._write_leaf("___" if self._margin else "---", BlockKind.RULE, [])
 
     def _write_heading(self, heading: nodes.Heading) -> None:
         links: list[WrittenLink] = []
@@ -102,7 +94,7 @@ class _Writer:
             text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
         self._write_leaf(f"{'#' * heading.level} {text}", BlockKind.HEADING, links)
         if heading.text:
-            self.outline.append(Section(heading.text, heading.anchor, heading.level, self.blocks[-1].start))
+            self.outline.append(Section(heading.text, heading.anchor, heading.level, self.blocks[-1][0]))
 
     def _write_code(self, block: nodes.CodeBlock) -> None:
         if "`" in block.info:
@@ -128,13 +120,13 @@ class _Writer:
             if self._size > size_before and not block.is_tight:
                 self._gap = self._margin.rstrip() + "\n"
             marker = item_marker(block, index) + " "
-            self._write_nested(children_of(item), marker, " " * len(marker), is_tight=block.is_tight)
+            self._write_nested(children_of(item), marker, " " * len(marker), block.is_tight)
 
-    def _write_nested(self, blocks: list[Node], marker: str, indent: str, *, is_tight: bool = False) -> None:
+    def _write_nested(self, blocks: list[Node], marker: str, indent: str, is_tight: bool = False) -> None:
         margin, first_margin, size_before = self._margin, self._first_margin, self._size
         self._margin += indent
         self._first_margin += marker
-        self.write_blocks(blocks, is_tight=is_tight)
+        self.write_blocks(blocks, is_tight)
         self._margin = margin
         if self._size > size_before:
             self._first_margin = margin
@@ -148,7 +140,7 @@ class _Writer:
         self.write_blocks(block.children)
         self._is_searched = was_searched
 
-    def _write_leaf(self, text: str, kind: BlockKind, links: list[WrittenLink], header_lines: int = 0) -> None:
+    def _write_leaf(self, text: str, kind: int, links: list[WrittenLink], header_lines: int = 0) -> None:
         if self._gap:
             self.parts.append(self._gap.encode())
             self._size += len(self._gap)
@@ -158,11 +150,12 @@ class _Writer:
         data = f"{self._first_margin}{text}\n".encode()
         start = self._size
         header_size = 0
-        for _ in range(header_lines):
+        while header_lines:
             header_size = data.index(b"\n", header_size) + 1
+            header_lines -= 1
         self.parts.append(data)
         self._size += len(data)
-        self.blocks.append(Block(start, self._size, kind, start + header_size, self._is_top_level, self._is_searched))
+        self.blocks.append((start, self._size, kind, start + header_size, self._is_top_level, self._is_searched))
         if links:
             self._note_links(links, data, start)
         self._first_margin = self._margin
@@ -175,18 +168,42 @@ class _Writer:
 
     def _note_links(self, links: list[WrittenLink], data: bytes, offset: int) -> None:
         position = 0
-        for link in links:
-            written = "".join(link).encode()
+        for opening, text, closing in links:
+            written = f"{opening}{text}{closing}".encode()
             found = data.find(written, position)
             start = offset + found
             end = start + len(written)
-            self.links.append(Link(start, end, start + len(link.opening), end - len(link.closing.encode())))
-            position = found + len(link.opening)
+            self.links.append(Link(start, end, start + len(opening), end - len(closing.encode())))
+            position = found + len(opening)
+
+
+_WRITERS: dict[type, Callable[[_Writer, Any], None]] = {
+    nodes.CodeBlock: _Writer._write_code,
+    nodes.Footnote: _Writer._write_footnote,
+    nodes.Heading: _Writer._write_heading,
+    nodes.List: _Writer._write_list,
+    nodes.MathBlock: _Writer._write_math,
+    nodes.Paragraph: _Writer._write_paragraph,
+    nodes.Quote: _Writer._write_quote,
+    nodes.Rule: _Writer._write_rule,
+    nodes.Table: _Writer._write_table,
+    nodes.Unsearched: _Writer._write_unsearched,
+}
 
 
 def _cell(cell: Node, links: list[WrittenLink]) -> str:
-    text = write_inline(children_of(cell), links, in_cell=True)
-    return text.replace("\n", " ").strip().removeprefix("<br>").removesuffix("<br>")
+    first_link = len(links)
+    text = write_inline(children_of(cell), links).strip()
+    if "\n" in text:
+        text = _LINE_BREAKS.sub("<br>", text)
+    if "|" in text:
+        text = _escape_bars(text)
+        links[first_link:] = [(start, _escape_bars(words), end) for start, words, end in links[first_link:]]
+    return text
+
+
+def _escape_bars(text: str) -> str:
+    return _UNESCAPED_BAR.sub(r"\\|", text)
 
 
 def _escape_block_start(line: str) -> str:

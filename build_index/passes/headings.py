@@ -28,22 +28,27 @@ def name_headings(blocks: list[Node], settings: MarkdownSettings) -> list[Headin
 
 def _collect(blocks: list[Node], found: list[tuple[Heading, str]]) -> None:
     """Find each heading, with the first anchor of those that stand alone directly above it."""
-    anchor_above = ""
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            anchors = [node.id for node in block.children if isinstance(node, Anchor)]
-            is_only_anchors = anchors and is_blank(block.children)
-            anchor_above = (anchor_above or anchors[0]) if is_only_anchors else ""
+    for index, block in enumerate(blocks):
+        if type(block) is Paragraph:
             continue
-        if isinstance(block, Heading):
-            found.append((block, anchor_above))
-        elif isinstance(block, Parent) and not isinstance(block, Table):
+        if type(block) is Heading:
+            found.append((block, _anchor_above(blocks, index)))
+        elif isinstance(block, Parent) and type(block) is not Table:
             _collect(block.children, found)
-        anchor_above = ""
+
+
+def _anchor_above(blocks: list[Node], index: int) -> str:
+    anchor = ""
+    while index and isinstance(blocks[index - 1], Paragraph) and is_blank([blocks[index - 1]]):
+        index -= 1
+        anchors = find_all([blocks[index]], Anchor)
+        if anchors:
+            anchor = anchors[0].id
+    return anchor
 
 
 def _slug_source(heading: Heading, settings: MarkdownSettings) -> str:
-    """Return the heading's text as the generator sees it: with no added spaces, and with its no-break spaces."""
+    """Return the heading's text as the generator sees it: with no space added or removed."""
     nodes: list[Node] = []
     for node in heading.children:
         if isinstance(node, Markup) and settings.slug_rule is SlugRule.GITHUB_SMART_DASHES:
@@ -52,7 +57,7 @@ def _slug_source(heading: Heading, settings: MarkdownSettings) -> str:
             nodes.append(node)
         elif node.in_anchor and settings.slug_rule is not SlugRule.BLUME:
             nodes += node.children
-    return visible_text(write_inline(nodes, [], is_exact=True))
+    return visible_text("".join(write_inline([node], []) for node in nodes))
 
 
 def title_from_headings(blocks: list[Node], headings: list[Heading]) -> str:

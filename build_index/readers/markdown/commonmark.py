@@ -128,7 +128,9 @@ class _BlockReader:
         return self._inlines.read(next(self._events))[0]
 
     def _read_heading(self, details: dict[str, str], place: dict[str, int]) -> Node:
+        self._inlines.in_heading = True
         words = self._read_inlines()
+        self._inlines.in_heading = False
         if self._slots.is_block_at(place["start"]):
             return Paragraph(words)
         return Heading(words, int(details["level"][1]))

@@ -15,33 +15,31 @@ def escapes_everything(text: str) -> bool:
 
 
 def tidy(markdown: str, escapes_parentheses: bool) -> str:
+    """The writer puts back the escapes that the start of a line needs."""
+    if "\\\\" in markdown:
+        return "\\\\".join(tidy(part, escapes_parentheses) for part in markdown.split("\\\\"))
+    markdown = markdown.replace("\\.", ".")
     if "\\" in markdown:
-        if "\\\\" in markdown:
-            markdown = "\\\\".join(_unescape(part, escapes_parentheses) for part in markdown.split("\\\\"))
-        else:
-            markdown = _unescape(markdown, escapes_parentheses)
+        markdown = _unescape_rarer_marks(markdown, escapes_parentheses)
     if "&" in markdown:
         markdown = _ENTITY.sub(_decode, markdown)
     return markdown
 
 
-def _unescape(markdown: str, escapes_parentheses: bool) -> str:
-    """The writer puts back those that the start of a line needs."""
-    markdown = markdown.replace("\\.", ".")
+def _unescape_rarer_marks(markdown: str, escapes_parentheses: bool) -> str:
     if "<!" not in markdown:  # There the escape keeps a comment from forming.
         markdown = markdown.replace("\\-", "-")
-    if "\\" not in markdown:
-        return markdown
-    markdown = _UNDERSCORE_IN_WORD.sub("", markdown)
-    if escapes_parentheses and not _TEX.search(markdown):
+    if "\\_" in markdown:
+        markdown = _UNDERSCORE_IN_WORD.sub("", markdown)
+    if escapes_parentheses and "\\" in markdown and not _TEX.search(markdown):
         # After a bracket, a bare parenthesis would make a link.
-        markdown = "]\\(".join(part.replace("\\(", "(") for part in markdown.split("]\\(")).replace("\\)", ")")
+        markdown = markdown.replace("\\(", "(").replace("\\)", ")").replace("](", "]\\(")
     return markdown
 
 
 def _decode(entity: re.Match[str]) -> str:
-    char = html.unescape(entity[0])
-    if len(char) != 1 or not (char.isprintable() or char == "\xa0"):
+    char = html.unescape(entity[0]).replace("\xa0", " ")
+    if len(char) != 1 or not char.isprintable():
         return entity[0]
     following = entity.string[entity.end() : entity.end() + 32]
     is_markup = (

@@ -35,6 +35,7 @@ TITLED_DIRECTIVES = frozenset(
 DIRECTIVE_INFO = re.compile(r"\{([a-z][\w:-]*)\}[ \t]*(.*)")
 OPTIONS = re.compile(r"\n[ \t]*---\n(?:[ \t]*[\w-]+:.*\n)*[ \t]*---|(?:\n[ \t]*:[\w-]+:.*)*+")
 
+_ROLE_OR_DIRECTIVE_HINT = re.compile(r"\{(?:(?<=```\{|:::\{|`` \{|:: \{)|[a-z:]{3,9}\}`)")
 _OPTION = re.compile(r"([\w-]+):[ \t]*(.*)")
 _LABEL = re.compile(r"\(([^()\s]+)\)=[ \t]*$", re.MULTILINE)
 _LABELLED_HEADING = re.compile(r"^\(([^()\s]+)\)=[ \t]*$(?=(?:\s*\([^()\s]+\)=){0,5}\s*(?:#+ (.*))?)", re.MULTILINE)
@@ -51,7 +52,7 @@ def resembles_myst(text: str) -> bool:
     """Whether a page has a label, a common role or a directive, none of which other Markdown has."""
     if any(labels_in(text)):
         return True
-    if "{" not in text or not ("}`" in text or "`{" in text or ":{" in text):
+    if not _ROLE_OR_DIRECTIVE_HINT.search(text):
         return False
     samples = fenced_ranges(text)
     # A directive is itself a fence, so only one that starts inside another is a sample.
@@ -62,7 +63,7 @@ def resembles_myst(text: str) -> bool:
 
 def labels_in(text: str) -> Iterator[tuple[str, str]]:
     """Yield each label outside code, with the source of the heading that it stands above."""
-    if ")=" not in text:
+    if "=" not in text or ")=" not in text:  # Looking for one character is many times faster.
         return
     samples = fenced_ranges(text)
     for label in _LABELLED_HEADING.finditer(text):

@@ -11,6 +11,7 @@ from build_index.document.html_names import BLOCK_ELEMENTS
 from build_index.document.nodes import MAX_DEPTH, Text
 from build_index.readers.markdown import code, comments, directives, include_lines, mdx, myst, shortcodes, tags
 from build_index.readers.markdown.cursor import LEAD, Cursor
+from build_index.readers.markdown.inlines import EMPTY_ANCHOR
 from build_index.readers.markdown.slots import PLACEHOLDER
 from build_index.readers.markdown.spans import (
     ClosingTag,
@@ -27,9 +28,10 @@ from build_index.syntax import Syntax
 Rule = Callable[[Cursor, int], Span | None]
 
 _LINE_MARKS = r":::|///|!!!|\?\?\?|===|~~~|<<<|import[ {]|export |\(\S+\)=|%|\[[^\]\n]{1,200}\]:|#{1,6}[^\s#]"
-# This passes over all that no rule needs to see: words, escapes and simple code spans.
+# This passes over all that no rule needs to see: words, escaped marks, simple code spans and empty anchors.
 _PLAIN = re.compile(
-    rf"(?:[^`<{{$\\\n\[:{PLACEHOLDER}]++|\\.?|`[^`\n]++`(?!`)|\[(?!!)|:(?!::)|\n(?!{LEAD}(?:{_LINE_MARKS})))*+"
+    rf"(?:[^`<{{$\n!:{PLACEHOLDER}]++|\n(?=[\nA-Z])|\n(?!{LEAD}(?:{_LINE_MARKS}))|:(?!::)|(?<!\[)!"
+    rf"|(?<=\\)(?<!\\\\)[`<{{$]|`[^`\n]++`(?!`)|{EMPTY_ANCHOR})*+"
 )
 _LINE_MARK = re.compile(rf"{LEAD}(?={_LINE_MARKS})")
 _HASHES = re.compile(r"#+")
@@ -56,6 +58,11 @@ def _heading_without_space(cursor: Cursor, position: int) -> Span | None:
 
 def _literal_placeholder(cursor: Cursor, position: int) -> Span:
     return Leaf(position, position + 1, [Text(PLACEHOLDER)])
+
+
+def _after_bracket(cursor: Cursor, position: int) -> Span | None:
+    """`[!` is found by its second character, which is much the rarer."""
+    return include_lines.docfx(cursor, position - 1) or directives.alert(cursor, position - 1)
 
 
 def _fence(cursor: Cursor, position: int) -> Span | None:
@@ -106,7 +113,7 @@ _INLINE_RULES: dict[str, tuple[Rule, ...]] = {
     "<": (tags.angle_bracket,),
     "{": (comments.braced_comment, shortcodes.shortcode, include_lines.stars, myst.role, mdx.expression),
     "$": (code.formula,),
-    "[": (include_lines.docfx, directives.alert),
+    "!": (_after_bracket,),
     ":": (directives.mid_line_directive,),
     PLACEHOLDER: (_literal_placeholder,),
 }

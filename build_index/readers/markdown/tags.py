@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from build_index.document.html_names import BLOCK_ELEMENTS, HTML_ELEMENTS, VOID_ELEMENTS
-from build_index.document.nodes import Anchor, LineBreak, Markup
+from build_index.document.nodes import LineBreak, Markup
 from build_index.readers.html.fragment import read_html
 from build_index.readers.markdown.comments import find_closer, html_comment
 from build_index.readers.markdown.cursor import Cursor, remove_margin
@@ -16,7 +16,6 @@ from build_index.syntax import Syntax
 _NAME = r"[A-Za-z][\w.:-]*+"
 _OPENING = re.compile(rf"<({_NAME}(?=[\s/>])|(?=>))")
 _CLOSING = re.compile(rf"</({_NAME}|)\s*>")
-_EMPTY_ANCHOR = re.compile(r'<a (?:name|id)="([^"\s{}<>]+)"></a>')
 _GAP = re.compile(r"(?:\s++|(?<=\s)//[^<\n]*+|/\*[^<*]*+\*/)*+")
 _QUOTED_GAP = re.compile(r"(?:\n[ \t>]*>(?=[ \t]*[\w/>])|\s)*+")
 _ATTRIBUTE = re.compile(
@@ -36,9 +35,6 @@ _OWN_ELEMENTS = frozenset({"include", "llm-only", "llm-exclude"})
 def angle_bracket(cursor: Cursor, position: int) -> Span | None:
     if cursor.text.startswith("<!--", position):
         return html_comment(cursor, position)
-    anchor = cursor.match(_EMPTY_ANCHOR, position)
-    if anchor:  # This is a shortcut for what is by far the commonest tag.
-        return Leaf(position, anchor.end(), [Anchor(anchor[1])])
     closing = cursor.match(_CLOSING, position)
     if closing:
         return _closing_tag(cursor, closing)

@@ -20,6 +20,7 @@ from build_index.syntax import Syntax
 
 UNDECIDED = "Template blocks were left out, since their conditions depend on the site's code. Set them in [variables]"
 
+_TEMPLATE_MARK = re.compile(r"\{[{%#]")
 _OUTPUT = re.compile(r"\{\{\{ *(\.[\w.-]+) *\}\}\}|\{\{-?([^{}<%\n]{1,300}?)-?\}\}")
 _PLAIN_NAME = re.compile(r" *(?:\$\w|\.?[A-Za-z_])[\w.-]* *")
 _LIVE_CODE_BLOCK = re.compile(r"^(`{3,})mdx-code-block\n((?:(?!\1).*\n)*+)\1$", re.MULTILINE)
@@ -29,11 +30,10 @@ _HEADING_OR_FENCE = re.compile(r"^(`{3,}|~{3,})(?s:.*?)^\1|^#{1,6}(?= )", re.MUL
 def preprocess(source: SourceText, context: PageContext, values: Data) -> SourceText:
     """`values` are those that the including file passes."""
     text = source.text
-    if "{" in text:
+    if _TEMPLATE_MARK.search(text):
         text = _Template(source, context, values).render()
-    if "{{<" in text or "{{%" in text:
         text = expand_values(text, context)
-    if "mdx-code-block" in text:
+    if Syntax.MDX in context.settings.syntax or source.path.endswith(".mdx"):
         # Docusaurus runs what these fences hold, and an element may open in one and close in another.
         text = _LIVE_CODE_BLOCK.sub(r"\2", text)
     return source.with_text(_paste_includes(source.with_text(text), context))
