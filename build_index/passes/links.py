@@ -9,8 +9,7 @@ from build_index.diagnostics import Diagnostics
 from build_index.document.inline import literal_text
 from build_index.document.nodes import Link, Markup, Node, Omission, Parent, Text
 from build_index.document.tree import is_blank
-from build_index.site.links import Link as Destination
-from build_index.site.links import LinkKind, LinkResolver
+from build_index.site.links import Destination, LinkKind, LinkResolver
 from build_index.site.sources import SourceFile
 
 BROKEN_LINK = "Links lead to no page of these docs"

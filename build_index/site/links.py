@@ -28,7 +28,7 @@ class LinkKind(Enum):
     OTHER = auto()
 
 
-class Link(NamedTuple):
+class Destination(NamedTuple):
     kind: LinkKind
     # For a page, its route, which is not percent-encoded. For anything else, what to link to or to report.
     target: str = ""
@@ -103,29 +103,29 @@ class LinkResolver:
         """Return the page, published or not, whose file is at an absolute path. The extension may be left off."""
         return self._by_file.get(_nfc(path))
 
-    def resolve(self, target: str, origin: SourceFile) -> Link:
+    def resolve(self, target: str, origin: SourceFile) -> Destination:
         """Resolve a target as it is written on a page, once Markdown's own escapes are gone."""
         return self._resolve(target, origin, follows_redirect=True)
 
-    def _resolve(self, target: str, origin: SourceFile, *, follows_redirect: bool) -> Link:
+    def _resolve(self, target: str, origin: SourceFile, *, follows_redirect: bool) -> Destination:
         if not target or _EXTERNAL.match(target):
-            return Link(LinkKind.OTHER, target)
+            return Destination(LinkKind.OTHER, target)
         address, _, anchor = target.partition("#")
         path = unquote(address.partition("?")[0])
         if not path:
-            return Link(LinkKind.PAGE, origin.route, anchor, origin)
+            return Destination(LinkKind.PAGE, origin.route, anchor, origin)
         found = None if path.endswith(_ASSETS) else self._find(path, origin)
         if found is None:
             if is_markdown(path):
-                return Link(LinkKind.MISSING, path)
-            return Link(LinkKind.OTHER, self._on_real_site(target, path, origin))
+                return Destination(LinkKind.MISSING, path)
+            return Destination(LinkKind.OTHER, self._on_real_site(target, path, origin))
         if found.source in self._unpublished:
-            return Link(LinkKind.UNPUBLISHED)
+            return Destination(LinkKind.UNPUBLISHED)
         if found.source not in self._redirects:
-            return Link(LinkKind.PAGE, found.route, anchor, found.source)
+            return Destination(LinkKind.PAGE, found.route, anchor, found.source)
         if follows_redirect:
             return self._resolve(self._redirects[found.source], found.source, follows_redirect=False)
-        return Link(LinkKind.MISSING, path)
+        return Destination(LinkKind.MISSING, path)
 
     def _on_real_site(self, target: str, path: str, origin: SourceFile) -> str:
         """Return the address of something else on the site, such as an image or the blog, if that can be known."""
