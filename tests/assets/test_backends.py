@@ -1,6 +1,7 @@
 """What a task's token can do with assets, and the example that uses it."""
 
 import gzip
+import json
 import runpy
 from dataclasses import replace
 
@@ -13,17 +14,23 @@ from tests.assets.support import (
     Upload,
     asset_client,
     audited,
+    bytes_reserved,
     create,
     download,
+    in_s3,
     listed,
     ok,
     over_http,
     refusal,
     start,
 )
+from tests.support.capabilities import succeeded
+from tests.support.gateway_tools import call_tool
 from tests.support.tools import ROOT
 
 EXAMPLES = ROOT / "examples" / "capabilities"
+GIB = 2**30
+RETURNS_AN_ASSET = {"properties": {"assetId": {"type": "string", "format": "asset-id"}}}
 TAKES_AN_ASSET = {"type": "object", "properties": {"source": {"type": "string", "format": "asset-id"}}}
 
 
@@ -76,6 +83,103 @@ def test_a_token_ends_with_its_task(client, job):
 
     assert backend.get(f"{base}/assets/{source}").status_code == upload.complete().status_code == 409
     assert len(listed(client)) == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["key", "revoke", "KEY"],
+        ["org", "suspend", "acme"],
+        ["app", "suspend", "web", "--org", "acme"],
+        ["grant", "revoke", ASSET_SERVICE, "--org", "acme", "--app", "web"],
+        ["grant", "revoke", "job", "--org", "acme"],
+    ],
+)
+def test_a_token_loses_what_its_caller_loses_but_can_still_report(gateway, client, job, command):
+    source = ok(create(client))["assetId"]
+    backend, base = backend_of(job, source=source)
+    upload = Upload(backend, b"result", base).send()
+    key = job.client.headers["authorization"].removeprefix("Bearer ")
+    assert gateway.cli(*[key if word == "KEY" else word for word in command]).status == 0
+
+    form = backend.post(f"{base}/assets", files={"file": ("log.txt", b"done")})
+    for reply in (backend.get(f"{base}/assets/{source}"), start(backend, 1, base), upload.complete(), form):
+        assert refusal(reply) == (403, "NOT_GRANTED")
+    assert ok(backend.post(base, json={"status": "FAILED"}))["status"] == "FAILED"
+    assert bytes_reserved(gateway) == len(b"hello")
+
+
+def test_a_token_outlasts_a_rotation_and_comes_back_with_a_resumed_organisation(gateway, job):
+    backend, base = backend_of(job)
+    key = job.client.headers["authorization"].removeprefix("Bearer ")
+    for command in (["key", "rotate", key], ["org", "suspend", "acme"], ["org", "resume", "acme"]):
+        assert gateway.cli(*command).status == 0
+    assert start(backend, 1, base).status_code == 201
+
+
+def test_a_job_that_returns_assets_is_refused_before_it_starts_without_the_asset_grant(gateway, offer):
+    job = offer({"status": "RUNNING"}, mode="async", outputSchema=RETURNS_AN_ASSET)
+    is_error, text = call_tool(gateway.app, job.client, "execute_open_capability", capabilityKey="job")
+    assert (is_error, ASSET_SERVICE in text, gateway.work()) == (True, True, 0)
+
+    job.client = gateway.client("job", ASSET_SERVICE)
+    task_id = job.start()
+    gateway.cli("grant", "revoke", ASSET_SERVICE, "--org", "acme")
+    gateway.work()
+    assert (job.outcome(task_id), job.events) == ("NOT_GRANTED", [])
+
+
+def test_a_job_that_does_not_declare_its_assets_still_cannot_store_what_its_caller_could_not_read(gateway, offer):
+    backend, base = backend_of(offer({"status": "RUNNING"}, mode="async"))
+    reply = backend.post(f"{base}/assets", files={"file": ("log.txt", b"done")})
+    assert (refusal(reply), ASSET_SERVICE in reply.json()["detail"]) == ((403, "NOT_GRANTED"), True)
+    assert in_s3(gateway) == []
+
+
+@pytest.mark.parametrize("schemas", [{"outputSchema": RETURNS_AN_ASSET}, {"inputSchema": TAKES_AN_ASSET}])
+def test_granting_a_capability_that_needs_assets_alone_says_so(gateway, offer, schemas):
+    offer(mode="async", **schemas)
+    holder = ["--org", "acme", "--app", "web"]
+    for command in (["grant", "add", "job", *holder], ["key", "create", *holder, "--grant", "job"]):
+        run = gateway.cli(*command)
+        assert f"until {ASSET_SERVICE} is granted too" in run.out + run.err
+    run = gateway.cli("grant", "add", "job", ASSET_SERVICE, *holder, "--with-org")
+    assert "granted too" not in run.out + run.err
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "cancelled by the owner", "succeeded", "past its deadline"])
+def test_a_tasks_unfinished_uploads_end_with_it(gateway, client, job, clock, ending):
+    backend, base = backend_of(job)
+    clock.advance(1800)
+    sibling, sibling_base = backend_of(job)
+    kept = [Upload(client, b"mine").send().id, Upload(sibling, b"four", sibling_base).send().id]
+    ok(start(backend, 90 * GIB, base, partSize=None))
+    Upload(backend, b"result", base).send()
+    task_id = base.rpartition("/")[2]
+    assert len(ok(client.get(f"{API}/uploads"))["uploads"]) == 4
+
+    if ending == "cancelled":
+        call_tool(gateway.app, job.client, "cancel_open_capability_task", capabilityKey="job", taskId=task_id)
+    elif ending == "cancelled by the owner":
+        gateway.cli("task", "cancel", task_id)
+    elif ending == "succeeded":
+        ok(backend.post(base, json=succeeded(None)))
+    else:
+        clock.advance(1802)
+        gateway.sweep()
+
+    uploads = json.loads(call_tool(gateway.app, client, "list_uploads")[1])["uploads"]
+    assert {upload["uploadId"] for upload in uploads} == set(kept)
+    assert (bytes_reserved(gateway), len(in_s3(gateway))) == (8, 2)
+
+
+def test_a_missing_asset_points_to_start_upload(gateway, job):
+    given = {"capabilityKey": "job", "input": {"source": "./song.mp3"}}
+    for is_error, text in [
+        call_tool(gateway.app, job.client, "execute_open_capability", **given),
+        call_tool(gateway.app, job.client, "get_asset", assetId="./song.mp3"),
+    ]:
+        assert (is_error, "start_upload" in text) == (True, True)
 
 
 def test_a_task_cannot_name_an_asset_that_its_caller_cannot_read(gateway, client, job):

@@ -1,9 +1,14 @@
+import asyncio
+import json
+from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from werkzeug.wrappers import Response
 
+from frontdesk.hosting.http import http_handler
 from tests.support.capabilities import crash, echo
+from tests.support.clients import lambda_event
 
 
 def test_a_retry_gets_the_same_task_by_argument_or_header(gateway, offer):
@@ -77,3 +82,23 @@ def test_a_sync_result_is_returned_even_if_it_cannot_be_kept(gateway, offer):
 
     job = offer(finish)
     assert job.execute({"a": 1}, idempotencyKey="k")["result"] == {"a": 1}
+
+
+@pytest.mark.parametrize("key", ["commande-é", "注文-7", "🎵", "voilà"])
+def test_a_key_that_is_not_ascii_is_the_same_in_the_header_and_the_body(gateway, offer, key):
+    job = offer(mode="async")
+    task_id = job.start(idempotencyKey=key)
+    route = f"{job.path}/execute"
+    sent_as = [key.encode(), f'"{key}"'.encode()]
+    if max(key) <= "\xff":
+        sent_as.append(key.encode("latin-1"))  # as Python's and Node's own HTTP clients send it
+    handler = http_handler(lambda: gateway.app)
+    asyncio.set_event_loop(asyncio.new_event_loop())
+    for header in sent_as:
+        assert job.post(headers={"Idempotency-Key": header}).json()["taskId"] == task_id
+        assert job.post(headers={"Idempotency-Key": header}, idempotencyKey=key).json()["taskId"] == task_id
+    # API Gateway hands over a header as text, which it may have decoded as UTF-8 or as Latin-1.
+    for text in (key, key.encode().decode("latin-1")):
+        headers = {"Authorization": job.client.headers["authorization"], "Idempotency-Key": text}
+        reply = handler(lambda_event("POST", route, {"input": {}}, headers), None)
+        assert json.loads(b64decode(reply["body"]))["taskId"] == task_id

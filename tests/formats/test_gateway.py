@@ -88,6 +88,13 @@ def test_a_finished_task_keeps_its_result_and_idempotency_key_and_a_queued_one_r
     assert "text" in app.tool_error(EXECUTE, capabilityKey="shout", input={})
 
 
+def test_stored_tasks_are_listed(gateway, ids):
+    assert {row["taskId"] for row in as_json(gateway, "task", "list", "--org", "acme")} == {
+        ids["finished"],
+        ids["queued"],
+    }
+
+
 def test_a_record_is_there_for_its_agent_and_the_admin(gateway):
     def data(holder, **action):
         return gateway.client_with(KEYS[holder]).tool(EXECUTE, capabilityKey=DATA_SERVICE, input=action)["result"]
