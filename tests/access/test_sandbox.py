@@ -129,7 +129,7 @@ def test_admin_commands_reach_it_and_nothing_else(sandbox):
     client = Client(made["url"], mcp_route=MCP_PATH, key=made["key"])
     assert client.rpc("ping")["result"] == {}
     sandbox.cli("key", "revoke", made["id"])
-    assert client.rpc("ping")["code"] == "KEY_REVOKED"
+    assert client.rpc("ping")["error"]["data"]["code"] == "KEY_REVOKED"
     assert select.select([sandbox.decoy], [], [], 0)[0] == []
 
 
