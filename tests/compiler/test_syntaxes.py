@@ -98,11 +98,11 @@ def test_what_is_excluded_from_search_is_still_served(build):
 
 def test_hugo_shortcodes(build):
     page = """\
-{{< listing >}}
+{{< yamlSample >}}
 jobs:
   # Runs first
   build: {}
-{{< /listing >}}
+{{< /yamlSample >}}
 
 Get a.example/{{< tag >}}/{{< arch >}}.zip with `get {{< tag >}}`, press {{< kbd Esc >}} or write {{</* tag */>}}.
 
@@ -126,7 +126,7 @@ b
 {{< /filetree/container >}}
 """
     templates = {
-        "layouts/shortcodes/listing.html": '{{ highlight .Inner "yaml" "" }}',
+        "layouts/shortcodes/yamlSample.html": '{{ highlight .Inner "yaml" "" }}',
         "layouts/shortcodes/tag.html": "{{ .Site.Params.tag }}",
         "layouts/shortcodes/show.html": '{{ highlight (readFile (.Get "file")) "sh" "" }}',
         "layouts/shortcodes/aside-note.html": "{{ if false }}{{ .Inner }}{{ end }}",
@@ -162,11 +162,11 @@ def test_vitepress(build):
 
 
 def test_mdbook_includes(build):
-    page = "# A\n\n```rust\n{{#include a.rs:run}}\n{{#include a.rs:1}}\n\\{{#include a.rs}}\n```\n\n{{#include b.md}}"
+    page = "# A\n\n```rust\n{{#include a.rs:run}}\n{{#include a.rs:all}}\n{{#include a.rs:1}}\n\\{{#include a.rs}}\n```\n\n{{#include b.md}}"
     code = "use a;\n// ANCHOR: run\nrun(\n    // ANCHOR: all\n    1,\n    // ANCHOR_END: all\n);\n// ANCHOR_END: run\n"
     files = {"src/SUMMARY.md": "- [A](a.md)", "src/a.md": page, "src/a.rs": code, "src/b.md": "Shared."}
     site = build(files | {"book.toml": "[book]"})
-    assert body(site, "/a") == "```rust\nrun(\n    1,\n);\nuse a;\n{{#include a.rs}}\n```\n\nShared."
+    assert body(site, "/a") == "```rust\nrun(\n    1,\n);\n    1,\nuse a;\n{{#include a.rs}}\n```\n\nShared."
 
 
 def test_myst_labels_belong_to_a_locale_and_are_not_read_from_samples(build):

@@ -72,7 +72,7 @@ def select_between(text: str, after: str, before: str) -> str | None:
 
 
 def select(text: str, options: dict[str, str]) -> str | None:
-    """Apply the options of an include: `region`, `lines`, and Sphinx's ways to name a part."""
+    """Apply the options of an include: `region`, `lines`, `dedent`, and Sphinx's ways to name a part."""
     selected: str | None = text
     if options.get("region"):
         selected = select_region(text, options["region"])
@@ -82,9 +82,9 @@ def select(text: str, options: dict[str, str]) -> str | None:
         selected = _between_lines(text, options)
     if selected is not None and options.get("lines"):
         selected = select_lines(selected, options["lines"])
-    if selected is None or selected is text:
-        return selected
-    return textwrap.dedent(selected)
+    if selected is not None and "dedent" in options:
+        return textwrap.dedent(selected)
+    return selected
 
 
 def _between_lines(text: str, options: dict[str, str]) -> str | None:

@@ -67,14 +67,16 @@ def hides_body(tag: Tag, context: PageContext) -> bool:
     return bool(_HIDES_BODY.fullmatch(_template(context.settings.shortcode_folders, tag.name)))
 
 
-def holds_code(tag: Tag, body: str, context: PageContext) -> bool:
+def holds_code(tag: Tag, body: str, context: PageContext, *, renders_markdown: bool) -> bool:
     """Whether the body of a site's own shortcode is code, which must not be read as Markdown."""
-    if not body.strip() or _HOLDS_MARKUP.search(body):
-        return False
     template = _template(context.settings.shortcode_folders, tag.name)
-    if _RENDERS_MARKDOWN.search(template):
+    if not body.strip() or _RENDERS_MARKDOWN.search(template):
         return False
-    if _SHOWS_CODE.search(template) or "lang" in tag.props or "language" in tag.props:
+    if _SHOWS_CODE.search(template):
+        return True
+    if renders_markdown or _HOLDS_MARKUP.search(body):
+        return False
+    if "lang" in tag.props or "language" in tag.props:
         return True
     # With nothing else to go by, indentation outside a list is a sign of code.
     return bool(_INDENTED_CODE_LINE.search(body)) and not _LIST_OR_LINK_OR_TAG.search(body)
@@ -88,6 +90,7 @@ def _read_template(path: Path, modified: int) -> str:
 
 
 def _template(folders: tuple[Path, ...], name: str) -> str:
+    name = name.strip("{}")
     if ".." in name or len(name) > 100:
         return ""
     for folder in folders:

@@ -18,7 +18,8 @@ def arrows(cursor: Cursor, position: int) -> Span | None:
         return None
     file, region, options, _ = found.groups("")
     language = re.search(r"[A-Za-z][\w#+-]*", options)
-    return _include(found, file=file, region=region, lang=language[0] if language else file.rpartition(".")[2])
+    target = f"{file}#{region}" if region else file
+    return _include(found, file=target, lang=language[0] if language else file.rpartition(".")[2])
 
 
 def stars(cursor: Cursor, position: int) -> Span | None:

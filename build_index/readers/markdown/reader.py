@@ -164,7 +164,7 @@ class _Reader:
             return self._include(str(target), props, tag.start, is_required=is_required)
         if tag.name == "Snippet" and isinstance(props.get("file"), str):
             return self._include(f"/snippets/{props['file']}", {}, tag.start)
-        if tag.family is Family.SHORTCODE and tag.name.islower():
+        if tag.name.startswith("{"):
             return self._own_shortcode(tag, props, body, is_block)
 
         children = self._children(tag, props)
@@ -195,11 +195,11 @@ class _Reader:
         if hugo.shows_file(tag, self._context):
             file = props.get("file") or props.get("path") or props.get("0", "")
             return self._include(file, {"lang": props.get("lang") or Path(file).suffix[1:]}, tag.start)
-        if hugo.holds_code(tag, body, self._context):
+        renders_markdown = self._cursor.text.startswith("{{%", tag.start)
+        if hugo.holds_code(tag, body, self._context, renders_markdown=renders_markdown):
             props = {"lang": props.get("lang") or props.get("language", ""), "title": props.get("title", "")}
             return [Element([], "CodeBlock", props | {"code": body}, is_block)]
-        # The braces keep a shortcode such as `{{< table >}}` from being taken for the HTML element.
-        return [Element(self._children(tag, props), f"{{{tag.name}}}", props, is_block, body)]
+        return [Element(self._children(tag, props), tag.name, props, is_block, body)]
 
     def _prop(self, value: Any) -> Any:
         if isinstance(value, InlineSource):
@@ -260,7 +260,8 @@ class _Reader:
     def _include(self, target: str, props: Data, position: int, *, is_required: bool = False) -> list[Node]:
         target, _, region = target.partition("#")
         options = {name: value for name, value in props.items() if isinstance(value, str)}
-        options = {"region": region} | options
+        if region:
+            options |= {"region": region, "dedent": ""}
         is_part = bool(options.get("region") or options.get("lines") or options.get("start-after"))
         includes = self._context.includes
         with includes.open(target, self._cursor.source, position, is_required=is_required, is_part=is_part) as file:

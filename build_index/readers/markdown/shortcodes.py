@@ -100,7 +100,8 @@ def _is_known_block(cursor: Cursor, tag: Tag, name: str) -> bool:
 
 
 def _tag(found: re.Match[str], name: str, props: dict[str, str]) -> Tag:
-    component = _COMPONENTS.get(name.lower(), Component(name))
+    # A site's own shortcode is named in braces, so that `{{< table >}}` is not taken for the HTML element.
+    component = _COMPONENTS.get(name.lower(), Component(f"{{{name}}}"))
     if component.first_prop and "0" in props:
         unnamed = [props[key] for key in props if key.isdecimal()]
         if component.first_prop == "title":
