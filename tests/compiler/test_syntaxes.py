@@ -162,7 +162,8 @@ def test_vitepress(build):
 
 
 def test_mdbook_includes(build):
-    page = "# A\n\n```rust\n{{#include a.rs:run}}\n{{#include a.rs:all}}\n{{#include a.rs:1}}\n\\{{#include a.rs}}\n```\n\n{{#include b.md}}"
+    page = "# A\n\n```rust\n{{#include a.rs:run}}\n{{#include a.rs:all}}\n"
+    page += "{{#include a.rs:1}}\n\\{{#include a.rs}}\n```\n\n{{#include b.md}}"
     code = "use a;\n// ANCHOR: run\nrun(\n    // ANCHOR: all\n    1,\n    // ANCHOR_END: all\n);\n// ANCHOR_END: run\n"
     files = {"src/SUMMARY.md": "- [A](a.md)", "src/a.md": page, "src/a.rs": code, "src/b.md": "Shared."}
     site = build(files | {"book.toml": "[book]"})
