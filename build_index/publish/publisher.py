@@ -32,6 +32,8 @@ SETTLE_SECONDS = POLL_SECONDS + REQUEST_SECONDS
 
 @dataclass
 class Publisher:
+    """Changes which releases a stack's docs bucket holds, and which is live. `report` shows a line to the user."""
+
     bucket: Bucket
     function: DocsFunction
     session: "Session"
@@ -46,7 +48,9 @@ class Publisher:
         self._check_index_version(release.manifest)
         totals = UploadTotals()
         with acquire_lease(self.bucket, self.report) as lease:
-            reusable = reusable_keys(self.bucket, lease.state, self._list_keys(lease))
+            stored = stored_keys(self.bucket)
+            _catch_up_epoch(lease, stored)
+            reusable = reusable_keys(self.bucket, lease.state, stored)
             record = self._find_stored(lease, release.manifest, reusable)
             if record is None:
                 record = self._store(lease, release, reusable, totals)
@@ -83,7 +87,7 @@ class Publisher:
 
     def purge(self, wanted: str) -> PublishedRelease:
         with acquire_lease(self.bucket, self.report) as lease:
-            self._list_keys(lease)
+            _catch_up_epoch(lease, stored_keys(self.bucket))
             try:
                 record = history.find(lease.state, wanted)
             except history.NoSuchRelease as error:
@@ -116,18 +120,8 @@ class Publisher:
             raise UserError("This stack uses OpenSearch. Install Frontdesk with its `opensearch` extra.") from error
         return Cluster(url, self.session, self.bucket.name)
 
-    def _list_keys(self, lease: HeldLease) -> set[str]:
-        """Return the stored keys, and raise the state's epoch to the newest among them.
-
-        The state is behind if live.json was deleted or restored. Pruning would then never reach the newer keys.
-        """
-        keys = stored_keys(self.bucket)
-        newest = max((epoch_of(key) or 0 for key in keys), default=0)
-        if newest > lease.state.epoch:
-            lease.change(epoch=newest)
-        return keys
-
     def _check_index_version(self, manifest: Manifest) -> None:
+        """Warn of an index that the deployed function must rebuild, and refuse one that it cannot."""
         deployed = self.function.capacity.index_version
         versions = {manifest.index_version, deployed}
         if self._cluster:  # This command then writes the index itself.
@@ -193,6 +187,16 @@ class Publisher:
             )
         if self._cluster:
             self._cluster.delete_unused(state)
+
+
+def _catch_up_epoch(lease: HeldLease, stored: set[str]) -> None:
+    """Raise the state's epoch to the newest among the stored keys, or pruning would never reach them.
+
+    The state is behind only if live.json was deleted or restored from an older version.
+    """
+    newest = max((epoch_of(key) or 0 for key in stored), default=0)
+    if newest > lease.state.epoch:
+        lease.change(epoch=newest)
 
 
 def _without_index_files(manifest: Manifest) -> Manifest:

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)  # A wrong stack is reported before a build that can take minutes.
     with built(arguments.source, arguments.config) as folder:
         release = ReleaseFolder(folder)
-        totals = open_publisher(stack).publish(release, arguments.keep)
+        totals = open_publisher(stack, arguments).publish(release, arguments.keep)
 
     name = f"Release {release.manifest.id} ({counted(release.manifest.page_count, 'page')})"
     if totals is None:

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    publisher = open_publisher(open_stack(arguments))
+    publisher = open_publisher(open_stack(arguments), arguments)
     if arguments.purge is None:
         empty = repeat_stack_options("None yet. Try `frontdesk publish DOCS`.", arguments)
         print_rows(map(_row, publisher.releases()), arguments.json, empty=empty)

@@ -14,5 +14,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)
-    record = open_publisher(stack).roll_back(arguments.id)
+    record = open_publisher(stack, arguments).roll_back(arguments.id)
     print(f"Release {record.id} is live on {stack.name}. {WHEN_SERVED}")

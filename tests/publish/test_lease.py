@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -31,7 +32,7 @@ def _quick_to_look_again(monkeypatch):
 def publish(cloud, release, keep=10):
     """As the command does, but safe to run in a thread."""
     stack = Stack(cloud.name, {"DocsBucket": cloud.name, "DocsFunction": "docs"}, aws.new_session())
-    return open_publisher(stack).publish(ReleaseFolder(release), keep)
+    return open_publisher(stack, Namespace()).publish(ReleaseFolder(release), keep)
 
 
 def run_out(cloud):
