@@ -98,12 +98,13 @@ class Structure:
         # The starts come first, then the ends, then the kinds.
         first = bisect_right(numbers, start, count, 2 * count) - count
         last = bisect_left(numbers, end, first, count)
-        return [Block._make(numbers[row::count]) for row in range(first, last) if numbers[2 * count + row] != without]
+        rows = [row for row in range(first, last) if numbers[2 * count + row] != without]
+        return [Block._make(numbers[row::count].tolist()) for row in rows]
 
     def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
         """Return the links that start in this range of the page."""
         count = len(self._links) // _LINK_FIELDS
-        return [Link._make(self._links[row::count]) for row in self._link_rows(start, end)]
+        return [Link._make(self._links[row::count].tolist()) for row in self._link_rows(start, end)]
 
     def link_edges(self, start: int, end: int) -> list[int]:
         """Return all four offsets of each link that starts in this range, unsorted. This is faster than `links`."""

@@ -81,5 +81,6 @@ def _quote_site(site: str) -> str:
     return parts._replace(path=quote(parts.path, safe="/@+,=:%")).geturl()
 
 
+@lru_cache(maxsize=4096)
 def _quote_path(path: str) -> str:
     return quote(path, safe="/@+,=:")

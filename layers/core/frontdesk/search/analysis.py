@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import add
 from typing import Literal
 
@@ -85,8 +86,11 @@ def stem(word: str) -> str:
 
 
 def analyse(text: str) -> list[TermGroup]:
-    chunks = _chunks(text.encode(errors="replace"))
-    return [group for chunk in chunks for group in _analyse_chunk(chunk.rstrip(b"."))]
+    groups: list[TermGroup] = []
+    for chunk in _chunks(text.encode(errors="replace")):
+        analyse_chunk = _analyse_short_chunk if len(chunk) <= _MAX_CACHED_CHUNK_BYTES else _analyse_chunk
+        groups += analyse_chunk(chunk.rstrip(b"."))
+    return groups
 
 
 def name_term(name: str) -> str:
@@ -124,6 +128,12 @@ class Analyzer(dict[bytes, str]):
 
 def _chunks(text: bytes) -> list[bytes]:
     return text.translate(_PUNCTUATION_TO_SPACE).split()
+
+
+@lru_cache(maxsize=2048)
+def _analyse_short_chunk(chunk: bytes) -> list[TermGroup]:
+    """Queries share most of their words, so the result is cached. Callers must not change it."""
+    return _analyse_chunk(chunk)
 
 
 def _analyse_chunk(chunk: bytes) -> list[TermGroup]:

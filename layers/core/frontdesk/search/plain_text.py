@@ -57,26 +57,26 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
     edges = [offset, end, *structure.link_edges(offset, end)]
     opening_fences = {}  # of the code blocks, by the range of their content
     for block in blocks:
-        start = max(block.start, offset)
-        header_end = min(max(block.header_end, offset), end)
-        if block.kind == BlockKind.CODE:
-            content_end = _code_end(markdown, offset, block, header_end)
-            edges += [start, header_end, content_end, min(block.end, end)]
+        if block.start < offset or block.end > end:
+            block = _clip(block, offset, end)
+        start, block_end, kind, header_end, _, _ = block
+        if kind == BlockKind.CODE:
+            content_end = offset + _closing_fence_start(markdown, header_end - offset, block_end - offset)
+            edges += (start, header_end, content_end, block_end)
             opening_fences[header_end, content_end] = markdown[start - offset : header_end - offset]
-        elif block.kind == BlockKind.TABLE and header_end > offset:
+        elif kind == BlockKind.TABLE and header_end > start:
             delimiter_row = offset + markdown.rfind(b"\n", 0, header_end - offset - 1) + 1
-            edges += [delimiter_row, header_end]
-        elif block.kind == BlockKind.RULE:
-            edges += [start, min(block.end, end)]
+            edges += (delimiter_row, header_end)
+        elif kind == BlockKind.RULE:
+            edges += (start, block_end)
     edges.sort()
 
     text = ""
     code = []
-    for index in range(0, len(edges), 2):
-        start, stop = edges[index], edges[index + 1]
-        piece = markdown[start - offset : stop - offset].decode()
-        if opening_fences and (start, stop) in opening_fences:
-            if opening_fences[start, stop].lstrip().startswith(b">"):  # The block is in a quote.
+    for kept in zip(edges[::2], edges[1::2], strict=True):
+        piece = markdown[kept[0] - offset : kept[1] - offset].decode()
+        if kept in opening_fences:
+            if opening_fences[kept].lstrip().startswith(b">"):  # The block is in a quote.
                 piece = _QUOTE_MARGIN.sub("", piece)
             code.append((len(text), len(text) + len(piece)))
         elif not text:
@@ -85,14 +85,17 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
     return PassageText(text.rstrip(), tuple(code))
 
 
-def _code_end(markdown: bytes, offset: int, block: Block, content_start: int) -> int:
-    """Return where a code block's content ends: at its closing fence, if that is in the passage."""
-    end = min(block.end, offset + len(markdown))
-    last_line = markdown.rfind(b"\n", 0, end - offset - 1) + 1
-    # A fence may be left open, and then its last line is code.
-    is_fence = markdown[last_line : end - offset].lstrip(b" \t>").startswith((b"```", b"~~~"))
-    if is_fence and end == block.end and block.header_end > block.start:
-        return max(offset + last_line, content_start)
+def _clip(block: Block, start: int, end: int) -> Block:
+    """Return the part of a block that is in a range."""
+    header_end = min(max(block.header_end, start), end)
+    return Block(max(block.start, start), min(block.end, end), block.kind, header_end, block.top_level)
+
+
+def _closing_fence_start(markdown: bytes, start: int, end: int) -> int:
+    """Return `end` if this range of code has no closing fence, as when the block goes on in the next passage."""
+    last_line = markdown.rfind(b"\n", 0, end - 1) + 1
+    if last_line >= start and markdown[last_line:end].lstrip(b" \t>").startswith((b"```", b"~~~")):
+        return last_line
     return end
 
 

@@ -68,7 +68,9 @@ class Searcher:
         shown = []
         for page, passage in best_passages.items():
             if passage is None:
-                passage = found.get(page, self.passages.first_of_page(page))
+                passage = found.get(page)
+            if passage is None:
+                passage = self.passages.first_of_page(page)
             shown.append(passage)
         return shown
 
