@@ -74,6 +74,7 @@ class Publisher:
         return totals
 
     def roll_back(self, wanted: str | None) -> PublishedRelease:
+        """Make the release with this id live again, or with None the one before the live one."""
         with acquire_lease(self.bucket, self.report) as lease:
             record = history.previous(lease.state) if wanted is None else history.find(lease.state, wanted)
             self.function.check(record.manifest, record.opensearch_index is not None)
@@ -86,6 +87,7 @@ class Publisher:
         return record
 
     def purge(self, wanted: str) -> PublishedRelease:
+        """Delete a release that is not live, with every stored version of what only it used."""
         with acquire_lease(self.bucket, self.report) as lease:
             _catch_up_epoch(lease, stored_keys(self.bucket))
             try:
