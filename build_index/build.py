@@ -7,6 +7,7 @@ from pathlib import Path
 from build_index.compiler import Progress, compile_site
 from build_index.config import find_config, read_config
 from build_index.diagnostics import Diagnostics, SourceError
+from build_index.loss_report import check_losses, format_losses, loss_lines
 from build_index.release import write_release
 from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError
@@ -16,13 +17,26 @@ from frontdesk.problems import UserError
 class BuildReport:
     manifest: Manifest
     warnings: list[str]
+    losses: list[str]  # the lines of the loss report
     watched: list[Path]  # the folders and files whose change calls for a rebuild
     generator: str
     unpublished: int
 
+    def messages(self) -> list[str]:
+        """Return what to print when the build has ended: the warnings, then the loss report."""
+        messages = [f"warning: {warning}" for warning in self.warnings]
+        if self.losses:
+            messages.append(format_losses("warning: Agents will not get all of these docs:", self.losses))
+        return messages
+
 
 def build_release(
-    docs: Path, out: Path, config: Path | None = None, progress: Progress = lambda stage, done, total: None
+    docs: Path,
+    out: Path,
+    config: Path | None = None,
+    progress: Progress = lambda stage, done, total: None,
+    *,
+    strict: bool = False,
 ) -> BuildReport:
     """Raises a UserError that lists every error. `out` is replaced only by a whole release."""
     if not docs.is_dir():
@@ -36,6 +50,7 @@ def build_release(
     except SourceError as error:  # In the settings of a folder's sidebar, which are read last.
         diagnostics.errors.append(error)
         raise diagnostics.as_user_error() from error
+    check_losses(diagnostics, len(site.pages), strict=strict)
 
     progress("Indexing", 0, 0)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -46,7 +61,8 @@ def build_release(
         _swap(fresh, out, Path(scratch, "old"))
     outside = [path for path in map(Path, sorted(diagnostics.files_read)) if not path.is_relative_to(docs.resolve())]
     watched = [docs.resolve(), *outside, *([config.resolve()] if config else [])]
-    return BuildReport(manifest, diagnostics.all_warnings(), watched, site.generator, site.unpublished)
+    warnings = diagnostics.all_warnings()
+    return BuildReport(manifest, warnings, loss_lines(diagnostics), watched, site.generator, site.unpublished)
 
 
 def _check_replaceable(out: Path, docs: Path) -> None:

@@ -1,7 +1,9 @@
-"""Errors and warnings about the sources, collected so that one run reports them all."""
+"""Errors, losses and warnings about the sources, collected so that one run reports them all."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import counted
@@ -23,6 +25,26 @@ class SourceError(Exception):
         return f"{self.file}:{self.line}: {self.message}"
 
 
+class Severity(IntEnum):
+    """How much a loss takes from agents, worst first."""
+
+    FATAL = auto()  # No release is made.
+    PAGES = auto()  # Each one counted is a whole page. No release is made if they outnumber the pages read.
+    NAVIGATION = auto()  # Entries, or whole sidebars.
+    EMPTY_PAGES = auto()
+    PARTS = auto()  # Text or code that a page takes from elsewhere.
+    SYNTAX = auto()  # Markup that agents get as it was written.
+    COMPONENTS = auto()
+
+
+class Loss(NamedTuple):
+    """A kind of thing that the site's readers get and agents will not. It is one line of the loss report."""
+
+    severity: Severity
+    what: str  # a statement with no full stop, which the names of the things follow
+    advice: str = ""  # whole sentences; without them, the report says how to build the site's HTML
+
+
 @dataclass
 class Diagnostics:
     """A worker process fills one of its own, and the build merges them."""
@@ -31,15 +53,22 @@ class Diagnostics:
     warnings: list[str] = field(default_factory=list)
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by kind and name
     files_read: set[str] = field(default_factory=set)  # includes and site settings, which `serve` watches
+    losses: Counter[tuple[Loss, str]] = field(default_factory=Counter)  # by kind and name
+    built_site_advice: str = ""  # how to get the HTML of this site, once its generator is known
+
+    def lose(self, loss: Loss, name: str, count: int = 1) -> None:
+        """Note something that agents will not get. `name` is the file, folder or construct to show the owner."""
+        self.losses[loss, name] += count
 
     def count(self, kind: str, name: str) -> None:
-        """Note something that may occur on many pages. Each kind becomes one warning for the whole site."""
+        """Note something that is no loss and may occur often. Each kind becomes one warning for the whole site."""
         self.counts[kind, name] += 1
 
     def merge(self, other: "Diagnostics") -> None:
         self.errors += other.errors
         self.warnings += other.warnings
         self.counts.update(other.counts)
+        self.losses.update(other.losses)
         self.files_read |= other.files_read
 
     def all_warnings(self) -> list[str]:

@@ -20,8 +20,8 @@ def build(docs: Path, out: Path, config: Path | None = None) -> dict[str, object
         if message is None:
             raise
         return {"error": message}
-    for warning in report.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    for notice in report.messages():
+        print(notice, file=sys.stderr)
     return {"watched": [str(path) for path in report.watched]}
 
 

@@ -25,8 +25,8 @@ def build(docs: Path, out: Path, config: Path | None) -> BuildReport:
         report = build_release(docs, out, config, _show_progress)
     finally:
         _rewrite_line("")
-    for warning in report.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    for message in report.messages():
+        print(message, file=sys.stderr)
     return report
 
 

@@ -13,7 +13,9 @@ class Built:
     def __init__(self, run, folder):
         assert run.status == 0, run.err
         self.summary = run.out
-        self.warnings = [line for line in run.err.splitlines() if line.startswith("warning: ")]
+        warnings, _, report = run.err.partition("warning: Agents will not get all of these docs:\n")
+        self.warnings = [line for line in warnings.splitlines() if line.startswith("warning: ")]
+        self.losses = [line.removeprefix("  - ") for line in report.splitlines()]
         self.folder = folder
         self.release = open_release(folder)
         self.client = Client(docs_app(LocalProvider(self.release)))

@@ -1,0 +1,39 @@
+"""The loss report: what agents will not get, worst first, and what the owner can do about it."""
+
+from collections import Counter, defaultdict
+
+from build_index.diagnostics import Diagnostics, Loss, Severity, most_common_names
+from frontdesk.problems import UserError
+from frontdesk.wording import counted
+
+ANY_BUILT_SITE = "Build the site, and give Frontdesk its folder of HTML or its URL."
+
+
+def loss_lines(diagnostics: Diagnostics) -> list[str]:
+    """Return one line for each kind of loss."""
+    by_kind: dict[Loss, Counter[str]] = defaultdict(Counter)
+    for (loss, name), count in diagnostics.losses.items():
+        by_kind[loss][name] = count
+    lines = []
+    for loss in sorted(by_kind, key=lambda loss: (loss.severity, -by_kind[loss].total(), loss.what)):
+        advice = loss.advice or diagnostics.built_site_advice or ANY_BUILT_SITE
+        lines.append(f"{loss.what}: {most_common_names(by_kind[loss])}. {advice}")
+    return lines
+
+
+def format_losses(heading: str, lines: list[str]) -> str:
+    return "\n".join([heading, *(f"  - {line}" for line in lines)])
+
+
+def check_losses(diagnostics: Diagnostics, page_count: int, *, strict: bool) -> None:
+    """Raise a UserError if too much is lost for a release to be made."""
+    lost_pages = sum(count for (loss, _), count in diagnostics.losses.items() if loss.severity is Severity.PAGES)
+    if any(loss.severity is Severity.FATAL for loss, _ in diagnostics.losses):
+        reason = "agents would miss an essential part of these docs"
+    elif lost_pages > page_count:
+        reason = f"agents would miss most of these docs ({lost_pages:,} of {counted(lost_pages + page_count, 'page')})"
+    elif strict and diagnostics.losses:
+        reason = "--strict allows no loss"
+    else:
+        return
+    raise UserError(format_losses(f"Nothing was built, because {reason}:", loss_lines(diagnostics)))
