@@ -50,3 +50,9 @@ capabilities:
       additionalProperties: false
       properties:
         assetId: {type: string, format: asset-id}
+    # The asset-id here declares that the job uploads an asset, so a caller without the asset grant is refused at once.
+    outputSchema:
+      type: object
+      properties:
+        assetId: {type: string, format: asset-id}
+        size: {type: integer}

@@ -14,7 +14,7 @@ import filelock
 
 from frontdesk.problems import UserError
 from frontdesk_cli.state import state_folder
-from frontdesk_cli.upload.source_file import FileStamp, SourceFile
+from frontdesk_cli.upload.local_file import FileStamp, LocalFile
 
 FORMAT = 1
 
@@ -26,7 +26,7 @@ class UploadProgress:
     stamp: FileStamp
     checksums: dict[str, str] = field(default_factory=dict)  # By part number. Each is saved before its part is sent.
 
-    def matches(self, source: SourceFile) -> bool:
+    def matches(self, source: LocalFile) -> bool:
         """Return whether the parts sent so far are still the same in the file. If so, the stamp is refreshed."""
         stamp = source.stamp()
         if stamp == self.stamp:

@@ -15,7 +15,7 @@ from frontdesk.problems import UserError
 from frontdesk_cli.network import PARALLEL_PARTS, PAUSES_SECONDS, connections, jittered
 from frontdesk_cli.upload.client import GatewayClient
 from frontdesk_cli.upload.journal import Journal, UploadProgress
-from frontdesk_cli.upload.source_file import FileChanged, SourceFile
+from frontdesk_cli.upload.local_file import FileChanged, LocalFile
 
 Json = dict[str, Any]
 
@@ -31,7 +31,7 @@ class SendingStopped(Exception):
 @dataclass
 class PartSender:
     gateway: GatewayClient
-    source: SourceFile
+    source: LocalFile
     progress: UploadProgress
     journal: Journal
     on_bytes_sent: Callable[[int], object]  # After a failed try, it is called with a negative number.

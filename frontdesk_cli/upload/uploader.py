@@ -10,15 +10,15 @@ from tqdm import tqdm
 from frontdesk.problems import UserError
 from frontdesk_cli.upload.client import GatewayClient, GatewayError
 from frontdesk_cli.upload.journal import Journal, UploadProgress
+from frontdesk_cli.upload.local_file import FileChanged, LocalFile
 from frontdesk_cli.upload.sending import PartSender
-from frontdesk_cli.upload.source_file import FileChanged, SourceFile
 
 Json = dict[str, Any]
 
 
 def upload_file(gateway: GatewayClient, path: Path, description: Json) -> Any:
     """Upload the file, and return its asset as the gateway describes it."""
-    source = SourceFile(path)
+    source = LocalFile(path)
     journal = Journal(gateway.url, path)
     request = description | {"size": source.size, "partSize": source.part_size, "checksumAlgorithm": "CRC32"}
     with journal.locked():
@@ -28,7 +28,7 @@ def upload_file(gateway: GatewayClient, path: Path, description: Json) -> Any:
 @dataclass(frozen=True)
 class _Uploader:
     gateway: GatewayClient
-    source: SourceFile
+    source: LocalFile
     journal: Journal
     request: Json  # The arguments for start_upload.
 

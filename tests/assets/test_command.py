@@ -17,7 +17,7 @@ from werkzeug.wrappers import Response
 from frontdesk.access.caller import ASSET_SERVICE
 from frontdesk_cli.state import state_folder
 from frontdesk_cli.upload import client as calls
-from frontdesk_cli.upload import sending, source_file
+from frontdesk_cli.upload import local_file, sending
 from frontdesk_cli.upload.journal import Journal
 from tests.assets.support import HOUR, MIB, PART, bytes_reserved, download, in_s3, listed, over_http, random_bytes
 from tests.support.clients import run_cli
@@ -44,7 +44,7 @@ class Storage:
 
 @pytest.fixture
 def storage(gateway, monkeypatch):
-    monkeypatch.setattr(source_file, "USUAL_PART_BYTES", PART)
+    monkeypatch.setattr(local_file, "USUAL_PART_BYTES", PART)
     monkeypatch.setattr(sending, "PAUSES_SECONDS", (0, 0))
     monkeypatch.setattr(calls, "PAUSES_SECONDS", (0, 0))
     gateway.emulator.intercept = watcher = Storage()

@@ -21,6 +21,7 @@ from urllib3 import HTTPResponse
 
 from frontdesk import aws
 from frontdesk.capabilities.tasks import lifecycle
+from frontdesk.capabilities.tasks.items import read_tasks
 from frontdesk.gateway.background import sweep, work
 from frontdesk.gateway.services import Services
 from tests.support.capabilities import API, declaration, succeeded, write_file
@@ -191,7 +192,7 @@ def watch(tasks, submissions):
     while len(outcomes) < len(submissions) and time.monotonic() - last_news < STALL_SECONDS:
         time.sleep(1)
         waiting = [done.result() for done in submissions if done.done() and done.result() not in outcomes]
-        if finished := {task.id: outcome_of(task) for task in tasks.get_many(waiting) if task.final}:
+        if finished := {task.id: outcome_of(task) for task in read_tasks(tasks.table, waiting) if task.final}:
             outcomes, last_news = outcomes | finished, time.monotonic()
     return outcomes
 

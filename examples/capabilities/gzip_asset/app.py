@@ -1,6 +1,7 @@
 """An async capability that takes an asset and returns one. It needs no AWS permission and no API key.
 
-The file streams through, so memory stays flat. The output waits on disk, since an upload starts by stating its size.
+The input is streamed, so its size does not affect memory. The output goes to disk first, because an upload must
+state its size when it starts.
 """
 
 import gzip
@@ -8,7 +9,6 @@ import hashlib
 import json
 import shutil
 import time
-from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any
 from urllib.error import HTTPError
@@ -33,9 +33,11 @@ def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
 
 def upload(task: dict[str, Any], file: IO[bytes], name: str) -> Any:
     description = {"fileName": name, "mimeType": "application/gzip", "size": file.tell(), "partSize": PART_BYTES}
-    route = f"uploads/{call(task, 'POST', 'uploads', description)['uploadId']}"
+    started = call(task, "POST", "uploads", description)
+    route = f"uploads/{started['uploadId']}"
     file.seek(0)
-    for number, content in enumerate(iter(partial(file.read, PART_BYTES), b""), 1):
+    for number in range(1, started["partCount"] + 1):
+        content = file.read(PART_BYTES)
         signing = {"firstPart": number, "checksums": [hashlib.sha256(content).hexdigest()]}
         [part] = call(task, "POST", f"{route}/parts", signing)["parts"]
         headers = part["headers"] | {"Content-Type": "application/octet-stream"}
@@ -47,7 +49,7 @@ def call(task: dict[str, Any], method: str, path: str, body: dict[str, Any] | No
     headers = {"Authorization": f"Bearer {task['token']}", "Content-Type": "application/json"}
     data = json.dumps(body).encode() if body else None
     request = Request(f"{task['callbackUrl']}/{path}", data, headers, method=method)
-    while True:  # The function's own timeout ends this.
+    while True:  # If the gateway stays unavailable, the function's own timeout ends this loop.
         try:
             with urlopen(request, timeout=60) as reply:
                 return json.load(reply)

@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-from difflib import get_close_matches
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
@@ -13,6 +12,7 @@ from frontdesk.capabilities.json_text import byte_size, checked_json
 from frontdesk.models import Model
 from frontdesk.operations import describe_validation_error
 from frontdesk.problems import shorten
+from frontdesk.suggestions import closest_name
 
 MAX_REPORT_BYTES = 6 * 2**20  # A Lambda function cannot return more.
 MAX_STATE_BYTES = 8_000
@@ -131,7 +131,7 @@ def _can_ignore(invalid: set[str], fields: dict[str, Any]) -> bool:
         return False
     if fields["status"] == "SUCCEEDED" and "result" not in fields:
         # Ignoring a misnamed result would tell the caller that the job's result is null.
-        return not any(get_close_matches(name.lower(), NAMES_FOR_A_RESULT, cutoff=0.8) for name in invalid)
+        return not any(closest_name(name, NAMES_FOR_A_RESULT, cutoff=0.8) for name in invalid)
     return True
 
 

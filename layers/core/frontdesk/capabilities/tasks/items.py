@@ -4,7 +4,7 @@ import math
 import os
 
 from frontdesk.capabilities.tasks.task import TASK_ID, Task
-from frontdesk.tables import Item, PrimaryKey
+from frontdesk.tables import Item, PrimaryKey, Table
 
 KEY_PREFIX = "task#"
 DUE_PARTITION = "task"
@@ -22,6 +22,12 @@ def task_to_item(task: Task) -> Item:
     if task.due_at is None:
         return item | {"ttl": math.ceil(task.expires_at)}
     return item | {"duePk": DUE_PARTITION, "dueAt": math.ceil(task.due_at)}
+
+
+def read_tasks(table: Table, task_ids: list[str]) -> list[Task]:
+    """Return those of the tasks that still exist, in the order of their ids."""
+    items = {item["id"]: item for item in table.get_many(map(task_key, task_ids)).values()}
+    return [task_from_item(items[task_id]) for task_id in task_ids if task_id in items]
 
 
 def task_from_item(item: Item) -> Task:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from frontdesk.capabilities.declarations import MAX_DEADLINE_SECONDS
-from frontdesk.capabilities.tasks.items import KEY_PREFIX, task_from_item, task_key
+from frontdesk.capabilities.tasks.items import KEY_PREFIX, read_tasks, task_from_item
 from frontdesk.capabilities.tasks.lifecycle import MAX_QUEUED_SECONDS
 from frontdesk.capabilities.tasks.task import RETENTION_SECONDS, Task
 from frontdesk.tables import ABSENT, ConditionFailed, Item, PrimaryKey, Put, Table
@@ -69,12 +69,7 @@ class TaskIndex:
             batch = list(islice(task_ids, MAX_BATCH_KEYS))
             if not batch:
                 return
-            items = self.table.get_many(map(task_key, batch))
-            for task_id in batch:
-                # An entry outlives its task, and a later task can take over the same key.
-                item = items.get(task_key(task_id))
-                if item and item["id"] == task_id:
-                    yield task_from_item(item)
+            yield from read_tasks(self.table, batch)
 
     def _scan(self, organisation: str) -> list[Task]:
         tasks = map(task_from_item, self._scan_items())

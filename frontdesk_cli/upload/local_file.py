@@ -28,7 +28,7 @@ class FileStamp(NamedTuple):
     inode: int
 
 
-class SourceFile:
+class LocalFile:
     def __init__(self, path: Path) -> None:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
