@@ -224,7 +224,7 @@ def measure(deployment, count, folder):
                 callers.shutdown(cancel_futures=True)
                 workers.replace(0)
     ids = [submission.result() for submission in submissions]
-    stored = {task.id: task for task in services.capabilities.tasks.get_many(ids)}
+    stored = {task.id: task for task in read_tasks(services.work_table, ids)}
     faults = Counter(fault_log.read_text(encoding="utf-8").split())
     faults |= {"workersKilled": workers.killed, "backendThrottles": len(backend.throttled)}
     verdicts = Counter(
