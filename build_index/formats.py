@@ -61,6 +61,11 @@ def _as_written(value: Any, name: str, depth: int = 0) -> Any:
 def parse_yaml(text: str, name: str, lines_before: int = 0, *, unique_keys: bool = False) -> Any:
     """Build the value from the parser's events, so tags such as `!!python/name` are inert and nesting is bounded."""
     builder = YamlBuilder(max_depth=MAX_DEPTH, max_values=MAX_VALUES, unique_keys=unique_keys)
+    return build_yaml(builder, text, name, lines_before)
+
+
+def build_yaml(builder: YamlBuilder, text: str, name: str, lines_before: int = 0) -> Any:
+    """Return the first document of a YAML text, as the builder makes it."""
     try:
         for event in yaml.parse(text, YAML_LOADER):
             builder.add(event)

@@ -3,6 +3,7 @@
 PyYAML's own loaders act on tags, have no limits, and follow YAML 1.1, in which `no` is false and `12:30` is 750.
 """
 
+import json
 import re
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ import yaml
 
 YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MERGE_KEY = "<<"
+JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 class OpenCollection(NamedTuple):
@@ -97,6 +100,22 @@ class YamlBuilder:
                     raise ValueError(f"'{key}' is set twice")
                 mapping[key] = value
         return merged | mapping
+
+
+class TypedYamlBuilder(YamlBuilder):
+    """Gives scalars their JSON types. Keys stay text."""
+
+    def scalar(self, event: yaml.ScalarEvent) -> Any:
+        is_quoted = bool(event.style)
+        if is_quoted or self.expects_key():
+            return event.value
+        if JSON_NUMBER.fullmatch(event.value):
+            return json.loads(event.value)
+        return CONSTANTS.get(event.value.lower(), event.value)
+
+    def expects_key(self) -> bool:
+        innermost = self.open_collections[-1]
+        return innermost.is_mapping and len(innermost.items) % 2 == 0
 
 
 def error_line(error: Exception, last_line: int) -> int:

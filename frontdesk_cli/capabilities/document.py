@@ -8,15 +8,13 @@ from typing import Any
 
 import yaml
 
-from build_index.yaml_builder import YAML_LOADER, YamlBuilder, error_line
+from build_index.yaml_builder import YAML_LOADER, TypedYamlBuilder, error_line
 from frontdesk.capabilities.json_text import MAX_DEPTH
 from frontdesk.problems import shorten
 
 # The keys and list indexes that lead from the top of the document to a value.
 ValuePath = tuple[str | int, ...]
 
-JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # An escaped backslash is matched too, so that the text after it is not taken for an escape.
 SURROGATE_PAIR = re.compile(rb"\\\\|(?P<pair>\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))")
 
@@ -57,8 +55,8 @@ class YamlDocument:
         return self._lines.get(path, 1)
 
 
-class _JsonBuilder(YamlBuilder):
-    """Gives scalars their JSON types, refuses what JSON cannot say, and records where each value is."""
+class _JsonBuilder(TypedYamlBuilder):
+    """Refuses what JSON cannot say, and records where each value is."""
 
     def __init__(self) -> None:
         # The number of values is limited later, for each declaration. Aliases are shared, so they cost nothing here.
@@ -71,14 +69,6 @@ class _JsonBuilder(YamlBuilder):
             self._check_and_locate(event)
         super().add(event)
 
-    def scalar(self, event: yaml.ScalarEvent) -> Any:
-        is_quoted = bool(event.style)
-        if is_quoted or self._expects_key():
-            return event.value
-        if JSON_NUMBER.fullmatch(event.value):
-            return json.loads(event.value)
-        return CONSTANTS.get(event.value.lower(), event.value)
-
     def merged_mappings(self, value: Any) -> list[dict[str, Any]]:
         mappings = super().merged_mappings(value)
         if mappings not in (value, [value]):
@@ -89,16 +79,12 @@ class _JsonBuilder(YamlBuilder):
         tag = getattr(event, "tag", None)
         if tag:
             raise ValueError(f"tags such as {tag} mean nothing here. Write the value itself")
-        if not self._expects_key():
+        if not self.expects_key():
             self.lines.setdefault(self._current_path(), self.line + 1)
         elif isinstance(event, yaml.ScalarEvent):
             self.lines[*self._current_path(), event.value] = self.line + 1
         else:
             raise ValueError("a key must be text")
-
-    def _expects_key(self) -> bool:
-        innermost = self.open_collections[-1]
-        return innermost.is_mapping and len(innermost.items) % 2 == 0
 
     def _current_path(self) -> ValuePath:
         """Return the path of the value that comes next. If a key comes next, it is the path of its mapping."""
