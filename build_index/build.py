@@ -7,7 +7,7 @@ from pathlib import Path
 from build_index.compiler import Progress, compile_site
 from build_index.config import find_config, read_config
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.loss_report import check_losses, format_losses, loss_lines
+from build_index.losses.report import check_losses, format_losses, loss_lines
 from build_index.release import write_release
 from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError

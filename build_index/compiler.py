@@ -9,6 +9,8 @@ from build_index.diagnostics import Diagnostics
 from build_index.files import is_within
 from build_index.generators.detection import read_site_settings
 from build_index.locales import language_name
+from build_index.losses.checks import find_losses
+from build_index.losses.report import format_losses, loss_lines
 from build_index.pages import compile_pages
 from build_index.release import CompiledPage
 from build_index.site.discovery import find_files
@@ -42,18 +44,19 @@ def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress:
         progress("Compiling", max(1, len(pages)), len(site.sources))
     if diagnostics.errors:
         raise diagnostics.as_user_error()
+    find_losses(site, pages, diagnostics)
     unpublished = len(site.left_out.get(Status.UNPUBLISHED, ()))
     if not pages:
         reason = f"only {counted(unpublished, 'unpublished page')}" if unpublished else "no pages"
         message = f"The docs folder '{docs}' holds {reason}, so nothing was built."
-        raise UserError(" ".join([message, *diagnostics.all_warnings()]))
+        raise UserError(format_losses(" ".join([message, *diagnostics.all_warnings()]), loss_lines(diagnostics)))
 
     settings = _docs_settings(site)
     versions = [version.id for version in settings.versions]
     for missing in (version.id for version in config.versions.archived if version.id not in versions):
         diagnostics.warnings.append(f"The archived version {missing} has no pages. They belong in a folder {missing}/.")
     by_source = {source: compiled.page for source, compiled in zip(site.sources, pages, strict=True)}
-    navigation = build_navigation(site, by_source, versions)
+    navigation = build_navigation(site, by_source, versions, diagnostics)
     return CompiledSite(pages, navigation, settings, site.settings.generator, unpublished)
 
 

@@ -30,6 +30,7 @@ class Severity(IntEnum):
 
     FATAL = auto()  # No release is made.
     PAGES = auto()  # Each one counted is a whole page. No release is made if they outnumber the pages read.
+    FILES = auto()  # Files that may or may not be pages.
     NAVIGATION = auto()  # Entries, or whole sidebars.
     EMPTY_PAGES = auto()
     PARTS = auto()  # Text or code that a page takes from elsewhere.

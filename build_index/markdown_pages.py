@@ -4,7 +4,7 @@ import re
 from collections import ChainMap, defaultdict
 from collections.abc import Mapping
 
-from build_index.diagnostics import Diagnostics, SourceError
+from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError
 from build_index.document.inline import literal_text, visible_text
 from build_index.document.nodes import Block, Element, Link, Markup, Node, Paragraph
 from build_index.document.tree import as_blocks, as_inlines, find_all, nodes_by_type
@@ -28,7 +28,7 @@ from build_index.syntax import Syntax
 from frontdesk.problems import shorten
 
 MAX_DESCRIPTION = 1_000
-UNKNOWN_VARIABLE = "Variables have no value"
+UNKNOWN_VARIABLE = Loss(Severity.SYNTAX, "Variables have no value", "Set them under [variables] in frontdesk.toml.")
 
 _DESCRIPTION_KEYS = ("description", "summary", "seo.description", "excerpt")
 _VARIABLE = re.compile(r"\{\{\{? *\.?([A-Za-z_$][\w.-]*) *\}\}")
@@ -95,7 +95,7 @@ class MarkdownCompiler:
             blocks = links.add_wiki_links(blocks)
         for name in _VARIABLE.findall(prose) if self._settings.variables else ():
             if name not in self._settings.variables:
-                diagnostics.count(UNKNOWN_VARIABLE, name)
+                diagnostics.lose(UNKNOWN_VARIABLE, name)
         return blocks
 
     def _labels_for(self, source: SourceFile) -> Mapping[str, LabelTarget]:

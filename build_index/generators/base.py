@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from build_index.config import Config
 from build_index.data import UNKNOWN_KEYS, Computed, dig, texts_at
-from build_index.diagnostics import Diagnostics, SourceError
+from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError
 from build_index.files import MAX_FILE_BYTES, first_file, is_within, read_text
 from build_index.formats import parse_json, parse_toml, parse_yaml
 from build_index.patterns import Patterns
@@ -15,6 +15,13 @@ from build_index.site.settings import Rule, SiteSettings
 
 _SCRIPT_SUFFIXES = (".ts", ".mts", ".js", ".mjs", ".cjs")
 _SAMPLED_FILES = 40
+# These keys of a sidebar's entry hold no further entries.
+_ENTRY_DETAILS = frozenset(
+    {"label", "text", "description", "translations", "badge", "attrs", "className", "customProps"}
+    | {"collapsed", "collapsible", "link", "href", "value"}
+)
+
+COMPUTED_SIDEBAR = Loss(Severity.NAVIGATION, "A sidebar is computed by code, so the navigation differs from the site's")
 
 
 class SettingsReader:
@@ -71,6 +78,17 @@ class SettingsReader:
             warning = f"{Path(value.file).name}:{value.line}: {what} is computed by code, so {effect}."
             if warning not in self.diagnostics.warnings:
                 self.diagnostics.warnings.append(warning)
+
+    def report_computed_sidebar(self, sidebar: Any) -> None:
+        if isinstance(sidebar, Computed):
+            place = f"{Path(sidebar.file).name}:{sidebar.line}"
+            if (COMPUTED_SIDEBAR, place) not in self.diagnostics.losses:
+                self.diagnostics.lose(COMPUTED_SIDEBAR, place)
+        elif isinstance(sidebar, list):
+            for entry in sidebar:
+                self.report_computed_sidebar(entry)
+        elif isinstance(sidebar, dict):
+            self.report_computed_sidebar([value for key, value in sidebar.items() if key not in _ENTRY_DETAILS])
 
 
 class Generator(NamedTuple):

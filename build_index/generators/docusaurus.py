@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from build_index.data import Computed, as_list, dig, is_off, is_on, number, table_at, text_at, texts_at, truth
+from build_index.diagnostics import Loss, Severity
 from build_index.files import first_file
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
@@ -43,6 +44,11 @@ from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, Syntax
 
 NAME = "Docusaurus"
+NO_CURRENT_VERSION = Loss(
+    Severity.FATAL,
+    "The current version has no pages",
+    "Run the script of the site that makes that folder, or give Frontdesk the built site.",
+)
 
 _CATEGORY_FILES = ("_category_.json", "_category_.yml", "_category_.yaml")
 _DATED = re.compile(r"(.*/)?(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
@@ -91,7 +97,7 @@ def _settings(root: Path, file: Path | None, sections: list[_Section], reader: S
             not_pages += [matching(mount.folder, globs) for mount in own if exclude or include]
         mounts += own
         sidebars.setdefault(section.mount.prefix, reader.data(section.sidebars))
-        reader.warn_if_computed(reader.data(section.sidebars), "the sidebar", "the navigation follows the folders")
+        reader.report_computed_sidebar(reader.data(section.sidebars))
     is_mdx = text_at(config, "markdown.format") not in {"md", "detect"}
     return SiteSettings(
         generator=NAME,
@@ -189,10 +195,8 @@ def _docs_sections(root: Path, options: Any, reader: SettingsReader) -> Iterator
             sidebars = first_file(root / f"{own}versioned_sidebars", f"version-{name}-sidebars.json")
             translations = f"{plugin}/version-{name}"
         if name == newest and name != "current" and not Path(folder).is_dir():
-            reader.diagnostics.warnings.append(
-                f"The current version has no pages: {own}versions.json names {name}, but the folder "
-                f"{own}versioned_docs/version-{name} is missing. If a script of the site makes it, run that first."
-            )
+            cause = f"{own}versions.json names {name}, but {own}versioned_docs/version-{name} is missing"
+            reader.diagnostics.lose(NO_CURRENT_VERSION, cause)
         mount = Mount(folder, prefix, "" if name == newest else name)
         yield _Section(mount, options, translations, sidebars, text_at(version, "label"))
 
@@ -282,7 +286,7 @@ def _entries(item: Any, by_id: dict[str, SourceFile]) -> Sidebar:
     if isinstance(item, list):
         return [entry for child in item for entry in _entries(child, by_id)]
     if not isinstance(item, dict):
-        return [] if not item or isinstance(item, Computed) else [Entry(source=find(item))]
+        return [] if not item or isinstance(item, Computed) else [Entry(source=find(item), target=item)]
     match item.get("type"):
         case None if "id" not in item:  # The short form, in which each key is a category.
             return [Entry(label, children=_entries(items, by_id)) for label, items in item.items()]
@@ -291,7 +295,7 @@ def _entries(item: Any, by_id: dict[str, SourceFile]) -> Sidebar:
         case "category":
             children, collapsed = _entries(item.get("items"), by_id), truth(text_at(item, "collapsed"))
             return [Entry(text_at(item, "label"), find(text_at(item, "link.id")), children, collapsed=collapsed)]
-    return [Entry(text_at(item, "label"), find(text_at(item, "id")))]
+    return [Entry(text_at(item, "label"), find(text_at(item, "id")), target=text_at(item, "id"))]
 
 
 def _recognize(docs: Path, files: Sequence[str]) -> bool:

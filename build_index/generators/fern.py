@@ -216,6 +216,7 @@ def _sidebar(nodes: Sequence[_Node], sources: list[SourceFile], locale: str) -> 
                 children=None if node.children is None else entries(node.children),
                 collapsed=node.collapsed,
                 is_tab=node.is_tab,
+                target=node.path,
             )
             for node in level
             if node.place.version in {"", version} and not node.place.hidden and not node.place.restricted

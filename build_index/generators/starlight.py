@@ -6,6 +6,7 @@ from typing import Any
 
 from build_index.data import as_list, dig, is_off, table_at, text_at, truth
 from build_index.document.slugs import github_slug
+from build_index.files import first_file
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
 from build_index.generators.base import Generator, SettingsReader, folder_at, matching, sample_matches, script_file
@@ -32,15 +33,24 @@ NAME = "Starlight"
 
 
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
-    if not (root / "src/content/docs").is_dir():
+    if not (root / "src/content/docs").is_dir() or not is_used(root, reader):
         return None
     return _settings(root, script_file(root, "astro.config"), "src/content/docs", reader)
+
+
+def is_used(root: Path, reader: SettingsReader) -> bool:
+    """Other Astro sites have src/content/docs too. Without a package.json to tell, the site is taken for Starlight."""
+    package = first_file(root, "package.json")
+    if package is None:
+        return True
+    files = [script_file(root, "astro.config"), package, script_file(root / "src", "content.config")]
+    return any("starlight" in reader.text(file).lower() for file in files if file)
 
 
 def _settings(root: Path, file: Path | None, content_folder: str, reader: SettingsReader) -> SiteSettings:
     config = reader.data(file)
     options = next((item for item in as_list(dig(config, "integrations")) if dig(item, "title")), None)
-    reader.warn_if_computed(dig(options, "sidebar"), "the sidebar", "the navigation follows the folders")
+    reader.report_computed_sidebar(dig(options, "sidebar"))
     default_locale = text_at(options, "locales.root.lang", "defaultLocale")
     if default_locale in {"", "root"}:
         default_locale = "en"
@@ -65,7 +75,7 @@ def _settings(root: Path, file: Path | None, content_folder: str, reader: Settin
         ),
         # Here `sidebar.hidden` takes a page out of the sidebar only.
         restrictions=Restrictions(
-            not_pages=[is_underscored, lambda file: file.stem == "404", _not_loaded(root, reader)], unlisted=[]
+            not_pages=[is_underscored, lambda file: file.stem == "404", not_loaded(root, reader)], unlisted=[]
         ),
         navigation=Navigation(partial(_sidebar, dig(options, "sidebar")), puts_pages_first=False, sorts_by_label=False),
         markdown=MarkdownSettings(
@@ -76,7 +86,7 @@ def _settings(root: Path, file: Path | None, content_folder: str, reader: Settin
     )
 
 
-def _not_loaded(root: Path, reader: SettingsReader) -> Rule:
+def not_loaded(root: Path, reader: SettingsReader) -> Rule:
     """Return a rule for the files that a `glob` loader of the site's own passes over."""
     file = script_file(root / "src", "content.config") or script_file(root / "src/content", "config")
     loader = dig(reader.data(file), "collections.docs.loader")
@@ -109,7 +119,8 @@ def _sidebar(sidebar: Any, sources: list[SourceFile], locale: str) -> Sidebar:
             children = [entry for child in items for entry in entries(child)]
         else:
             slug = item if isinstance(item, str) else text_at(item, "slug", "link")
-            return [Entry(label, pages.get("" if slug == "index" else slug.strip("/")))] if slug else []
+            source = pages.get("" if slug == "index" else slug.strip("/"))
+            return [Entry(label, source, target="" if dig(item, "link") else slug)] if slug else []
         return [Entry(label, None, children, collapsed=truth(text_at(item, "collapsed")))] if label else children
 
     return [entry for item in as_list(sidebar) for entry in entries(item)]

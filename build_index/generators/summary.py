@@ -101,7 +101,7 @@ def sidebar(chapters: Sequence[Chapter], sources: list[SourceFile], locale: str)
     pages = {unicodedata.normalize("NFC", source.path): source for source in sources}
 
     def entry(chapter: Chapter) -> Entry:
-        own = Entry(chapter.label.strip(), pages.get(chapter.path))
+        own = Entry(chapter.label.strip(), pages.get(chapter.path), target=chapter.path)
         if not chapter.children:
             return own
         return Entry(own.label, own.source, [own, *map(entry, chapter.children)])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from build_index.data import as_list, dig, is_on, merged, table_at, text_at, truth
+from build_index.diagnostics import Loss, Severity
 from build_index.generators import plain
 from build_index.generators.aliases import import_aliases
 from build_index.generators.base import Generator, SettingsReader, folder_at, matching, script_file
@@ -27,7 +28,7 @@ from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
 NAME = "VitePress"
-DYNAMIC_ROUTE = "Left out templates of dynamic routes, whose pages only the site's own build can make"
+DYNAMIC_ROUTE = Loss(Severity.FILES, "Only the site's own build can make the pages of dynamic routes")
 
 # A parameter of a rewrite, with the slash before it: `:name`, `:name*`, `:name(regex)` or `(regex)`.
 _PARAMETER = re.compile(r"(/?)(?::(\w+)(?:\(([^()]*)\))?|\(([^()]*)\))([*+?]?)")
@@ -59,7 +60,7 @@ def _settings(root: Path, file: Path | None, reader: SettingsReader) -> SiteSett
     def is_dynamic(file: Candidate) -> bool:
         is_template = bool(re.search(r"\[\w+\]", file.stem))
         if is_template:
-            reader.diagnostics.count(DYNAMIC_ROUTE, file.name)
+            reader.diagnostics.lose(DYNAMIC_ROUTE, file.name)
         return is_template
 
     return SiteSettings(
@@ -107,8 +108,7 @@ def _stated_sidebar(config: Any, locale: str, folder: Path, reader: SettingsRead
     sidebar = dig(config, f"locales.{locale}.themeConfig.sidebar")
     sidebar = sidebar or dig(reader.data(script_file(folder, "config")), "themeConfig.sidebar")
     sidebar = sidebar or dig(config, "themeConfig.sidebar")
-    for section in sidebar.values() if isinstance(sidebar, dict) else [sidebar]:
-        reader.warn_if_computed(section, "a sidebar", "it was not read")
+    reader.report_computed_sidebar(sidebar)
     return sidebar
 
 
@@ -167,7 +167,9 @@ def _sidebar(sidebars: Mapping[str, Any], sources: list[SourceFile], locale: str
         url = re.sub(r"((?<![^/])index)?(\.html|\.md)?$", "", f"{base}/{link}".replace("//", "/")).strip("/")
         children = [entry(child, base) for child in items] if isinstance(items, list) else None
         source = pages.get(url) if link else None
-        return Entry(text_at(item, "text"), source, children, collapsed=truth(text_at(item, "collapsed")))
+        target = f"/{url}" if link and not re.search("[:#?]", link) else ""
+        collapsed = truth(text_at(item, "collapsed"))
+        return Entry(text_at(item, "text"), source, children, collapsed=collapsed, target=target)
 
     sidebar = sidebars.get(locale)
     entries = []

@@ -1,6 +1,5 @@
 """A site once its files are read and placed."""
 
-import os.path
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from build_index.config import Config
-from build_index.diagnostics import Diagnostics, SourceError, most_common_names
+from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError, most_common_names
 from build_index.site.discovery import FoundFile
 from build_index.site.exclusions import check_patterns, excluded_patterns
 from build_index.site.includes import IncludeGuard
@@ -20,7 +19,11 @@ from build_index.site.settings import SiteSettings
 from build_index.site.sources import Candidate, SourceFile
 from frontdesk.wording import counted
 
-SKIPPED_SYMLINK = "Left out symlinks to dotfiles or out of the docs folder (to follow one, set include_roots)"
+SKIPPED_SYMLINK = Loss(
+    Severity.FILES,
+    "Symlinks to dotfiles or out of the docs folder were not followed",
+    "To follow one, add its folder to include_roots in frontdesk.toml.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class Site:
     routes: Routes
     links: LinkResolver
     includes: IncludeGuard
+    outside: Sequence[str] = ()  # the names of files in none of the folders that the site publishes
 
 
 def load_site(
@@ -47,7 +51,7 @@ def load_site(
     check_patterns(docs, names, config, diagnostics)
     by_status, outside = _classify(docs, found, loader, policy, diagnostics)
     left_out = {status: [file.name for file in files] for status, files in by_status.items() if not status.is_published}
-    _warn_of_left_out(outside, left_out, settings, diagnostics)
+    _warn_of_left_out(left_out, settings, diagnostics)
 
     home = loader.locate(f"{docs.as_posix()}/index.md")
     routes = Routes(settings, home, config.site)
@@ -73,6 +77,7 @@ def load_site(
         routes=routes,
         links=LinkResolver(docs, settings, routes, locales, sources, unpublished, redirects),
         includes=IncludeGuard([docs, *config.include_roots], loader, policy),
+        outside=outside,
     )
 
 
@@ -100,7 +105,7 @@ def _classify(
                 by_status[status].append(file)
             except SourceError as source_error:
                 if is_skipped:
-                    diagnostics.count(SKIPPED_SYMLINK, name)
+                    diagnostics.lose(SKIPPED_SYMLINK, name)
                 else:
                     diagnostics.errors.append(source_error)
     return by_status, outside
@@ -113,15 +118,7 @@ def _status_of_symlink(own: Status, target: Candidate, policy: Policy, diagnosti
     return own if status.is_published else status
 
 
-def _warn_of_left_out(
-    outside: list[str], left_out: Mapping[Status, list[str]], settings: SiteSettings, diagnostics: Diagnostics
-) -> None:
-    if outside:
-        folders = Counter(f"{os.path.dirname(name)}/" if "/" in name else name for name in outside)  # noqa: PTH120
-        diagnostics.warnings.append(
-            f"Left out {counted(len(outside), 'file')} that {settings.generator} does not publish: "
-            f'{most_common_names(folders)}. To read every file, set generator = "markdown" in frontdesk.toml.'
-        )
+def _warn_of_left_out(left_out: Mapping[Status, list[str]], settings: SiteSettings, diagnostics: Diagnostics) -> None:
     unnamed = left_out.get(Status.NOT_IN_NAVIGATION)
     if unnamed and settings.restrictions.listed_in:
         navigation = settings.restrictions.listed_in.name

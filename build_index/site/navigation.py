@@ -1,19 +1,58 @@
 """A navigation tree for each locale and version."""
 
+import re
 from collections.abc import Mapping
 
+from build_index.diagnostics import Diagnostics, Loss, Severity
+from build_index.files import is_markdown
 from build_index.site.model import Site
-from build_index.site.settings import Entry, FolderListing, Sidebar
+from build_index.site.names import stem_of, without_number
+from build_index.site.settings import Entry, FolderListing, Sidebar, is_index_or_readme, segments
 from build_index.site.sidebar import FolderSidebars
 from build_index.site.sources import SourceFile
 from frontdesk.content import Page
 from frontdesk.docs.navigation import NavNode, NavTab, Tree
 
+NO_PAGE = Loss(
+    Severity.NAVIGATION,
+    "Navigation entries have no page",
+    "Correct or remove them. If the site's build makes these pages, give Frontdesk the built site.",
+)
 
-def build_navigation(site: Site, pages: Mapping[SourceFile, Page], versions: list[str]) -> list[Tree]:
+
+def build_navigation(
+    site: Site, pages: Mapping[SourceFile, Page], versions: list[str], diagnostics: Diagnostics
+) -> list[Tree]:
     folders = FolderSidebars(site.settings, {source: page.title for source, page in pages.items()})
     builders = [_TreeBuilder(site, pages, folders, locale) for locale in site.locales]
-    return [builder.tree(version) for builder in builders for version in ["", *versions]]
+    trees = [builder.tree(version) for builder in builders for version in ["", *versions]]
+    # Locales and versions may share a sidebar, so an entry is lost only if none of them has its page.
+    missing = set().union(*(builder.missing_targets for builder in builders))
+    missing = missing.difference(*(builder.found_targets for builder in builders))
+    if missing:
+        _report_missing(site, missing, diagnostics)
+    return trees
+
+
+def _report_missing(site: Site, targets: set[str], diagnostics: Diagnostics) -> None:
+    """Links to other sites are no loss, and nor are entries for pages that their owner keeps out of the sidebar."""
+    held_back = [source.name for source in site.sources if not _is_in_sidebar(source)]
+    held_back += [name for names in site.left_out.values() for name in names]
+    held_back_names = {_page_name(name) for name in held_back}
+    for target in sorted(targets):
+        if not re.match(r"[a-z]+:|//|.*#", target) and _page_name(target) not in held_back_names:
+            diagnostics.lose(NO_PAGE, target.removeprefix(f"{site.docs.as_posix()}/"))
+
+
+def _page_name(path: str) -> str:
+    """Return what a file's path has in common with the ids, slugs and links that name it."""
+    stem = stem_of(path) if is_markdown(path) else path.strip("/")
+    names = segments(stem, is_index_or_readme) or [""]
+    return without_number(names[-1]).lower()
+
+
+def _is_in_sidebar(source: SourceFile) -> bool:
+    return source.listed and not source.front_matter.is_on("sidebar.hidden", "toc_hide", "nav_exclude")
 
 
 class _TreeBuilder:
@@ -23,16 +62,17 @@ class _TreeBuilder:
         self._folders = folders
         self._locale = locale
         self._prefix = site.routes.locale_prefix(locale)
+        self.found_targets: set[str] = set()
+        self.missing_targets: set[str] = set()
 
     def tree(self, version: str) -> Tree:
         site = self._site
         sources = [
             source
             for source in self._pages
-            if source.listed
+            if _is_in_sidebar(source)
             and source.version == version
             and (source.locale == self._locale or self._locale in source.fallback_routes)
-            and not source.front_matter.is_on("sidebar.hidden", "toc_hide", "nav_exclude")
         ]
         nodes = self._nodes(site.settings.navigation.sidebar(sources, self._locale)) if sources else []
         if not nodes:
@@ -57,8 +97,15 @@ class _TreeBuilder:
 
     def _nodes(self, sidebar: Sidebar) -> list[tuple[Entry, NavNode]]:
         """Return each entry that leads to any page, with its node."""
-        pairs = ((entry, self._node(entry)) for entry in self._expand(sidebar))
-        return [(entry, node) for entry, node in pairs if node]
+        pairs = []
+        for entry in self._expand(sidebar):
+            node = self._node(entry)
+            if node:
+                pairs.append((entry, node))
+                self.found_targets.add(entry.target)
+            elif entry.target:
+                self.missing_targets.add(entry.target)
+        return pairs
 
     def _node(self, entry: Entry) -> NavNode | None:
         source = entry.source

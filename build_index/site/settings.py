@@ -119,6 +119,7 @@ class Entry:
     collapsed: bool | None = None
     display: str = ""
     is_tab: bool = False
+    target: str = ""  # the page as the settings name it, so that one that does not exist can be reported
 
 
 Sidebar = Sequence[Entry | FolderListing]

@@ -173,7 +173,7 @@ def test_includes_stay_within_their_roots(build, run_build, tmp_path):
 
     assert "Shared note." in site.text("/a")
     assert not site.holds("quokka")
-    assert "outside the docs folder and include_roots: ../secret.txt, .env, ./peek.txt" in site.warnings[0]
+    assert "outside the docs folder and include_roots: ../secret.txt, .env, ./peek.txt" in site.losses[1]
     assert "a.md:1: the included file" in run_build({"docs/a.md": "<include>../secret.txt</include>"}, "docs").err
 
 

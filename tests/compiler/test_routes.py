@@ -205,13 +205,15 @@ def test_vitepress_rewrites_move_pages_and_templates_are_left_out(build):
     assert "[s](/core/start) [n](/new)" in site.text("/a")
     assert (site.pages["/a"].fallback_routes, site.pages["/"].fallback_routes) == ({}, {"fr": "/fr"})
     assert site.sidebar() == [{"Go": ["Start"]}]
-    assert "dynamic routes" in site.warnings[0]
+    assert "dynamic routes" in site.losses[0]
 
 
-def test_a_missing_current_version_is_named(build):
+def test_a_missing_current_version_is_an_error(run_build):
     config = "export default {presets: [['classic', {docs: {includeCurrentVersion: false}}]]}"
-    site = build({"docusaurus.config.js": config, "versions.json": '["2", "1"]', "versioned_docs/version-1/a.md": ""})
-    assert "versioned_docs/version-2 is missing" in site.warnings[0]
+    run = run_build(
+        {"docusaurus.config.js": config, "versions.json": '["2", "1"]', "versioned_docs/version-1/a.md": ""}
+    )
+    assert (run.status, "versioned_docs/version-2 is missing" in run.err) == (1, True)
 
 
 def test_hugo_permalinks_for_sections_and_slices(build):
@@ -254,7 +256,7 @@ def test_symlinks_and_lock_files_do_not_stop_an_ordinary_folder(build, tmp_path)
     site = build({}, "docs")
 
     assert list(site.pages) == ["/", "/security"]
-    assert "set include_roots): a.md, b.md, c." in site.warnings[0]
+    assert "were not followed: a.md, b.md, c. To follow one" in site.losses[0]
     assert not site.holds("quokka")
 
 

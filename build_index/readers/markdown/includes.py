@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from build_index.diagnostics import Diagnostics
+from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.files import MAX_FILE_BYTES
 from build_index.readers.markdown.source_text import SourceText
 from build_index.site.includes import IncludedFile, Refusal
@@ -17,10 +17,17 @@ from build_index.syntax import Syntax
 MAX_INCLUDE_DEPTH = 20
 MAX_INCLUDES = 2_000  # in one page
 
-_WARNINGS = {
-    Refusal.MISSING: "Included files do not exist",
-    Refusal.FORBIDDEN: "Included files were left out, being dotfiles or outside the docs folder and include_roots",
-    Refusal.UNPUBLISHED: "Included files were left out, being unpublished",
+UNPUBLISHED_INCLUDE = "Included files were left out, being unpublished"
+
+_LOSSES = {
+    Refusal.MISSING: Loss(
+        Severity.PARTS, "Included files do not exist", "Correct the paths, or first run the step that makes the files."
+    ),
+    Refusal.FORBIDDEN: Loss(
+        Severity.PARTS,
+        "Included files were left out, being dotfiles or outside the docs folder and include_roots",
+        "Add their folder to include_roots in frontdesk.toml, or give Frontdesk the built site.",
+    ),
 }
 _ERRORS = {
     Refusal.MISSING: "does not exist",
@@ -56,7 +63,10 @@ class Includes:
         """Give the file, or report why not. While the context lasts, including the whole file again is a loop."""
         found = self.find(target, source)
         if isinstance(found, Refusal):
-            self._diagnostics.count(_WARNINGS[found], target)
+            if found is Refusal.UNPUBLISHED:
+                self._diagnostics.count(UNPUBLISHED_INCLUDE, target)
+            else:
+                self._diagnostics.lose(_LOSSES[found], target)
             if is_required and found in _ERRORS:
                 message = f"the included file '{target}' {_ERRORS[found]}."
                 self._diagnostics.errors.append(source.error(position, message))

@@ -6,8 +6,6 @@ from build_index.diagnostics import Diagnostics, Loss, Severity, most_common_nam
 from frontdesk.problems import UserError
 from frontdesk.wording import counted
 
-ANY_BUILT_SITE = "Build the site, and give Frontdesk its folder of HTML or its URL."
-
 
 def loss_lines(diagnostics: Diagnostics) -> list[str]:
     """Return one line for each kind of loss."""
@@ -16,7 +14,7 @@ def loss_lines(diagnostics: Diagnostics) -> list[str]:
         by_kind[loss][name] = count
     lines = []
     for loss in sorted(by_kind, key=lambda loss: (loss.severity, -by_kind[loss].total(), loss.what)):
-        advice = loss.advice or diagnostics.built_site_advice or ANY_BUILT_SITE
+        advice = loss.advice or diagnostics.built_site_advice
         lines.append(f"{loss.what}: {most_common_names(by_kind[loss])}. {advice}")
     return lines
 

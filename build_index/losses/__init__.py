@@ -1,0 +1,1 @@
+"""Finding what agents will not get, and reporting it. Readers and generators note their own losses as well."""

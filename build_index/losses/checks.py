@@ -1,0 +1,16 @@
+"""The losses that can only be seen once a site is compiled."""
+
+from collections.abc import Sequence
+
+from build_index.diagnostics import Diagnostics
+from build_index.losses.advice import built_site_advice
+from build_index.losses.pages import report_page_losses
+from build_index.losses.unread import report_unread_files
+from build_index.release import CompiledPage
+from build_index.site.model import Site
+
+
+def find_losses(site: Site, pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
+    diagnostics.built_site_advice = built_site_advice(site.settings.generator, site.settings.root)
+    report_unread_files(site, diagnostics)
+    report_page_losses(site.sources, pages, diagnostics)

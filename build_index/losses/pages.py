@@ -1,0 +1,78 @@
+"""Losses that show in compiled pages: little is left of one, or its markup was not understood."""
+
+import re
+from collections.abc import Sequence
+
+from build_index.diagnostics import Diagnostics, Loss, Severity
+from build_index.files import is_markdown
+from build_index.release import CompiledPage
+from build_index.site.sources import SourceFile
+from frontdesk.content import BlockKind
+
+MIN_WORDS = 20  # A page with an omission and fewer words than this is nearly empty.
+MIN_PAGES_FOR_ERROR = 10  # A few nearly empty pages do not stop the build of a small site.
+_MAX_BYTES = 20_000  # A longer page is not nearly empty, and need not be looked at.
+
+NEARLY_EMPTY = Loss(Severity.EMPTY_PAGES, "Pages are nearly empty, since their content was omitted")
+ONLY_TITLE = Loss(
+    Severity.EMPTY_PAGES,
+    "Pages have nothing but a title",
+    "If the site fills them, give Frontdesk the built site. If not, write them or add them to content.exclude.",
+)
+LEFTOVER_SYNTAX = Loss(Severity.SYNTAX, "Markup was not understood, and is served as it is written")
+
+_ONE_HEADING = re.compile(r"\s*#[^\n]*+\s*")
+_OMISSION = re.compile(r"\[omitted: .*\]")
+# A word, or one character of a script that puts no spaces between words.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+# Markup is only looked for where it fills a line, since a sentence may well quote it.
+_MARKUP_LINE = re.compile(
+    rb"""\n[ >]*(?:
+        (\{%-?\ *\w+).*%\}
+      | (\{\{[<%#]\ */?\w+).*\}\}
+      | (:{3,}\ ?\{?\w+|(?:!!!|\?\?\?)\ \w+|--8<--|\.\.\ [\w:-]+::).*
+      | (import)\ .*\ from\ ["'][^"'\n]+["'];?
+    )\ *(?=\n)""",
+    re.VERBOSE,
+)
+
+
+def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
+    bodies = {source.name: source.body for source in sources if is_markdown(source.name)}
+    folders = {compiled.page.route.rpartition("/")[0] or "/" for compiled in pages}
+    nearly_empty = []
+    for compiled in pages:
+        page = compiled.page
+        if page.source not in bodies:
+            continue
+        _report_leftover_syntax(compiled, diagnostics)
+        if len(compiled.markdown) > _MAX_BYTES or not page.listed:
+            continue
+        if b"[omitted: " in compiled.markdown and _word_count(compiled) < MIN_WORDS:
+            nearly_empty.append(page.source)
+        # An index page often has only a title, and the site lists the folder's pages under it.
+        elif b"\n" not in compiled.markdown.strip() and page.route not in folders:
+            is_written_so = _ONE_HEADING.fullmatch(bodies[page.source])
+            if not is_written_so:
+                diagnostics.lose(ONLY_TITLE, page.source)
+
+    loss = NEARLY_EMPTY
+    if len(nearly_empty) >= MIN_PAGES_FOR_ERROR and len(nearly_empty) * 2 > len(pages):
+        loss = NEARLY_EMPTY._replace(severity=Severity.FATAL, what="Most pages are nearly empty")
+    for name in nearly_empty:
+        diagnostics.lose(loss, name)
+
+
+def _word_count(compiled: CompiledPage) -> int:
+    """Count the words outside headings and the marks of omissions."""
+    blocks = compiled.structure.blocks(without=BlockKind.HEADING)
+    text = b"".join(compiled.markdown[block.start : block.end] for block in blocks).decode()
+    return len(_WORD.findall(_OMISSION.sub("", text)))
+
+
+def _report_leftover_syntax(compiled: CompiledPage, diagnostics: Diagnostics) -> None:
+    for found in _MARKUP_LINE.finditer(compiled.markdown):
+        blocks = compiled.structure.blocks(found.start() + 1, found.end())
+        if blocks and blocks[0].kind == BlockKind.PARAGRAPH:
+            markup = next(group for group in found.groups() if group).decode()
+            diagnostics.lose(LEFTOVER_SYNTAX, f"`{markup}` in {compiled.page.source}")

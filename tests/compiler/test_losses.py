@@ -1,0 +1,126 @@
+"""The loss report: what it names, what it advises, and when it stops a build."""
+
+import json
+
+import pytest
+
+from tests.compiler.support import front
+
+PAGE = "# Start\n\nHow to start.\n"
+PAGES = {"a.md": PAGE, "b.md": PAGE, "c.md": PAGE}
+REST = "Flags\n=====\n\nText.\n"
+
+
+def test_a_repositorys_other_files_are_no_loss(build):
+    others = {
+        "logo.png": "png",
+        "images/diagram.pdf": "pdf",
+        "src/main.py": "print()",
+        "package.json": '{"dependencies": {"swagger": "2.0.1"}}',
+        "CHANGES.rst": REST,
+        "tests/fixtures/sample.rst": REST,
+        "tests/openapi.yaml": "openapi: 3.1.0",
+        "demo.html": "<title>Demo</title>",
+        "prose.md": "# Forms\n\nAdd {% csrf_token %} to it.\n\n```\n{% csrf_token %}\n:::note\n```\n",
+        "guide/index.md": "# Guide\n",
+        "guide/one.md": PAGE,
+    }
+    assert build(PAGES | others).losses == []
+
+
+def test_files_outside_a_sites_folders_are_a_loss_only_where_they_look_like_its_docs(build):
+    files = {"mkdocs.yml": "site_name: A", "docs/a.md": PAGE, "README.md": PAGE, "crates/x/notes.md": PAGE}
+    assert build(files).losses == []
+    (loss,) = build({"guides/b.md": PAGE}).losses
+    assert loss.startswith("Left out 1 Markdown file that MkDocs's settings do not name: guides/b.md. If the site")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"conf.py": "project = 'A'", "a.rst": REST}, "Run `sphinx-build site site-html`"),
+        ({"doc/conf.py": "", "doc/api/a.rst": REST}, "Run `sphinx-build site/doc site-html`"),
+        ({"a.rst": REST}, "Run `sphinx-build -C site site-html`"),
+        ({"antora.yml": "name: a", "modules/ROOT/pages/a.adoc": "= A"}, "Run `npx antora`"),
+        ({"a.adoc": "= A"}, "Run `asciidoctor -R site -D site-html 'site/**/*.adoc'`"),
+        ({"_quarto.yml": "", "a.qmd": PAGE}, "Run `quarto render` in `site`, and give Frontdesk `site/_site`"),
+    ],
+)
+def test_other_markup_gets_the_command_that_makes_its_html(run_build, files, expected):
+    run = run_build(files)
+    assert (run.status, expected in run.err) == (1, True), run.err
+
+
+def test_losses_are_listed_worst_first_with_their_advice(build):
+    files = {
+        "hugo.toml": "title = 'A'",
+        "content/a.md": "# A\n\n{{< chart >}}\n",
+        "content/b.md": PAGE + "\n.. automodule:: acme\n",
+        "content/c.md": front("title: C\nlayout: pricing", ""),
+        "content/api/d.rst": REST,
+    }
+    advice = "Run `hugo` in `site`, and give Frontdesk `site/public`."
+    losses = build(files).losses
+    assert losses[0] == f"1 reStructuredText file (.rst) was not read: content/api/d.rst. {advice}"
+    assert [loss.partition(". ")[0] for loss in losses[1:3]] == [
+        "Pages are nearly empty, since their content was omitted: content/a.md",
+        "Pages have nothing but a title: content/c.md",
+    ]
+    assert losses[3:] == [
+        f"Markup was not understood, and is served as it is written: `.. automodule::` in content/b.md. {advice}",
+    ]
+
+
+def test_losing_most_pages_is_an_error_until_they_are_excluded(run_build, build):
+    run = run_build({"a.md": PAGE, **{f"api/{number}.rst": REST for number in range(4)}})
+    assert run.status == 1
+    assert "most of these docs (4 of 5 pages)" in run.err
+    assert "4 reStructuredText files (.rst) were not read: api/ (4)." in run.err
+    assert build({"frontdesk.toml": "[content]\nexclude = ['api/']"}).losses == []
+
+
+def test_a_site_of_mostly_empty_pages_is_an_error(run_build):
+    run = run_build({f"{number}.mdx": "# Title\n\n<Reference />\n" for number in range(10)} | PAGES)
+    assert (run.status, "Most pages are nearly empty" in run.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("files", "missing"),
+    [
+        (
+            {"book.toml": "[book]\nsrc = '.'", "SUMMARY.md": "- [A](a.md)\n- [G](gone.md)\n- [D](d.md)\n- [S]()"},
+            "gone.md",
+        ),
+        (
+            {
+                "docusaurus.config.js": "export default {presets: [['classic', {docs: {path: '.'}}]]}",
+                "sidebars.js": "export default {s: ['a', 'gone', 'd', 'h', {type: 'link', href: '/x'}]}",
+            },
+            "gone",
+        ),
+        (
+            {
+                ".vitepress/config.js": "export default {themeConfig: {sidebar: [{link: '/a'}, {link: '/a#x'}, "
+                "{link: '/gone'}, {link: '/d'}, {link: '/h'}, {link: 'https://example.com/x'}]}}"
+            },
+            "/gone",
+        ),
+    ],
+)
+def test_a_navigation_entry_is_a_loss_unless_its_page_is_held_back_on_purpose(build, files, missing):
+    (loss,) = build(files | {"a.md": PAGE, "d.md": front("draft: true"), "h.md": front("unlisted: true")}).losses
+    assert loss.startswith(f"Navigation entries have no page: {missing}. Correct or remove them.")
+
+
+@pytest.mark.parametrize("sidebar", ["scan()", "{'/': scan()}", "[{text: 'A', items: scan()}]", "[...scan()]"])
+def test_a_computed_sidebar_is_reported(build, sidebar):
+    config = f"import scan from 'scan'\nexport default {{themeConfig: {{sidebar: {sidebar}}}}}"
+    (loss,) = build({".vitepress/config.js": config, "a.md": PAGE}).losses
+    assert loss.startswith("A sidebar is computed by code, so the navigation differs from the site's: config.js:")
+    assert "Run `npx vitepress build` in `site`" in loss
+
+
+def test_an_api_description_that_a_site_does_not_name_is_reported(build):
+    spec = json.dumps({"openapi": "3.1.0", "info": {"title": "A", "version": "1"}, "paths": {}})
+    (loss,) = build({"mkdocs.yml": "site_name: A", "docs/a.md": PAGE, "docs/api.json": spec}).losses
+    assert loss.startswith("1 OpenAPI file (.json) was not read: docs/api.json. List each under content.openapi")
