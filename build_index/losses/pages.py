@@ -38,12 +38,12 @@ _MARKUP_LINE = re.compile(
 
 
 def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
-    bodies = {source.name: source.body for source in sources if is_markdown(source.name)}
+    by_name = {source.name: source for source in sources if is_markdown(source.name)}
     folders = {compiled.page.route.rpartition("/")[0] or "/" for compiled in pages}
     nearly_empty = []
     for compiled in pages:
         page = compiled.page
-        if page.source not in bodies:
+        if page.source not in by_name:
             continue
         _report_leftover_syntax(compiled, diagnostics)
         if len(compiled.markdown) > _MAX_BYTES or not page.listed:
@@ -52,8 +52,7 @@ def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPa
             nearly_empty.append(page.source)
         # An index page often has only a title, and the site lists the folder's pages under it.
         elif b"\n" not in compiled.markdown.strip() and page.route not in folders:
-            is_written_so = _ONE_HEADING.fullmatch(bodies[page.source])
-            if not is_written_so:
+            if not _is_stub(by_name[page.source]):
                 diagnostics.lose(ONLY_TITLE, page.source)
 
     loss = NEARLY_EMPTY
@@ -61,6 +60,13 @@ def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPa
         loss = NEARLY_EMPTY._replace(severity=Severity.FATAL, what="Most pages are nearly empty")
     for name in nearly_empty:
         diagnostics.lose(loss, name)
+
+
+def _is_stub(source: SourceFile) -> bool:
+    """Readers get no more of such a file than agents do. Front matter alone may be filled in by a layout."""
+    if source.body.strip():
+        return bool(_ONE_HEADING.fullmatch(source.body))
+    return not source.front_matter.fields
 
 
 def _word_count(compiled: CompiledPage) -> int:
