@@ -22,6 +22,7 @@ class Syntax(Enum):
     PYTHON_MARKDOWN = auto()  # MkDocs: `#Heading`, `--8<--` and `::: module`.
     INCLUDE_MARKDOWN = auto()  # The MkDocs plugin of that name.
     ATTRIBUTE_LISTS = auto()  # `{.class key=value}` after a block or a span.
+    DEFINITION_LISTS = auto()  # A line that starts with `: ` defines the term above it.
     MDBOOK = auto()  # `{{#include file}}`.
     MYST = auto()  # Sphinx: `% comments`, and any role or directive.
 

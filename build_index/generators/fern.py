@@ -23,7 +23,7 @@ _LABELS = ("page", "section", "api", "title", "display-name")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
-class _Place(NamedTuple):
+class _Inherited(NamedTuple):
     """What a node of the navigation has from those above it."""
 
     file: Path  # of the settings, from whose folder paths start
@@ -38,7 +38,7 @@ class _Place(NamedTuple):
 class _Node(NamedTuple):
     label: str
     path: str  # of its page, if it has one
-    place: _Place
+    place: _Inherited
     children: "Sequence[_Node] | None" = None
     is_tab: bool = False
     collapsed: bool | None = None
@@ -49,7 +49,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     config = reader.data(file) if first_file(root, "fern.config.json") else _if_fern(file, reader)
     if not file or not isinstance(config, dict):
         return None
-    nodes = _Walker(reader).site(config, _Place(file), 0)
+    nodes = _Walker(reader).site(config, _Inherited(file), 0)
     everything = list(_flatten(nodes))
     # A page in several places is at the first one that is public and current.
     by_preference = sorted(everything, key=lambda node: (node.place.restricted, node.place.hidden, node.place.version))
@@ -63,8 +63,8 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         old, new = (text_at(item, key).removeprefix(base_path) for key in ("source", "destination"))
         redirects[old] = new
 
-    def place_of(file: Candidate) -> _Place:
-        return places.get(unicodedata.normalize("NFC", file.path)) or _Place(root, url=file_url(file))
+    def place_of(file: Candidate) -> _Inherited:
+        return places.get(unicodedata.normalize("NFC", file.path)) or _Inherited(root, url=file_url(file))
 
     return SiteSettings(
         generator=NAME,
@@ -106,7 +106,7 @@ class _Walker:
         self._reader = reader
         self._open_files: list[Path] = []
 
-    def site(self, config: Any, place: _Place, depth: int) -> list[_Node]:
+    def site(self, config: Any, place: _Inherited, depth: int) -> list[_Node]:
         """Return the nodes of the whole site, or of one product or version."""
         nodes = self._items(as_list(dig(config, "landing-page")), {}, place)
         for product in as_list(dig(config, "products")):
@@ -124,7 +124,7 @@ class _Walker:
             nodes += self._part(version, own, depth)
         return nodes + self._items(as_list(dig(config, "navigation")), table_at(config, "tabs"), place)
 
-    def _part(self, item: Any, place: _Place, depth: int) -> list[_Node]:
+    def _part(self, item: Any, place: _Inherited, depth: int) -> list[_Node]:
         if not text_at(item, "path"):
             return []
         file = Path(folder_at(place.file.parent, text_at(item, "path")))
@@ -135,10 +135,10 @@ class _Walker:
         self._open_files.pop()
         return nodes
 
-    def _items(self, items: list[Any], tabs: Mapping[str, Any], place: _Place) -> list[_Node]:
+    def _items(self, items: list[Any], tabs: Mapping[str, Any], place: _Inherited) -> list[_Node]:
         return [self._node(item, tabs, place) for item in items if isinstance(item, dict)]
 
-    def _node(self, item: dict[str, Any], tabs: Mapping[str, Any], place: _Place) -> _Node:
+    def _node(self, item: dict[str, Any], tabs: Mapping[str, Any], place: _Inherited) -> _Node:
         tab = tabs.get(text_at(item, "tab"))
         if isinstance(tab, dict):
             item = tab | item
@@ -158,7 +158,7 @@ class _Walker:
         return _Node(label, path, own, children, "tab" in item, truth(text_at(item, "collapsed")))
 
 
-def _inherit(item: Any, place: _Place, label: str) -> _Place:
+def _inherit(item: Any, place: _Inherited, label: str) -> _Inherited:
     slug = "" if is_on(item, "skip-slug") else text_at(item, "slug") or _kebab_case(label)
     viewers = set(texts_at(item, "viewers")) - {"everyone"}
     return place._replace(
@@ -168,7 +168,7 @@ def _inherit(item: Any, place: _Place, label: str) -> _Place:
     )
 
 
-def _folder_nodes(folder: Path, place: _Place, *, is_dated: bool) -> list[_Node]:
+def _folder_nodes(folder: Path, place: _Inherited, *, is_dated: bool) -> list[_Node]:
     """Return a node for each page in a folder. The entries of a changelog are at their dates."""
     nodes = []
     for path in sorted(folder.rglob("*.md*"), reverse=is_dated):
@@ -194,7 +194,7 @@ def _flatten(nodes: Sequence[_Node]) -> Iterator[_Node]:
         yield from _flatten(node.children or ())
 
 
-def _url(file: Candidate, place: _Place) -> str:
+def _url(file: Candidate, place: _Inherited) -> str:
     slug = file.front_matter.text("slug")
     if not slug:
         return place.url

@@ -87,7 +87,7 @@ def _settings(root: Path, config: Data, content_folder: str, ignored: list[Rule]
         inheritance=Inheritance(cascade=as_list(dig(config, "cascade"))),
         navigation=Navigation(index_names_folder=True, puts_pages_first=False, orders_home=False),
         markdown=MarkdownSettings(
-            syntax=frozenset([Syntax.SHORTCODES, Syntax.ATTRIBUTE_LISTS]),
+            syntax=frozenset([Syntax.SHORTCODES, Syntax.ATTRIBUTE_LISTS, Syntax.DEFINITION_LISTS]),
             slug_rule=SlugRule.GITHUB if has_plain_dashes else SlugRule.GITHUB_SMART_DASHES,
             parameters={"": table_at(config, "params"), **parameters},
             include_folders=plain.include_folders(root),

@@ -67,7 +67,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         ),
         inheritance=Inheritance(defaults=partial(_defaults, source, as_list(dig(config, "defaults")))),
         markdown=MarkdownSettings(
-            syntax=frozenset([Syntax.LIQUID, Syntax.ATTRIBUTE_LISTS]),
+            syntax=frozenset([Syntax.LIQUID, Syntax.ATTRIBUTE_LISTS, Syntax.DEFINITION_LISTS]),
             variables={"site": config},
             include_folders=(source / (text_at(config, "includes_dir") or "_includes"), source),
         ),

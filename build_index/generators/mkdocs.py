@@ -165,7 +165,7 @@ def _meta_files(reader: SettingsReader) -> Callable[[Candidate], Data]:
 
 def _markdown(root: Path, config: Data, plugins: Data) -> MarkdownSettings:
     extensions = _by_name(config.get("markdown_extensions"))
-    syntax = {Syntax.PYTHON_MARKDOWN, Syntax.ATTRIBUTE_LISTS}
+    syntax = {Syntax.PYTHON_MARKDOWN, Syntax.ATTRIBUTE_LISTS, Syntax.DEFINITION_LISTS}
     if plugins.keys() & {"macros", "markdownextradata"} or "zensical.extensions.macros" in extensions:
         syntax.add(Syntax.JINJA)
     if "include-markdown" in plugins:

@@ -23,7 +23,6 @@ class Chapter:
     label: str = ""
     path: str = ""  # of its file; empty for a heading, a draft chapter or a link to another site
     children: list["Chapter"] = field(default_factory=list)
-    is_heading: bool = False
     anchor: str = ""  # that a heading names for itself
 
 
@@ -47,7 +46,7 @@ class _SummaryParser:
     def add(self, event: Any) -> None:
         match event:
             case {"Start": {"Heading": {"level": level}}}:
-                self._labelled = Chapter(is_heading=True)
+                self._labelled = Chapter()
                 if not self._is_first or level != "H1":
                     self.chapters.append(self._labelled)
                     self._group = self._labelled.children

@@ -3,14 +3,15 @@
 import re
 
 from build_index.document.nodes import Anchor, Block, Code, Heading, Link, Markup, Node, Paragraph, Parent, Unsearched
+from build_index.document.visibility import has_hiding_attributes
 
-_ATTRIBUTE = r"""(?:[#.][^\s{}\\]++|[\w-]++=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}"']++)|data-[\w-]++)"""
+_ATTRIBUTE = r"""(?:[#.][^\s{}\\]++|[\w-]++=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}"']++)|data-[\w-]++|(?<=: )hidden)"""
 _ATTRIBUTES = rf"\\?\{{:? *+((?:{_ATTRIBUTE} *+)++)\\?\}}"
 # Fumadocs writes a heading's id as `[#id]`, and keeps it out of the table of contents with `[!toc]`.
 _END_OF_HEADING = re.compile(rf"(?:{_ATTRIBUTES}|\[(#[^\s\[\]]+)\]|\[!?toc\])\s*$")
 _AFTER_SPAN = re.compile(_ATTRIBUTES)
 _AFTER_EMPHASIS = re.compile(rf"(?<=[*\]:]){_ATTRIBUTES}")
-_OWN_LINE = re.compile(rf"(?:^|\n){_ATTRIBUTES}[ \t]*(?=\n|$)")
+_OWN_LINE = re.compile(rf"(?:^|\n[ \t]*+){_ATTRIBUTES}[ \t]*(?=\n|$)")
 _ID = re.compile(r"(?:^| )#(\S+)")
 _SEARCH_EXCLUSION = "data-search-exclude"
 _MAX_LENGTH = 1_000  # of a heading's attributes
@@ -32,10 +33,16 @@ def apply_attribute_lists(blocks: list[Node], *, everywhere: bool) -> list[Node]
             block.children = apply_attribute_lists(block.children, everywhere=everywhere)
         elif isinstance(block, Parent):
             attributes = _take_from_inlines(block, everywhere)
+        if isinstance(block, Paragraph) and attributes and _hides(attributes):
+            continue
         if excluded_level or _SEARCH_EXCLUSION in attributes:
             block = Unsearched([block])
         result.append(block)
     return result
+
+
+def _hides(attributes: str) -> bool:
+    return "hidden" in attributes.split() or has_hiding_attributes({"style": attributes})
 
 
 def _take_from_heading(heading: Heading) -> str:

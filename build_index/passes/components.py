@@ -20,7 +20,7 @@ from build_index.document.nodes import (
 )
 from build_index.document.tree import as_blocks, as_inlines, bold, find_all, is_blank, joined, table_of, titled, unwrap
 from build_index.passes import html
-from build_index.passes.elements import Converter, ElementView, conversions_by_name
+from build_index.passes.elements import Conversion, Converter, ElementView, conversions_by_name
 from build_index.passes.html import HTML_CONVERSIONS, linked
 from build_index.passes.unknown import TARGET_PROPS, TEXT_PROPS, TITLE_PROPS, UNKNOWN_COMPONENT, unknown_component
 
@@ -44,14 +44,29 @@ def _callout(element: ElementView) -> list[Node]:
     elif kind in _SEVERE_CALLOUTS and kind.lower() not in plain_text(title).lower():
         # "Warning" is part of the meaning, so a title does not replace it.
         title = [Text(f"{kind}: "), *title]
-    texts = [Paragraph(element.words(name)) for name in TEXT_PROPS]
-    return [Quote(titled(title, [*texts, *element.children]))]
+    return [Quote(titled(title, _content(element)))]
+
+
+def _content(element: ElementView) -> list[Node]:
+    """Return what a component says, in props such as `description` and between its tags."""
+    texts = [Paragraph(element.words(name)) for name in TEXT_PROPS if name in element.props]
+    return [*texts, *element.children]
+
+
+def _captioned(convert: Conversion) -> Conversion:
+    """Keep the text that comes with an image or a video."""
+
+    def convert_with_caption(element: ElementView) -> list[Node]:
+        caption = element.words("caption", "description")
+        return joined([convert(element), caption, as_inlines(element.children)], Text(" "))
+
+    return convert_with_caption
 
 
 def _titled(element: ElementView) -> list[Node]:
     title = linked(element.words(*TITLE_PROPS), element.text(*TARGET_PROPS))
-    texts = [Paragraph(element.words(name)) for name in TEXT_PROPS]
-    return [Paragraph([]), *titled(title, [*texts, *element.children, Paragraph(element.words("cta"))])]
+    tags = Paragraph([Text(", ".join(texts_at(element.props, "tags")))])
+    return [Paragraph([]), *titled(title, [tags, *_content(element), Paragraph(element.words("cta"))])]
 
 
 def _tab(element: ElementView) -> list[Node]:
@@ -59,7 +74,7 @@ def _tab(element: ElementView) -> list[Node]:
     language = _tab_language(element)
     if language is not None:
         return titled(title, [CodeBlock(element.body, language)])
-    return [Paragraph([]), *titled(title, element.children)]
+    return [Paragraph([]), *titled(title, _content(element))]
 
 
 def _tab_label(element: ElementView) -> str:
@@ -85,7 +100,7 @@ def _tab_language(element: ElementView) -> str | None:
 
 
 def _step(element: ElementView) -> list[Node]:
-    item = ListItem(titled(element.words("title"), element.children))
+    item = ListItem(titled(element.words("title"), _content(element)))
     return [List([item], element.position, ".", is_tight=False)]
 
 
@@ -97,7 +112,7 @@ def _field(element: ElementView) -> list[Node]:
     facts += [[Text(flag)] for flag in ("required", "deprecated") if truth(element.text(flag))]
     if element.text("default"):
         facts.append([Text("default: "), Code(element.text("default"))])
-    item = ListItem(as_blocks([Paragraph(joined(facts, Text(" · "))), *element.children]))
+    item = ListItem(as_blocks([Paragraph(joined(facts, Text(" · "))), *_content(element)]))
     return [List([item], is_tight=False)]
 
 
@@ -163,14 +178,30 @@ def _video(element: ElementView) -> list[Node]:
     return [Label(linked(element.words("title") or [Text("Video")], target))]
 
 
+def _video_file(element: ElementView) -> list[Node]:
+    if not element.text("src", "url"):
+        return []
+    return html.media(element)
+
+
 def _visibility(element: ElementView) -> list[Node]:
     if element.text("for") not in _AGENT_AUDIENCES:
         return html.nothing(element)
     return _wrapper(element)
 
 
+def _restricted(element: ElementView) -> list[Node]:
+    """Fern shows such content only to signed-in readers with some role, or where a feature flag is on."""
+    if "roles" not in element.props and "flag" not in element.props:
+        return unknown_component(element)
+    if truth(element.text("not")) or texts_at(element.props, "roles") == ["everyone"]:
+        return _wrapper(element)
+    return html.nothing(element)
+
+
 def _file(element: ElementView) -> list[Node]:
-    return [ListItem(as_blocks([Paragraph([Text(element.text("name"))]), *element.children]))]
+    words = joined([[Text(element.text("name"))], element.words("comment")], Text(": "))
+    return [ListItem(as_blocks([Paragraph(words), *_content(element)]))]
 
 
 def _button(element: ElementView) -> list[Node]:
@@ -186,7 +217,7 @@ def _icon(element: ElementView) -> list[Node]:
     cell = element.converter.cell
     if not label and cell is not None and is_blank(node for node in unwrap(cell) if not isinstance(node, Element)):
         label = element.text("icon", "name")
-    return [Label([Text(label)], in_anchor=False)]
+    return [Label([Text(label), *as_inlines(element.children)], in_anchor=False)]
 
 
 def _badge(element: ElementView) -> list[Node]:
@@ -229,15 +260,16 @@ _CONVERSIONS = HTML_CONVERSIONS | conversions_by_name(
         "Card LinkCard Tile Update Accordion AccordionItem Expandable Panel View Details Collapsible Prompt": _titled,
         "Tab TabItem Tabs.Tab TabPanel": _tab,
         "Tabs Steps CardGroup CardGrid Cards Columns Column CodeGroup CodeBlocks AccordionGroup Accordions": _wrapper,
-        "FileTree Tree Files RequestExample ResponseExample Fragment BrowserOnly ClientOnly llm-only": _wrapper,
+        "FileTree Tree Files RequestExample ResponseExample Fragment BrowserOnly ClientOnly": _wrapper,
+        "llm-only llms-only": _wrapper,
         "ParamField ResponseField": _field,
         "Code CodeBlock Mermaid": _code,
         "Math Latex": _math,
-        "YouTube Vimeo": _video,
+        "YouTube Vimeo": _captioned(_video),
         "File Folder Tree.File Tree.Folder FileTree.File FileTree.Folder": _file,
         "Link LinkButton Button": _button,
-        "DocCardList TOCInline Head llm-exclude": html.nothing,
-        "Image Picture ThemedImage": html.image,
+        "DocCardList TOCInline Head llm-exclude llms-ignore": html.nothing,
+        "Image Picture ThemedImage": _captioned(html.image),
         "AnchorHeading": html.heading,
         "ApiReference": _api_reference,
         "Badge": _badge,
@@ -246,11 +278,12 @@ _CONVERSIONS = HTML_CONVERSIONS | conversions_by_name(
         "Figure": _figure,
         "Frame": _frame,
         "Icon": _icon,
+        "If Feature": _restricted,
         "Kbd": lambda element: [Code(element.text("text") or literal_text(element.children))],
         "Step": _step,
         "Tooltip": _tooltip,
         "TypeTable": _type_table,
-        "Video": html.media,
+        "Video": _captioned(_video_file),
         "Visibility": _visibility,
         "{expression}": _computed,
     }

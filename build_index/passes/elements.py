@@ -1,6 +1,5 @@
 """The pass that replaces each element with plainer nodes. `html` and `components` say with which."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -24,8 +23,7 @@ from build_index.document.nodes import (
     Unsearched,
 )
 from build_index.document.tree import as_blocks, as_inlines, has_blocks, is_blank
-
-_HIDING_STYLE = re.compile(r"display'?\s*:\s*'?none|visibility'?\s*:\s*'?hidden")
+from build_index.document.visibility import has_hiding_attributes
 
 Conversion = Callable[["ElementView"], list[Node]]
 
@@ -103,12 +101,10 @@ class ElementView:
 
     @property
     def is_hidden(self) -> bool:
-        if "hidden" not in self.props and "style" not in self.props:
+        if not has_hiding_attributes(self.props):
             return False
-        if self.text("label", "value") or self.text("role") == "tabpanel":
-            return False  # A script shows a hidden tab.
-        has_flag = "hidden" in self.props and self.text("hidden") not in {"false", "until-found"}
-        return has_flag or bool(_HIDING_STYLE.search(str(self.props.get("style"))))
+        is_tab = bool(self.text("label", "value")) or self.text("role") == "tabpanel"
+        return not is_tab  # A script shows a hidden tab.
 
     def parts(self) -> Iterator["ElementView | Node"]:
         """Yield each child element that is shown, and whatever other content stands between them."""

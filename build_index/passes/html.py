@@ -23,12 +23,13 @@ from build_index.document.nodes import (
     Text,
 )
 from build_index.document.tree import as_blocks, as_inlines, bold, find_all, has_blocks, is_blank, titled, unwrap
+from build_index.document.visibility import has_hiding_attributes
 from build_index.passes.elements import Conversion, ElementView, conversions_by_name
 from build_index.passes.html_tables import table
 
 _LANGUAGE_CLASS = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 _ORDINAL_SUFFIXES = frozenset({"st", "nd", "rd", "th"})
-_SVG_TITLE = re.compile(r"<title>([^<>]*)</title>")
+_SVG_TITLE = re.compile(r"(?:(?!<!--).)*?<title>([^<>]*)</title>", re.DOTALL)
 
 
 def nothing(element: ElementView) -> list[Node]:
@@ -67,7 +68,7 @@ def _icon_label(element: ElementView) -> list[Node]:
 
 
 def _svg(element: ElementView) -> list[Node]:
-    title = _SVG_TITLE.search(element.body)
+    title = _SVG_TITLE.match(element.body)
     if title and not element.text("aria-label"):
         return [Label([Markup(title[1])], in_anchor=False)]
     return _icon_label(element) or nothing(element)
@@ -105,7 +106,7 @@ def _preformatted_text(nodes: list[Node]) -> str:
             parts.append(literal_text([node]))
         elif node.name == "br":
             parts.append("\n")
-        elif node.name not in {"button", "script", "style"}:
+        elif node.name not in {"button", "script", "style"} and not has_hiding_attributes(node.props):
             parts.append(_preformatted_text(node.children))
     return "".join(parts)
 
@@ -191,7 +192,7 @@ def _raised_or_lowered(element: ElementView) -> list[Node]:
 
 
 def _template(element: ElementView) -> list[Node]:
-    """A browser shows no template. Vue shows its slots, and a condition in it cannot be decided here."""
+    """A browser shows no template. Vue shows its slots, and the reader has dropped those under a false condition."""
     if any(name.startswith(("#", "v-")) for name in element.props):
         return block(element)
     return nothing(element)

@@ -13,6 +13,37 @@ CASES = {
         "{% comment %}x{% endcomment %}\n\n{/* x\n\ny */}\n\n{# x #}\n\nc <script>x</script>",
         "a b\n\n| a |\n| --- |\n| b |\n\nc",
     ),
+    "comments-that-open-after-words.md": ("a <!-- x\n- x\n\n```\nx\n```\n-->\n\n- b <!-- x\n- x -->", "a\n\n- b"),
+    "opener-before-a-sample.md": ("Start with <!--\n\n```\n<!-- a -->\n```\n\nOr <!-- then\n\n```\nb -->\n```", SAME),
+    "longer-link-comments.md": ("a\n[x y]: #\n\n[//]: #\n  (x)\n\n[//]: # (x (x)\nx)\n\n[//]: (x x)", "a"),
+    "used-definitions.md": ("[a][_] [Top]\n\n[_]: #t\n[top]: #", "[a](/used-definitions#t) [Top](/used-definitions)"),
+    "comments-in-expressions.mdx": (
+        '{/* x */ "a"}\n\nb {/* x */ /* x */}\n\n> {\n> /* x */\n> }\n> c',
+        "a\n\nb\n\n> c",
+    ),
+    "brackets-in-jsx-text.mdx": (
+        "export const A = () => (\n  <p>1) x\n\n  x</p>\n)\n\n{false && <p>x :)</p>}\n\n{true && <p>a :(</p>}",
+        "a :(",
+    ),
+    "hidden-elements.md": (
+        '<div STYLE="Display: None">x</div>\n\na <span hidden>x\n\nx</span>\n\n<pre>b<i hidden>x</i></pre>\n\n'
+        'c <llm-exclude>x\n\nx</llm-exclude>\n\n<p v-if="false">x</p>',
+        "a\n\n```\nb\n```\n\nc",
+    ),
+    "sentence-that-starts-with-template.md": ("<template> holds markup.\n\nb", SAME),
+    "emoji-opens-a-callout.md": (":::tip\n:bulb: Try it.\n:::", "> **Tip**\n>\n> :bulb: Try it."),
+    "text-props.mdx": (
+        '<Step title="a" description="b">c</Step>\n\n<Tab title="d" description="e" />\n\n'
+        '<Image src="f.png" caption="g" />\n\n<Update label="h" tags={["i"]}>j</Update>',
+        "1. **a**\n\n   b\n\n   c\n\n**d**\n\ne\n\n![](f.png) g\n\n**h**\n\ni\n\nj",
+    ),
+    "fern-components.mdx": (
+        '<llms-ignore>x</llms-ignore>\n\n<llms-only>a</llms-only>\n\n<If roles={["staff"]}>x</If>\n\n'
+        '<If not roles={["staff"]}>b</If>\n\n<Feature flag="beta">x</Feature>\n\n'
+        '<Markdown src="/_parts/p.md" />\n\n<Code src="_parts/a.py" />',
+        "a\n\nb\n\nShared.\n\n```py\nprint('`')\n```",
+    ),
+    "styled-quote.md": ('> [!div class="nextstepaction"]\n> Go.', "> Go."),
     "jsx-comments.mdx": ("a{/* x */} b {/* x\n\ny */}\n\n$$5 {/* x */} $$6", "a b\n\n$$5 $$6"),
     "link-comments.md": ('[TODO]: # (x)\n[why]: <> "x"\n\n[A note to editors]: #\n\na\n[//]: # (x (y))', "a"),
     "markers-in-sentences.md": (

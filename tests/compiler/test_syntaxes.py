@@ -219,3 +219,60 @@ def test_titles(build):
 )
 def test_errors_cite_the_line_at_fault(run_build, page, place):
     assert place in run_build({"a.md": page, "b.txt": "1\n2\n3\n4"}).err
+
+
+def test_vue_conditions_are_evaluated_and_undecided_ones_are_left_out(build):
+    page = """\
+<p v-if="$frontmatter.beta">quokka</p>
+<p v-else-if="$frontmatter.plan === 'pro'">Pro.</p>
+<p v-else>quokka</p>
+
+<template v-if="isStaff">
+
+quokka
+
+</template>
+<template v-else>quokka</template>
+
+- a <b v-show="false">quokka</b> <b v-show="isOpen">b</b>
+"""
+    site = build(VITEPRESS | {"a.md": front("beta: false\nplan: pro", page)})
+    assert body(site, "/a") == "Pro.\n\n[omitted: conditional text]\n\n- a **b**"
+    assert "v-if isStaff" in site.warnings[0]
+
+
+def test_an_include_of_no_file_stays_in_a_vitepress_sample(build):
+    page = "Write `<!--@include: ./x.md-->`.\n\n```md\n<!--@include: ./x.md-->\n```"
+    assert body(build(VITEPRESS | {"a.md": page}), "/a") == page
+
+
+def test_jinja_hides_block_assignments_and_the_branch_that_an_expression_does_not_take(build):
+    page = """{% set x %}quokka{% endset %}{% if plan == '"' %}quokka{% endif %}{{ "quokka" if staff else "a" }}"""
+    site = build({"mkdocs.yml": MKDOCS + "plugins: [macros]\nextra: {staff: false, plan: pro}", "docs/a.md": page})
+    assert body(site, "/a") == "a"
+
+
+def test_every_form_of_comment_in_jekyll_is_left_out(build):
+    page = (
+        '{% comment %}{% comment %}x{% endcomment %}x{% endcomment %}{% #x "x %}a {::comment}x{:/comment}\n\n'
+        '{% if false and true or true %}x{% endif %}\n\nx\n{: hidden}\n\nx\n{: style="display: none"}'
+    )
+    site = build({"_config.yml": "title: Acme", "Gemfile": 'gem "jekyll"', "a.md": front("title: A", page)})
+    assert body(site, "/a") == "a"
+
+
+def test_a_gitbook_block_for_some_visitors_is_left_out(build):
+    page = "{% if visitor.claims.staff %}\nquokka\n{% endif %}"
+    site = build({".gitbook.yaml": "root: ./", "SUMMARY.md": "* [A](a.md)", "a.md": page})
+    assert body(site, "/a") == "[omitted: conditional text]"
+
+
+def test_indentation_in_a_definition_or_in_raw_html_is_not_code_in_mkdocs(build):
+    page = "Term\n:   a\n\n    <!-- x -->\n\n    b\n    {#b}\n\n<div>\n\n    <!-- x -->\n    <p>c</p>\n</div>"
+    site = build({"mkdocs.yml": MKDOCS, "docs/a.md": page})
+    assert body(site, "/a") == "Term\n\n- a\n\n  b\n\nc"
+
+
+def test_myst_labels_in_comments_and_conditional_blocks_are_left_out(build):
+    files = {"a.md": "{ref}`old`\n\n```{ifconfig} staff\nquokka\n```", "b.md": "# B\n\n<!--\n(old)=\n## quokka\n-->"}
+    assert not build({"conf.py": "extensions = ['myst_parser']"} | files).holds("quokka")

@@ -1,10 +1,10 @@
 """Scanner rules for code and formulas, in which nothing is markup."""
 
 import re
-from bisect import bisect_right
 
 from build_index.document.nodes import CodeBlock, Markup, MathBlock
-from build_index.readers.markdown.cursor import LEAD, Cursor, remove_margin
+from build_index.readers.markdown.cursor import Cursor
+from build_index.readers.markdown.lines import remove_margin
 from build_index.readers.markdown.spans import Leaf, Span
 
 _FENCE = re.compile(r"(`{3,}+(?=[^`\n]*$)|~{3,}+)(.*)", re.MULTILINE)
@@ -13,7 +13,6 @@ _DISPLAY_MATH_END = re.compile(r"\$\$")
 _NOT_IN_MATH = re.compile(r"\n\s*\n|`|<!--|\{/\*")
 # Prices come in pairs too, so a formula must hold something that only TeX has.
 _INLINE_MATH = re.compile(r"\$(?=[^\s$])(?=[^$\n]{0,300}?(?:\\[A-Za-z]|[_^]\{))[^$\n`]{1,1000}+(?<=\S)\$(?!\d)")
-_FENCED_CODE = re.compile(rf"^{LEAD}(`{{3,}}+(?!.*`)|~{{3,}}+)(?s:.*?)(?:^[ \t>]*+\1[`~]*[ \t]*$|\Z)", re.MULTILINE)
 
 
 class Fence:
@@ -83,12 +82,3 @@ def formula(cursor: Cursor, position: int) -> Span | None:
     if not cursor.starts_line(position):
         return Span(position, position + 2)
     return Leaf(position, closer.end(), [MathBlock(remove_margin(source, cursor.lead(position)))], is_block=True)
-
-
-def fenced_ranges(text: str) -> list[range]:
-    return [range(*found.span()) for found in _FENCED_CODE.finditer(text)]
-
-
-def is_in(ranges: list[range], position: int) -> bool:
-    index = bisect_right(ranges, position, key=lambda span: span.start) - 1
-    return index >= 0 and position in ranges[index]

@@ -15,8 +15,10 @@ UNKNOWN: Any = object()
 _CONSTANTS = {"true": "true", "false": "false", "none": "", "nil": "", "null": ""}
 # A key that these lack is known to be unset. Any other missing name could come from the site's code.
 _COMPLETE_NAMES = ("page", "include")
+_GENERATED_KEYS = frozenset({"url", "path", "file", "parent", "is_homepage"})  # except these, which generators set
 _URL_FILTERS = re.compile(r"\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*$")
 _DOTTED_NAME = re.compile(r"[$.]?([A-Za-z_][\w.-]*)")
+_STRING_OR_CONNECTIVE = re.compile(r"""("[^"]*"|'[^']*'|(?<=\s)(?:and|or)(?=\s))""")
 _MAX_LENGTH = 1_000
 
 
@@ -40,6 +42,13 @@ def is_true(code: str, names: Mapping[str, Any]) -> bool | None:
     return _truth(value_of(code, names))
 
 
+def grouped_from_right(code: str) -> str:
+    """Liquid gives `and` no precedence over `or`: it reads `a and b or c` as `a and (b or c)`."""
+    parts = _STRING_OR_CONNECTIVE.split(code)
+    grouped = [f"{part} (" if part in {"and", "or"} else part for part in parts]
+    return "".join(grouped) + ")" * (parts.count("and") + parts.count("or"))
+
+
 def _truth(value: Any) -> bool | None:
     if value is UNKNOWN:
         return None
@@ -61,7 +70,7 @@ def _look_up(path: str, names: Mapping[str, Any]) -> Any:
     if isinstance(value, str | list | dict):
         return value
     head, _, key = path.partition(".")
-    if head in _COMPLETE_NAMES and head in names and key:
+    if head in _COMPLETE_NAMES and head in names and key and key.partition(".")[0] not in _GENERATED_KEYS:
         return ""
     return UNKNOWN
 
@@ -83,6 +92,10 @@ def _evaluate(node: ast.expr, names: Mapping[str, Any]) -> Any:
             if deciding in verdicts:
                 return _as_value(deciding)
             return UNKNOWN if None in verdicts else _as_value(not deciding)
+        case ast.IfExp():
+            verdict = _truth(_evaluate(node.test, names))
+            if verdict is not None:
+                return _evaluate(node.body if verdict else node.orelse, names)
         case ast.Compare(ops=[operator], comparators=[right]):
             return _as_value(_compare(operator, _evaluate(node.left, names), _evaluate(right, names)))
     return UNKNOWN

@@ -8,17 +8,18 @@ from itertools import accumulate
 import pyromark
 
 from build_index.diagnostics import SourceError
+from build_index.readers.markdown.fences import fenced_ranges
+from build_index.readers.markdown.lines import LEAD
 from build_index.readers.markdown.source_text import SourceText
 from build_index.syntax import Syntax
-
-# Indentation, quote marks and list markers. The bound keeps a line of nothing else from being scanned again and again.
-LEAD = r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t]){0,200}+"
 
 _MAX_LEAD = 2_200
 _LEAD = re.compile(LEAD)
 _SPACES = re.compile(r"[ \t]{0,200}")
 _BLANK_TO_LINE_END = re.compile(r"[ \t]*+$", re.MULTILINE)
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|\Z|[-*+] |\d{1,9}[.)] |#{1,6} |\||<!--|```|~~~)")
+_LINK_LABEL = re.compile(r"\[([^\[\]\n]{1,200})\](?!:)")
+_DEFINITION_MARK = re.compile(r"^([ \t>]*+):(?=[ \t])", re.MULTILINE)
 _INDENTED_CODE = {"Start": {"CodeBlock": "Indented"}}
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_FOOTNOTES)
 
@@ -84,6 +85,15 @@ class Cursor:
         follows_span = self.last_span_end >= 0 and self.skip(_SPACES, self.last_span_end) == position
         return follows_span or self.starts_line(position)
 
+    @cached_property
+    def fences(self) -> list[range]:
+        return fenced_ranges(self.text)
+
+    @cached_property
+    def link_labels(self) -> set[str]:
+        """All that stands in square brackets, and so may use a link's definition."""
+        return {label.casefold() for label in _LINK_LABEL.findall(self.text)}
+
     def indented_code_end(self, position: int) -> int | None:
         """If CommonMark reads this place as part of an indented code block, return where that block ends."""
         start = self.line_start(position)
@@ -97,8 +107,12 @@ class Cursor:
 
     @cached_property
     def _indented_code(self) -> list[tuple[int, int]]:
+        text = self.text
+        if Syntax.DEFINITION_LISTS in self.syntax:
+            # The scanner makes each definition a list item, in which indentation is not code.
+            text = _DEFINITION_MARK.sub(r"\1-", text)
         offsets = []
-        for event, place in _PARSER.events_with_range(self.text, merge_text=True):
+        for event, place in _PARSER.events_with_range(text, merge_text=True):
             if event == _INDENTED_CODE:
                 offsets += [place["start"], place["end"]]
         # The parser counts bytes, and the scanner counts characters.
@@ -109,23 +123,3 @@ class Cursor:
 
     def error(self, position: int, message: str) -> SourceError:
         return self.source.error(position, message)
-
-
-def remove_margin(text: str, lead: str) -> str:
-    """Take from every line but the first as much of the lead's indentation and quote marks as it has."""
-    if not lead:
-        return text
-    margin = re.sub(r"[^>\s]", " ", lead)
-    return re.sub("\n" + "".join(f"{char}?+" for char in margin), "\n", text)
-
-
-def add_margin(text: str, lead: str) -> str:
-    """Keep every line but the first inside the list item or quote that the lead opens."""
-    return text.replace("\n", "\n" + re.sub(r"[^>\s]", " ", lead))
-
-
-def remove_quote_marks(text: str, lead: str) -> str:
-    depth = lead.count(">")
-    if not depth:
-        return text
-    return re.sub(rf"\n(?:[ \t]*+> ?){{1,{depth}}}", "\n", text)

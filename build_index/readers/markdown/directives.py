@@ -13,10 +13,11 @@ from build_index.syntax import Syntax
 _OPENER = re.compile(r"(:{3,}+|/{3,}+)[ \t]*+\{?([A-Za-z][\w.:-]*+)\}?(.*)")
 _CLOSER = re.compile(r"(:{3,}+|/{3,}+)(?=[ \t]*(?:$|</))", re.MULTILINE)
 _LEARN_DIRECTIVE = re.compile(r":::([a-z][a-z-]*+)( [^\n]*?)?:::|::: ?((?:zone|moniker)(?:-end)?)\b(.*)")
-_OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:.*|\n {4}(?:type|open|attrs|name|select|new):.*)*+")
+_SLASH_OPTIONS = re.compile(r"(?:\n {4}(?:type|open|attrs|name|select|new):.*)*+")
 _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]*([A-Za-z][\w-]*+)([^"\n]*)(?:"(.*)")?[ \t]*$""", re.MULTILINE)
 _TAB = re.compile(r"""===[+!]*[ \t]+"(.*)"[ \t]*$""", re.MULTILINE)
 _ALERT = re.compile(r"\[!(\w+)\][-+]?")
+_QUOTE_STYLE = re.compile(r"\[!div [^][\n]*\]")
 _INDENTED_LINES = re.compile(r"(?:\n[ \t]+\S.*)*+")
 _BRACKETED_TITLE = re.compile(r"\[(.*)\](?:\{[^{}]*\})?")
 _TRAILING_ATTRIBUTES = re.compile(r" ?\{(?:[#.][^{}]*|open)\}$")
@@ -58,10 +59,17 @@ def fenced_directive(cursor: Cursor, position: int) -> Span | None:
         return None
     if marks[0] == ":" and ("." in kind or (Syntax.PYTHON_MARKDOWN in cursor.syntax and not rest.strip())):
         return _api_reference(cursor, opener)
-    if "{" in opener[0][: len(marks) + 2] and kind in myst.LEAF_DIRECTIVES:
+    is_myst = "{" in opener[0][: len(marks) + 2]
+    if is_myst and kind in myst.LEAF_DIRECTIVES:
         return myst.colon_directive(cursor, opener)
 
-    tag = container(position, cursor.skip(_OPTIONS, opener.end()), kind, _title(rest))
+    # Only these two forms have options. In the others, a line such as `:bulb: Try it` is text.
+    body_start = opener.end()
+    if is_myst:
+        body_start = cursor.skip(myst.OPTIONS, body_start)
+    elif marks[0] == "/":
+        body_start = cursor.skip(_SLASH_OPTIONS, body_start)
+    tag = container(position, body_start, kind, _title(rest))
     if rest.rstrip().endswith(f" {marks}"):  # The whole container is on one line.
         tag.props["title"] = InlineSource("")
         tag.body_start = opener.start(3)
@@ -161,7 +169,10 @@ def _end_of_indented_body(cursor: Cursor, position: int, end: int) -> int:
 
 
 def alert(cursor: Cursor, position: int) -> Span | None:
-    """GitHub's `> [!NOTE]`."""
+    """GitHub's `> [!NOTE]`, and Microsoft Learn's `> [!div class="x"]`, which only styles the quote."""
+    style = cursor.match(_QUOTE_STYLE, position)
+    if style and ">" in cursor.lead(position):
+        return Leaf(position, style.end(), [])
     found = cursor.match(_ALERT, position)
     if not found or ">" not in cursor.lead(position) or cursor.text.startswith("(", found.end()):
         return None

@@ -22,7 +22,7 @@ _HIDES_BODY = re.compile(
 _RENDERS_MARKDOWN = re.compile(r"markdownify|RenderString")
 _HOLDS_MARKUP = re.compile(r"```|~~~|\{\{[<%]|\{%")
 _INDENTED_CODE_LINE = re.compile(r"^[ \t]+(?![-*+>] |\d+[.)] |<)\S", re.MULTILINE)
-_LIST_OR_LINK_OR_TAG = re.compile(r"^(?:[-*+]|\d+[.)]) |\]\(|</(?:a|div|p|span)>", re.MULTILINE)
+_SIGN_OF_PROSE = re.compile(r"^(?:[-*+]|\d+[.)]) |\]\(|</(?:a|div|p|span)>|<!--", re.MULTILINE)
 _MAX_TEMPLATE_BYTES = 100_000
 
 
@@ -79,7 +79,7 @@ def holds_code(tag: Tag, body: str, context: PageContext, *, renders_markdown: b
     if "lang" in tag.props or "language" in tag.props:
         return True
     # With nothing else to go by, indentation outside a list is a sign of code.
-    return bool(_INDENTED_CODE_LINE.search(body)) and not _LIST_OR_LINK_OR_TAG.search(body)
+    return bool(_INDENTED_CODE_LINE.search(body)) and not _SIGN_OF_PROSE.search(body)
 
 
 @cache

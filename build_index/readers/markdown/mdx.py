@@ -1,19 +1,27 @@
 """Scanner rules for the JavaScript in a page. They find where it ends, and `modules` parses it."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
+from build_index import javascript
 from build_index.readers.markdown.cursor import Cursor
+from build_index.readers.markdown.lines import remove_quote_marks
 from build_index.readers.markdown.spans import Module, Span, Value
 from build_index.syntax import Syntax
 
 IMPORTS_COMPONENT = re.compile(r"^import [A-Z{].{0,300} from ['\"]", re.MULTILINE)
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\]|\\[\s\S])*+`"""
-_COMMENT = r"(?<![:\w])//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_COMMENT = r"(?<![:\w])//.*|/\*"
+_COMMENT_END = re.compile(r"\*/")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n|\Z")
 # An apostrophe after a letter belongs to the text of some JSX, and opens no string.
 _TOKEN = re.compile(rf"{_COMMENT}|(?<!\w)(?:{_STRING})|(?<=\w)`(?:[^`\\]|\\[\s\S])*+`|[][(){{}}]|\n[ \t]*\n")
+_BINDING = r"(?:[\w$]++|\*\s*as\s+[\w$]++|\{(?:[\w$,\s]|//.*+|/\*[^*]*+\*/)*+\})"
+_BINDINGS = rf"(?:type\s+)?{_BINDING}(?:\s*,\s*{_BINDING})?"
 _IMPORT = re.compile(
-    r"""(?:import\s*(?:(?:[\w$*,\s{}]|//.*\n){1,5000}?\bfrom\s*)?(['"])[^'"\n]+\1(?:\s*with\s*\{[^{}]*\})?;? *)+"""
+    rf"""(?:import\s*(?:{_BINDINGS}\s*from\s*)?(['"])[^'"\n]+\1(?:\s*with\s*\{{[^{{}}]*\}})?;? *)+"""
     r"(?:[ \t]*//.*|[ \t]*/\*.*\*/)?"
 )
 _EXPORT = re.compile(
@@ -21,6 +29,8 @@ _EXPORT = re.compile(
 )
 _ATTRIBUTE_LIST = re.compile(r"\{[#:%]|\{ ?[#.]\w")
 _VUE_VALUE = re.compile(r"\{\{\s*(\$(?:frontmatter|params)\.[\w.]+)\s*\}\}")
+_MAX_JSX_LENGTH = 20_000  # of an export whose end only the parser can find
+_MAX_JSX_BLANK_LINES = 20
 
 
 def end_of_expression(cursor: Cursor, start: int) -> int | None:
@@ -34,21 +44,52 @@ def _end_of_code(cursor: Cursor, start: int, *, is_statement: bool) -> int | Non
     if start in cursor.unclosed_brackets:
         return None
     opened: list[int] = []
-    for token in _TOKEN.finditer(cursor.text, start, cursor.end):
+    # The text in JSX may hold a lone bracket, as in "1)", but never a lone brace.
+    openers, closers = ("([{", ")]}") if is_statement else ("{", "}")
+    for token in _tokens(cursor, start):
         mark = token[0][0]
-        if mark in "([{":
+        if mark in openers:
             opened.append(token.start())
-        elif mark in ")]}" and opened:
+        elif mark in closers and opened:
             opened.pop()
         if opened:
             continue
         if not is_statement:
-            return token.end() if mark == "}" else None
+            return token.end()
         if mark == "\n":
             return token.start()
     # Remembering these keeps a page of stray braces from being scanned once for each.
     cursor.unclosed_brackets.update(opened)
     return cursor.end if is_statement and not opened else None
+
+
+def _tokens(cursor: Cursor, position: int) -> Iterator[re.Match[str]]:
+    """Yield the tokens that are outside block comments."""
+    while token := _TOKEN.search(cursor.text, position, cursor.end):
+        position = token.end()
+        if token[0] != "/*":
+            yield token
+            continue
+        comment_end = cursor.find(_COMMENT_END, position)
+        if not comment_end:
+            return
+        position = comment_end.end()
+
+
+def _end_of_export(cursor: Cursor, start: int) -> int | None:
+    """Counting brackets finds the end, unless the text in some JSX has a lone one. Then the parser decides."""
+    counted_end = _end_of_code(cursor, start, is_statement=True)
+    if counted_end is not None and _is_complete(cursor.text[start:counted_end]):
+        return counted_end
+    blank_lines = _BLANK_LINE.finditer(cursor.text, start, min(cursor.end, start + _MAX_JSX_LENGTH))
+    for blank_line in islice(blank_lines, _MAX_JSX_BLANK_LINES):
+        if not javascript.parse(cursor.text[start : blank_line.start()]).has_error:
+            return blank_line.start()
+    return counted_end
+
+
+def _is_complete(code: str) -> bool:
+    return "<" not in code or not javascript.parse(code).has_error
 
 
 def module_statement(cursor: Cursor, position: int) -> Span | None:
@@ -59,7 +100,7 @@ def module_statement(cursor: Cursor, position: int) -> Span | None:
         return Module(position, statement.end())
     if not cursor.match(_EXPORT, position) or cursor.lead(position):
         return None
-    end = _end_of_code(cursor, position, is_statement=True)
+    end = _end_of_export(cursor, position)
     if end is None:
         raise cursor.error(position, "this export has a bracket that is never closed.")
     return Module(position, end)
@@ -76,4 +117,4 @@ def expression(cursor: Cursor, position: int) -> Span | None:
     end = end_of_expression(cursor, position)
     if end is None:
         return None
-    return Value(position, end, cursor.text[position + 1 : end - 1])
+    return Value(position, end, remove_quote_marks(cursor.text[position + 1 : end - 1], cursor.lead(position)))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from build_index import javascript
-from build_index.data import Computed, Data
+from build_index.data import Computed, Data, truth
 from build_index.document.nodes import Fragment
 from build_index.files import is_markdown
 from build_index.readers.markdown.context import PageContext
@@ -52,6 +52,13 @@ def evaluate(code: str, file: str, names: Data) -> Any:
         # Most of a sample is still worth having, and `${…}` shows what is missing from it.
         return _SLOT.sub(lambda slot: _filled(slot, file, names), path[1:-1])
     return value
+
+
+def is_truthy(value: Any) -> bool:
+    """Values are kept as text, so "false" and "0" must count as false."""
+    if isinstance(value, str) and truth(value) is False:
+        return False
+    return bool(value)
 
 
 def _filled(slot: re.Match[str], file: str, names: Data) -> str:

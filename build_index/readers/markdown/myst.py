@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from build_index.document.nodes import Anchor, Code, CodeBlock, Element, List, ListItem, Node, Omission, Paragraph, Text
 from build_index.document.slugs import sphinx_slug
-from build_index.readers.markdown.code import Fence, fenced_ranges, is_in
-from build_index.readers.markdown.cursor import Cursor, remove_margin
+from build_index.readers.markdown.code import Fence
+from build_index.readers.markdown.cursor import Cursor
+from build_index.readers.markdown.fences import fenced_ranges, is_in
+from build_index.readers.markdown.lines import remove_margin
 from build_index.readers.markdown.spans import Family, InlineSource, Leaf, Span, Tag
 from build_index.syntax import Syntax
 
@@ -21,8 +23,9 @@ _COMPONENTS = {
     "raw": "Fragment",
 }
 _UNSHOWN_DIRECTIVES = frozenset({"contents", "title", "testsetup", "testcleanup", "todo", "meta"})
-LEAF_DIRECTIVES = frozenset(
-    {"include", "literalinclude", "toctree", "rubric", "only", *_CODE_DIRECTIVES, *_COMPONENTS, *_UNSHOWN_DIRECTIVES}
+_CONDITIONS = frozenset({"only", "ifconfig"})
+LEAF_DIRECTIVES = frozenset({"include", "literalinclude", "toctree", "rubric"}).union(
+    _CONDITIONS, _CODE_DIRECTIVES, _COMPONENTS, _UNSHOWN_DIRECTIVES
 )
 # The text after the name of these is their first paragraph. After any other container it is the title.
 PROSE_DIRECTIVES = frozenset(
@@ -39,6 +42,7 @@ _ROLE_OR_DIRECTIVE_HINT = re.compile(r"\{(?:(?<=```\{|:::\{|`` \{|:: \{)|[a-z:]{
 _OPTION = re.compile(r"([\w-]+):[ \t]*(.*)")
 _LABEL = re.compile(r"\(([^()\s]+)\)=[ \t]*$", re.MULTILINE)
 _LABELLED_HEADING = re.compile(r"^\(([^()\s]+)\)=[ \t]*$(?=(?:\s*\([^()\s]+\)=){0,5}\s*(?:#+ (.*))?)", re.MULTILINE)
+_HTML_COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 _COMMENT = re.compile(r"%.*")
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}`([^`]{1,1000})`")
 _COMMON_ROLE = r"(?:py:)?(?:ref|doc|meth|class|func|mod|obj|attr|term|data|exc)"
@@ -62,12 +66,13 @@ def resembles_myst(text: str) -> bool:
 
 
 def labels_in(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each label outside code, with the source of the heading that it stands above."""
+    """Yield each label outside code and comments, with the source of the heading that it stands above."""
     if "=" not in text or ")=" not in text:  # Looking for one character is many times faster.
         return
     samples = fenced_ranges(text)
+    comments = [range(*found.span()) for found in _HTML_COMMENT.finditer(text) if not is_in(samples, found.start())]
     for label in _LABELLED_HEADING.finditer(text):
-        if not is_in(samples, label.start()):
+        if not is_in(samples, label.start()) and not is_in(comments, label.start()):
             yield label[1], label[2] or ""
 
 
@@ -140,7 +145,7 @@ def _include_props(file: str, options: dict[str, str], *, is_code: bool) -> dict
 
 
 def _leaf_nodes(name: str, argument: str, options: dict[str, str], body: str) -> list[Node]:
-    if name == "only":
+    if name in _CONDITIONS:
         return [Omission("conditional text")]
     if name in _UNSHOWN_DIRECTIVES or "hidden" in options or "hide" in options:
         return []

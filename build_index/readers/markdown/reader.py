@@ -7,18 +7,19 @@ from typing import Any
 
 import pyromark
 
-from build_index.data import Computed, Data, dig, table_at, truth
+from build_index.data import Computed, Data, dig, table_at, text_at
 from build_index.document.nodes import MAX_DEPTH, Code, CodeBlock, Element, Fragment, Link, Markup, Node, Omission
 from build_index.document.tree import find_all, has_blocks, unwrap
 from build_index.files import is_markdown
 from build_index.readers.html.fragment import read_html
 from build_index.readers.markdown import commonmark, excerpts, hugo, myst
 from build_index.readers.markdown.context import PageContext
-from build_index.readers.markdown.cursor import Cursor, remove_margin
+from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.escapes import escapes_everything
 from build_index.readers.markdown.includes import describe_omitted, source_of
+from build_index.readers.markdown.lines import remove_margin
 from build_index.readers.markdown.mdx import IMPORTS_COMPONENT
-from build_index.readers.markdown.modules import JsxComponent, Partial, evaluate, jsx_branches, module_names
+from build_index.readers.markdown.modules import JsxComponent, Partial, evaluate, is_truthy, jsx_branches, module_names
 from build_index.readers.markdown.scanner import scan
 from build_index.readers.markdown.shortcodes import ESCAPED_SHORTCODE
 from build_index.readers.markdown.skeleton import Skeleton, body_skeleton, dedented_body, page_skeleton
@@ -27,13 +28,14 @@ from build_index.readers.markdown.source_text import SourceText
 from build_index.readers.markdown.spans import Expression, Family, InlineSource, Leaf, Span, Tag, Value
 from build_index.readers.markdown.templates import preprocess
 from build_index.readers.markdown.text_includes import MISSING_PART
+from build_index.readers.markdown.vue import VueConditions
 from build_index.site.includes import IncludedFile, Refusal
 from build_index.syntax import Syntax
 
 _RAW_HTML_PROPS = ("set:html", "dangerouslySetInnerHTML.__html")
 # Braces around anything else, such as `{id}` or `{a, b}`, are most often a placeholder in a sentence.
-_SURELY_CODE = re.compile(r"=>|\bprops\.|\w\(.*\)|&&|\?.*:|<[A-Za-z>]", re.DOTALL)
-_ONLY_COMMENTS = re.compile(r"(?:\s*//.*)+\s*")
+_SURELY_CODE = re.compile(r"=>|\bprops\.|\w\(.*\)|&&|\|\||/\*|\?.*:|<[A-Za-z>]", re.DOTALL)
+_ONLY_COMMENTS = re.compile(r"(?:\s*+(?://.*+|/\*(?:[^*]|\*(?!/))*+\*/))++\s*")
 _MAX_COMPONENT_USES = 20_000  # Components that use each other could otherwise double at each step.
 
 
@@ -43,6 +45,8 @@ def read_markdown(source: SourceText, context: PageContext, *, is_inline: bool =
 
 
 class _Budget:
+    """What a page has used of its limits. The files and components that it takes in share it."""
+
     def __init__(self) -> None:
         self.depth = 0
         self.component_uses = 0
@@ -89,6 +93,7 @@ class _Reader:
         self._context = context
         self._budget = budget
         self._spans = scan(cursor)
+        self._may_share_definitions = bool(self._spans) and "]:" in cursor.text
         self._escapes_parentheses = escapes_everything(cursor.text)
         self._shows_values = True
         self._names = names
@@ -101,16 +106,21 @@ class _Reader:
     def _parse(self, skeleton: Skeleton, position: int, *, is_inline: bool) -> list[Node]:
         text = self._cursor.text
         slots = []
+        vue_conditions = VueConditions(self._context, self._cursor.syntax)
         for span, is_block in skeleton.spans:
             source = text[span.start : span.end]
             if "\n" in source:
                 source = remove_margin(source, self._cursor.lead(span.start))
-            nodes = self._nodes(span, is_block)
+            nodes = None
+            if isinstance(span, Tag) and self._shows_values:
+                nodes = vue_conditions.replacement(span)
+            if nodes is None:
+                nodes = self._nodes(span, is_block)
             if has_blocks(nodes):
                 # They may stand in a paragraph or a cell. The pass over elements gives them their place.
                 nodes = [Element(nodes, "Fragment", is_block=True)]
             slots.append(Slot(nodes, source, is_block))
-        find_definition = self._find_definition if self._spans and "]:" in text else None
+        find_definition = self._find_definition if self._may_share_definitions else None
         settings = commonmark.ParseOptions(skeleton.has_indented_code, self._escapes_parentheses, find_definition)
         parse = commonmark.parse_inline if is_inline else commonmark.parse_blocks
         try:
@@ -164,6 +174,8 @@ class _Reader:
             return self._include(str(target), props, tag.start, is_required=is_required)
         if tag.name == "Snippet" and isinstance(props.get("file"), str):
             return self._include(f"/snippets/{props['file']}", {}, tag.start)
+        if tag.name in {"Markdown", "Code"} and not body and isinstance(props.get("src"), str):
+            return self._fern_include(tag, props)
         if tag.name.startswith("{"):
             return self._own_shortcode(tag, props, body, is_block)
 
@@ -244,7 +256,7 @@ class _Reader:
             value = evaluate(condition or "true", self._cursor.source.name, self._names)
             if isinstance(value, Computed):
                 return None
-            if value and not (isinstance(value, str) and truth(value) is False):
+            if is_truthy(value):
                 return unwrap(self._read_text(markup, self._names))
         return []
 
@@ -275,6 +287,11 @@ class _Reader:
                 return self._included_markdown(file, text, props)
         language = options.get("lang") or Path(file.path).suffix[1:]
         return [CodeBlock(text.strip("\n"), f"{language} {options.get('meta', '')}".strip())]
+
+    def _fern_include(self, tag: Tag, props: Data) -> list[Node]:
+        if tag.name == "Code":
+            props = props | {"lang": text_at(props, "language") or Path(props["src"]).suffix[1:]}
+        return self._include(props["src"], props, tag.start)
 
     def _included_markdown(self, file: IncludedFile, text: str, props: Data) -> list[Node]:
         props = table_at(file.front_matter.fields, "params") | props

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from build_index.document.html_names import BLOCK_ELEMENTS
 from build_index.document.nodes import MAX_DEPTH, Text
 from build_index.readers.markdown import code, comments, directives, include_lines, mdx, myst, shortcodes, tags
-from build_index.readers.markdown.cursor import LEAD, Cursor
+from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.inlines import EMPTY_ANCHOR
+from build_index.readers.markdown.lines import LEAD
 from build_index.readers.markdown.slots import PLACEHOLDER
 from build_index.readers.markdown.spans import (
     ClosingTag,
@@ -27,7 +28,7 @@ from build_index.syntax import Syntax
 
 Rule = Callable[[Cursor, int], Span | None]
 
-_LINE_MARKS = r":::|///|!!!|\?\?\?|===|~~~|<<<|import[ {]|export |\(\S+\)=|%|\[[^\]\n]{1,200}\]:|#{1,6}[^\s#]"
+_LINE_MARKS = r":::|:[ \t]|///|!!!|\?\?\?|===|~~~|<<<|import[ {]|export |\(\S+\)=|%|\[[^\]\n]{1,200}\]:|#{1,6}[^\s#]"
 # This passes over all that no rule needs to see: words, escaped marks, simple code spans and empty anchors.
 _PLAIN = re.compile(
     rf"(?:[^`<{{$\n!:{PLACEHOLDER}]++|\n(?=[\nA-Z])|\n(?!{LEAD}(?:{_LINE_MARKS}))|:(?!::)|(?<!\[)!"
@@ -54,6 +55,13 @@ def _heading_without_space(cursor: Cursor, position: int) -> Span | None:
         return None
     end = cursor.skip(_HASHES, position)
     return Replacement(position, end, cursor.text[position:end] + " ")
+
+
+def _definition(cursor: Cursor, position: int) -> Span | None:
+    """CommonMark has no definition lists, and would read a definition's later paragraphs as code."""
+    if Syntax.DEFINITION_LISTS not in cursor.syntax or not cursor.text.startswith((": ", ":\t"), position):
+        return None
+    return Replacement(position, position + 1, "-")
 
 
 def _literal_placeholder(cursor: Cursor, position: int) -> Span:
@@ -94,7 +102,7 @@ def _fenced_container(cursor: Cursor, fence: code.Fence, name: str, argument: st
 
 # The rules to try, by the first character of what they match.
 _LINE_RULES: dict[str, tuple[Rule, ...]] = {
-    ":": (directives.fenced_directive,),
+    ":": (directives.fenced_directive, _definition),
     "/": (directives.fenced_directive,),
     "!": (directives.indented_directive,),
     "?": (directives.indented_directive,),

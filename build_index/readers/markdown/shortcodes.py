@@ -8,7 +8,8 @@ from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.spans import ClosingTag, Family, IfUnclosed, Leaf, Span, Tag
 from build_index.syntax import Syntax
 
-ARGUMENTS = r"""(?:"(?:[^"\\]|\\.){0,5000}+"|`[^`]{0,5000}+`|[^"{}%>]|[%>](?!\})|\{[^{}]*+\})*+"""
+_QUOTED = r""""(?:[^"\\]|\\.){0,5000}+"|`[^`]{0,5000}+`|(?<=[\s=(])'[^'\n{}]{0,200}+'"""
+ARGUMENTS = rf"""(?:{_QUOTED}|[^"{{}}%>]|[%>](?!\}})|\{{[^{{}}]*+\}})*+"""
 ESCAPED_SHORTCODE = re.compile(r"(\{\{[<%])/\*(.{0,2000}?)\*/([>%]\}\})", re.DOTALL)
 
 _SHORTCODE = re.compile(rf"\{{\{{[<%]-?\s*+(/\s*)?([\w./-]++)({ARGUMENTS})[>%]\}}\}}")

@@ -4,9 +4,11 @@ import re
 from typing import NamedTuple
 
 from build_index.document.html_names import INLINE_ELEMENTS
-from build_index.readers.markdown.cursor import Cursor, remove_quote_marks
+from build_index.readers.markdown.cursor import Cursor
+from build_index.readers.markdown.lines import remove_quote_marks
 from build_index.readers.markdown.slots import BLOCK_PLACEHOLDER, PLACEHOLDER
 from build_index.readers.markdown.spans import Family, Leaf, Module, Replacement, Span, Tag
+from build_index.syntax import Syntax
 
 _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
 _TABLE_CONTINUES = re.compile(r"[ \t]*\n[ \t>]*(?:\||<!--.*-->[ \t]*\n[ \t>]*\|)")
@@ -53,6 +55,8 @@ def _has_indented_code(cursor: Cursor, tag: Tag) -> bool:
         return False
     if tag.family is Family.DIRECTIVE:
         return True
+    if tag.family is Family.HTML and Syntax.PYTHON_MARKDOWN in cursor.syntax and "markdown" not in tag.props:
+        return False  # MkDocs reads no Markdown in such an element.
     first_child = tag.children[0] if tag.children else None
     if isinstance(first_child, Tag) and first_child.name == "summary":
         return bool(cursor.match(_BLANK_LINE_FOLLOWS, first_child.end))

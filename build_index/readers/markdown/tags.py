@@ -4,11 +4,13 @@ import html
 import re
 from typing import Any
 
-from build_index.document.html_names import BLOCK_ELEMENTS, HTML_ELEMENTS, VOID_ELEMENTS
+from build_index.document.html_names import BLOCK_ELEMENTS, HTML_ELEMENTS, INLINE_ELEMENTS, VOID_ELEMENTS
 from build_index.document.nodes import LineBreak, Markup
+from build_index.document.visibility import has_hiding_attributes
 from build_index.readers.html.fragment import read_html
 from build_index.readers.markdown.comments import find_closer, html_comment
-from build_index.readers.markdown.cursor import Cursor, remove_margin
+from build_index.readers.markdown.cursor import Cursor
+from build_index.readers.markdown.lines import remove_margin
 from build_index.readers.markdown.mdx import end_of_expression
 from build_index.readers.markdown.spans import ClosingTag, Expression, Family, IfUnclosed, Leaf, Span, Tag
 from build_index.syntax import Syntax
@@ -29,7 +31,10 @@ _OLD_CAPITALS = frozenset(
     ["A", "B", "I", "P", "BR", "HR", "IMG", "UL", "OL", "LI", "DIV", "SPAN", "PRE", "CODE", "EM", "STRONG", "H1", "H2"]
 ) | {"H3", "TABLE", "THEAD", "TBODY", "TR", "TD", "TH", "SCRIPT", "STYLE"}
 _HAS_OPTIONAL_END = frozenset({"li", "dt", "dd", "tr", "td", "th", "thead", "tbody"})
-_OWN_ELEMENTS = frozenset({"include", "llm-only", "llm-exclude"})
+_NOT_FOR_AGENTS = frozenset({"llm-exclude", "llms-ignore"})
+_OWN_ELEMENTS = _NOT_FOR_AGENTS | {"include", "llm-only", "llms-only"}
+# Each of these components shows its content only to the readers that the prop names.
+_AUDIENCE_PROPS = {"Visibility": "for", "If": "roles", "Feature": "flag"}
 
 
 def angle_bracket(cursor: Cursor, position: int) -> Span | None:
@@ -83,6 +88,8 @@ def _opening_tag(cursor: Cursor, found: re.Match[str]) -> Span | None:
     props, tag_end = _read_attributes(cursor, found.end())
     if tag_end is None:
         return None
+    if family is Family.HTML and not cursor.is_mdx:
+        props = {key.lower(): value for key, value in props.items()}
     tag = Tag(start, tag_end.end(), family, name, props, body_start=tag_end.end(), body_end=tag_end.end())
     starts_block = cursor.starts_block(start)
     if tag_end[0] == "/>" or name in VOID_ELEMENTS:
@@ -91,7 +98,8 @@ def _opening_tag(cursor: Cursor, found: re.Match[str]) -> Span | None:
         return _raw_text_element(cursor, tag)
 
     tag.key = f"<{name}>"
-    if not starts_block and not (cursor.ends_line(tag.end) and name not in HTML_ELEMENTS - BLOCK_ELEMENTS):
+    opens_block = starts_block or (cursor.ends_line(tag.end) and name not in INLINE_ELEMENTS)
+    if not opens_block and not _may_hide(tag):
         tag.close_before = cursor.paragraph_end(start)
     tag.if_unclosed = _if_unclosed(cursor, tag, starts_block)
     return tag
@@ -105,19 +113,26 @@ def _is_empty_element(cursor: Cursor, tag: Tag) -> bool:
 
 
 def _if_unclosed(cursor: Cursor, tag: Tag, starts_block: bool) -> IfUnclosed:
-    if tag.family is Family.COMPONENT and tag.name != "llm-exclude":
+    if tag.family is Family.COMPONENT and tag.name not in _NOT_FOR_AGENTS:
         return IfUnclosed.PROSE
     has_values = any(value != "true" for value in tag.props.values())
-    is_in_layout = starts_block and (tag.name in BLOCK_ELEMENTS or cursor.ends_line(tag.end))
+    # A sentence may start by naming `<template>`, which as an element would hide the rest of the page.
+    is_block = tag.name in BLOCK_ELEMENTS and (tag.name != "template" or bool(tag.props))
+    is_in_layout = starts_block and (is_block or cursor.ends_line(tag.end))
     if not is_in_layout and not has_values and tag.name not in _HAS_OPTIONAL_END:
         return IfUnclosed.PROSE
     if tag.name in _HAS_OPTIONAL_END or (is_in_layout and _may_hide(tag)):
+        return IfUnclosed.EXTENDS
+    if tag.name == "template" and cursor.is_alone(tag.start, tag.end):
         return IfUnclosed.EXTENDS
     return IfUnclosed.EMPTY
 
 
 def _may_hide(tag: Tag) -> bool:
-    return tag.name in {"template", "llm-exclude"} or "hidden" in tag.props or "none" in str(tag.props.get("style"))
+    """Such an element holds all up to its closing tag, even where it opens in a sentence and closes in another."""
+    if tag.name in _NOT_FOR_AGENTS or _AUDIENCE_PROPS.get(tag.name) in tag.props:
+        return True
+    return "v-if" in tag.props or has_hiding_attributes(tag.props)
 
 
 def _raw_text_element(cursor: Cursor, tag: Tag) -> Span | None:

@@ -4,19 +4,26 @@ import re
 from dataclasses import dataclass, field
 
 from build_index.document.nodes import MAX_DEPTH
-from build_index.readers.markdown.code import fenced_ranges, is_in
+from build_index.readers.markdown.fences import fenced_ranges, is_in
+from build_index.readers.markdown.lines import ends_line, is_alone, lead_before, starts_line
 from build_index.readers.markdown.shortcodes import ARGUMENTS
 from build_index.readers.markdown.source_text import SourceText
-from build_index.readers.markdown.text_includes import ends_line, is_alone, lead_before, starts_line
+from build_index.syntax import Syntax
 
-_STATEMENT = re.compile(rf"(?<!\{{)\{{%[-+]?\s*+(/?\w[\w-]*(?<!-)|#(?=\s))({ARGUMENTS})%\}}")
+_STATEMENT = re.compile(rf"(?<!\{{)\{{%[-+]?\s*+(/?\w[\w-]*(?<!-))({ARGUMENTS})%\}}")
 _JINJA_COMMENT = r"\{#(?![\w:.-]+(?: [^{}#\n]*)?\})"
 _JINJA_COMMENT_END = re.compile(r"#\}")
-_STATEMENT_OR_COMMENT = re.compile(f"{_STATEMENT.pattern}|{_JINJA_COMMENT}")
-_BLOCKS = frozenset({"if", "unless", "for", "case", "capture", "macro"})
+_LIQUID_COMMENT = r"\{%-?\s*+#"
+_LIQUID_COMMENT_END = re.compile(r"%\}")
+_PATTERNS = {
+    Syntax.JINJA: re.compile(f"{_STATEMENT.pattern}|{_JINJA_COMMENT}"),
+    Syntax.LIQUID: re.compile(f"{_STATEMENT.pattern}|{_LIQUID_COMMENT}"),
+}
+_BLOCKS = frozenset({"if", "unless", "for", "case", "capture", "macro", "set"})
 _BRANCHES = frozenset({"else", "elif", "elsif", "when"})
 _VERBATIM_ENDS = {name: re.compile(rf"\{{%[-+]?\s*end{name}\s*[-+]?%\}}") for name in ("raw", "comment")}
-_SIMPLE = frozenset({"set", "assign", "#", "link", "post_url", "include", "include_relative", "include-markdown"})
+_COMMENT_MARK = re.compile(r"\{%[-+]?\s*(end)?comment\s*[-+]?%\}")
+_SIMPLE = frozenset({"liquid", "assign", "link", "post_url", "include", "include_relative", "include-markdown"})
 
 
 @dataclass
@@ -29,7 +36,7 @@ class Statement:
 
 
 @dataclass
-class Block:
+class TemplateBlock:
     """A statement with a body, such as `if`, followed by its other branches."""
 
     branches: list[Statement]
@@ -40,13 +47,15 @@ class Raw(str):
     """Text in which nothing is filled in."""
 
 
-Part = str | Statement | Block
+Part = str | Statement | TemplateBlock
 
 
-def parse_template(source: SourceText, *, is_native: bool, has_comments: bool, includes_anywhere: bool) -> list[Part]:
+def parse_template(
+    source: SourceText, language: Syntax | None, *, is_native: bool, includes_anywhere: bool
+) -> list[Part]:
     """Without a generator that has templates, only blocks that take up whole lines outside code count."""
     parser = _Parser(source, is_native, includes_anywhere)
-    return parser.parse(_STATEMENT_OR_COMMENT if has_comments else _STATEMENT)
+    return parser.parse(_PATTERNS[language] if language else _STATEMENT)
 
 
 class _Parser:
@@ -57,7 +66,7 @@ class _Parser:
         self._includes_anywhere = includes_anywhere
         self._samples = [] if is_native else fenced_ranges(source.text)
         self._root: list[Part] = []
-        self._open: list[Block] = []
+        self._open: list[TemplateBlock] = []
         self._copied = 0
         self._missing_ends: set[re.Pattern[str]] = set()
 
@@ -93,10 +102,11 @@ class _Parser:
     def _read(self, found: re.Match[str]) -> None:
         name = found[1]
         if name is None:
-            self._read_verbatim(found, _JINJA_COMMENT_END, is_shown=False)
+            closing = _JINJA_COMMENT_END if found[0] == "{#" else _LIQUID_COMMENT_END
+            self._read_verbatim(found, closing, is_shown=False)
         elif name in _VERBATIM_ENDS:
             self._read_verbatim(found, _VERBATIM_ENDS[name], is_shown=name == "raw")
-        elif name in _SIMPLE:
+        elif name in _SIMPLE or (name == "set" and "=" in found[2]):
             self._copy_until(found.start(), found.end())
             self._parts.append(Statement(name, found[2], *found.span()))
         elif name in _BLOCKS:
@@ -111,12 +121,12 @@ class _Parser:
     def _open_block(self, statement: Statement) -> None:
         if len(self._open) >= MAX_DEPTH:
             raise self._source.error(statement.start, f"templates are nested more than {MAX_DEPTH} deep.")
-        block = Block([statement])
+        block = TemplateBlock([statement])
         self._parts.append(block)
         self._open.append(block)
 
     def _read_verbatim(self, found: re.Match[str], closing: re.Pattern[str], *, is_shown: bool) -> None:
-        closer = None if closing in self._missing_ends else closing.search(self._text, found.end())
+        closer = None if closing in self._missing_ends else self._find_end(found, closing)
         if not closer:
             self._missing_ends.add(closing)
             if self._is_native and found[1] == "comment":
@@ -131,6 +141,16 @@ class _Parser:
         self._copy_until(start, end)
         if is_shown:
             self._parts.append(Raw(self._text[body_start:body_end]))
+
+    def _find_end(self, opener: re.Match[str], closing: re.Pattern[str]) -> re.Match[str] | None:
+        if opener[1] != "comment" or not self._is_native:
+            return closing.search(self._text, opener.end())
+        depth = 1  # Liquid's comments nest.
+        for mark in _COMMENT_MARK.finditer(self._text, opener.end()):
+            depth += -1 if mark[1] else 1
+            if depth == 0:
+                return mark
+        return None
 
     def _take(self, found: re.Match[str]) -> Statement:
         start, end = self._span(found)

@@ -9,12 +9,12 @@ from build_index.document.inline import fence_for, omission_mark
 from build_index.files import is_markdown
 from build_index.readers.markdown import conditions
 from build_index.readers.markdown.context import PageContext
-from build_index.readers.markdown.cursor import add_margin
 from build_index.readers.markdown.hugo import expand_values
+from build_index.readers.markdown.lines import add_margin, lead_before
 from build_index.readers.markdown.shortcodes import parse_arguments
 from build_index.readers.markdown.source_text import SourceText
-from build_index.readers.markdown.template_parser import Block, Part, Raw, Statement, parse_template
-from build_index.readers.markdown.text_includes import Paste, expand_text_includes, lead_before, paste
+from build_index.readers.markdown.template_parser import Part, Raw, Statement, TemplateBlock, parse_template
+from build_index.readers.markdown.text_includes import Paste, expand_text_includes, paste
 from build_index.site.includes import IncludedFile, Refusal
 from build_index.syntax import Syntax
 
@@ -95,9 +95,8 @@ class _Template:
         if "{%" not in text and not self._is_jinja:
             return self._render([text])
         is_everywhere = self._is_native or Syntax.INCLUDE_MARKDOWN in self._context.settings.syntax
-        parts = parse_template(
-            self._source, is_native=self._is_native, has_comments=self._is_jinja, includes_anywhere=is_everywhere
-        )
+        language = next(iter(self._context.settings.syntax & {Syntax.JINJA, Syntax.LIQUID}), None)
+        parts = parse_template(self._source, language, is_native=self._is_native, includes_anywhere=is_everywhere)
         return self._render(parts)
 
     def _render(self, parts: list[Part]) -> str:
@@ -113,29 +112,34 @@ class _Template:
                 pieces.append(self._block(part))
         return "".join(pieces)
 
-    def _block(self, block: Block) -> str:
+    def _block(self, block: TemplateBlock) -> str:
         first = block.branches[0]
         if first.name in {"if", "unless"}:
             return self._conditional(block)
-        if self._is_native and first.name == "capture":
+        if self._is_native and first.name in {"capture", "set"}:
             self._names[first.argument.strip()] = self._render(first.body)
             return ""
         if self._is_native and first.name == "macro":
             return ""
         return self._undecided(block, first)
 
-    def _conditional(self, block: Block) -> str:
+    def _conditional(self, block: TemplateBlock) -> str:
         for branch in block.branches:
-            verdict = conditions.is_true(branch.argument, self._names) if branch.argument.strip() else True
+            condition = branch.argument.strip() or "true"
+            if self._is_liquid:
+                condition = conditions.grouped_from_right(condition)
+            verdict = conditions.is_true(condition, self._names)
             if verdict is None:
                 return self._undecided(block, branch)
             if verdict != (branch.name == "unless"):
                 return self._render(branch.body)
         return ""
 
-    def _undecided(self, block: Block, branch: Statement) -> str:
+    def _undecided(self, block: TemplateBlock, branch: Statement) -> str:
         written = self._source.text[block.branches[0].start : block.end]
-        if not self._is_native:
+        # GitBook has no templates, but its `if` shows a block to some visitors only.
+        is_gitbook_condition = branch.name == "if" and Syntax.TAGS in self._context.settings.syntax
+        if not self._is_native and not is_gitbook_condition:
             # With no generator to run it, the block is text that people see.
             return fill_variables(written, self._names)
         self._context.diagnostics.count(UNDECIDED, " ".join([branch.name, *branch.argument.split()]))
@@ -155,7 +159,10 @@ class _Template:
         if statement.name in {"link", "post_url"}:
             return "/" + argument.lstrip("/")
         name, is_assignment, code = argument.partition("=")
-        if statement.name != "#" and is_assignment:
+        if statement.name == "liquid":
+            self._context.diagnostics.count(UNDECIDED, "liquid")
+            return omission_mark("generated text")
+        if is_assignment:
             self._names[name.strip()] = conditions.value_of(code, self._names)
         return ""
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from build_index.document.inline import omission_mark
 from build_index.readers.markdown import excerpts
-from build_index.readers.markdown.code import fenced_ranges, is_in
 from build_index.readers.markdown.context import PageContext
-from build_index.readers.markdown.cursor import LEAD, add_margin
+from build_index.readers.markdown.fences import fenced_ranges, is_in
 from build_index.readers.markdown.includes import describe_omitted, source_of
+from build_index.readers.markdown.lines import add_margin, is_alone, lead_before
 from build_index.readers.markdown.source_text import SourceText
 from build_index.site.includes import IncludedFile, Refusal
 from build_index.syntax import Syntax
@@ -25,7 +25,6 @@ _ESCAPED_SNIPPET = re.compile(r"^([ \t]*);(?=;*-+8<-+)", re.MULTILINE)
 _BANG = re.compile(r"\{!(?:\+\+|>)? *([^\s!{}]+?)(?: +\[ln:([\d,-]+)\])? *(?:\+\+|!(?: *lines=([\d ,-]+))?)\}")
 _VITEPRESS = re.compile(r"<!--\s*@include:\s*([^\s#{]+?)(?:#([\w.-]+?))?(?:\{(\d*),(\d*)\})?\s*-->")
 _MDBOOK = re.compile(r"(\\?)\{\{\s*#(include|rustdoc_include|playground|title)\s+([^{}]+?)\s*\}\}")
-_LEAD = re.compile(LEAD)
 
 
 @dataclass
@@ -54,13 +53,6 @@ def paste(request: Paste, source: SourceText, position: int, context: PageContex
 Expand = Callable[[IncludedFile, SourceText], str]
 
 
-def lead_before(text: str, position: int) -> str:
-    """Return the indentation, quote marks and list markers of the line."""
-    start = text.rfind("\n", max(0, position - 2_000), position) + 1
-    found = _LEAD.match(text, start, position)
-    return found[0] if found else ""
-
-
 def expand_text_includes(source: SourceText, context: PageContext, expand: Expand) -> str:
     text = source.text
     syntax = context.settings.syntax
@@ -87,16 +79,17 @@ def _expand(
 ) -> str:
     text = source.text
     is_native = native_syntax in context.settings.syntax
-    samples = [] if is_native else fenced_ranges(text)
+    samples = fenced_ranges(text)
 
     def is_example(found: re.Match[str], requests: list[Paste]) -> bool:
         """Without its generator, an include must have its line to itself, and in code it must name a real file."""
-        if is_native:
-            return False
-        if not is_alone(found):
+        if not is_native and not is_alone(found):
             return True
+        if is_native and pattern is not _VITEPRESS:  # VitePress shows an include that it cannot find as written.
+            return False
+        is_in_code = is_in(samples, found.start()) or text.endswith("`", 0, found.start())
         missing = (context.includes.find(request.target, source) is Refusal.MISSING for request in requests)
-        return is_in(samples, found.start()) and any(missing)
+        return is_in_code and any(missing)
 
     def replace(found: re.Match[str]) -> str:
         requests = parse(found)
@@ -110,19 +103,6 @@ def _expand(
         return add_margin(pasted, lead_before(text, found.start()))
 
     return pattern.sub(replace, text)
-
-
-def starts_line(found: re.Match[str]) -> bool:
-    line_start = found.start() - len(lead_before(found.string, found.start()))
-    return line_start == 0 or found.string[line_start - 1] == "\n"
-
-
-def ends_line(found: re.Match[str]) -> bool:
-    return not found.string[found.end() : found.end() + 200].partition("\n")[0].strip()
-
-
-def is_alone(found: re.Match[str]) -> bool:
-    return starts_line(found) and ends_line(found)
 
 
 def _snippets(found: re.Match[str]) -> list[Paste]:
