@@ -48,12 +48,12 @@ def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPa
         _report_leftover_syntax(compiled, diagnostics)
         if len(compiled.markdown) > _MAX_BYTES or not page.listed:
             continue
+        # An index page often has only a title, and the site lists the folder's pages under it.
+        lacks_text = b"\n" not in compiled.markdown.strip() and page.route not in folders
         if b"[omitted: " in compiled.markdown and _word_count(compiled) < MIN_WORDS:
             nearly_empty.append(page.source)
-        # An index page often has only a title, and the site lists the folder's pages under it.
-        elif b"\n" not in compiled.markdown.strip() and page.route not in folders:
-            if not _is_stub(by_name[page.source]):
-                diagnostics.lose(ONLY_TITLE, page.source)
+        elif lacks_text and not _is_stub(by_name[page.source]):
+            diagnostics.lose(ONLY_TITLE, page.source)
 
     loss = NEARLY_EMPTY
     if len(nearly_empty) >= MIN_PAGES_FOR_ERROR and len(nearly_empty) * 2 > len(pages):
