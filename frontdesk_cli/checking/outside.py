@@ -20,7 +20,7 @@ def reachable(target: Target) -> str:
     return f"Frontdesk answers at {target.origin}."
 
 
-def _published(target: Target) -> str:
+def _check_published(target: Target) -> str:
     if target.key or not target.private:
         target.expect(200, "GET", OPENAPI, key=target.key)
     elif target.send("GET", SERVER_CARD).status != 200:
@@ -28,13 +28,13 @@ def _published(target: Target) -> str:
     return "They need a key." if target.private else "Anyone may read them."
 
 
-def _addresses(target: Target) -> str:
+def _check_addresses(target: Target) -> str:
     if not target.mcp_url.startswith(f"{target.origin}/"):
         raise CheckWarning(f"Clients are sent to {target.mcp_url}. Check that address too, or correct DomainName.")
     return f"MCP is at {target.mcp_url}."
 
 
-def _protocol(target: Target) -> str:
+def _check_protocol(target: Target) -> str:
     path = target.mcp_path
     key = target.key
     target.rpc(f"{path}/", "initialize", {"protocolVersion": HANDSHAKE_VERSIONS[0]})
@@ -47,7 +47,7 @@ def _protocol(target: Target) -> str:
     return f"Versions {HANDSHAKE_VERSIONS[0]} and {STATELESS_VERSION} both work."
 
 
-def _search(target: Target) -> str:
+def _check_search(target: Target) -> str:
     def call(name: str, **arguments: str) -> str:
         result = target.rpc(target.mcp_path, "tools/call", {"name": name, "arguments": arguments})
         return str(result["content"][0]["text"])
@@ -65,7 +65,7 @@ def _search(target: Target) -> str:
     return f"A search for {title!r} finds {hits[0]['route']}, which opens."
 
 
-def _paths(target: Target) -> str:
+def _check_paths(target: Target) -> str:
     reply = target.send("GET", ESCAPED_PATH)
     arrived = reply.json()["instance"]
     if arrived != ESCAPED_PATH:
@@ -75,7 +75,7 @@ def _paths(target: Target) -> str:
     return "Spaces, percent signs and other scripts arrive intact."
 
 
-def _browsers(target: Target) -> str:
+def _check_browsers(target: Target) -> str:
     if target.private:
         raise Skipped("Private docs allow only the origins in allowed_origins.")
     preflight = {"Origin": "https://example.com", "Access-Control-Request-Method": "POST"}
@@ -88,14 +88,14 @@ def _browsers(target: Target) -> str:
     return "Web pages on any origin may call the docs."
 
 
-def _compression(target: Target) -> str:
+def _check_compression(target: Target) -> str:
     reply = target.expect(200, "GET", f"{GATEWAY_API}/openapi.json", headers={"Accept-Encoding": "gzip"})
     if "openapi" not in reply.json():
         raise Failed("The gateway's OpenAPI document arrived damaged.")
     return "A gzipped reply arrives whole." if reply.headers.get("content-encoding") else "Replies arrive whole."
 
 
-def _challenge(target: Target) -> str:
+def _check_challenge(target: Target) -> str:
     reply = target.expect(401, "POST", GATEWAY_MCP)
     if "www-authenticate" not in reply.headers:
         verb = "renames" if "x-amzn-remapped-www-authenticate" in reply.headers else "drops"
@@ -105,7 +105,7 @@ def _challenge(target: Target) -> str:
     return "A call without a key gets 401 and WWW-Authenticate."
 
 
-def _key_store(target: Target) -> str:
+def _check_key_store(target: Target) -> str:
     """Send a made-up key that is well formed, since only such a key makes a function read the table."""
     paths = [f"{GATEWAY_API}/capabilities"]
     if target.private:
@@ -119,7 +119,7 @@ def _key_store(target: Target) -> str:
     return "A made-up key is looked up and refused."
 
 
-def _gateway(target: Target) -> str:
+def _check_gateway(target: Target) -> str:
     if not target.key:
         raise Skipped("Set FRONTDESK_KEY to test this.")
     tools = target.rpc(GATEWAY_MCP, "tools/list", {}, stateless=True)["tools"]
@@ -127,7 +127,7 @@ def _gateway(target: Target) -> str:
     return f"The key has {len(tools)} tools."
 
 
-def _downloads(target: Target) -> str:
+def _check_downloads(target: Target) -> str:
     path = f"{GATEWAY_API}/assets"
     if not target.key or target.send("GET", path, key=target.key).status in {401, 403}:
         raise Skipped("Needs a key that is granted application-asset-service.")
@@ -145,15 +145,15 @@ def _downloads(target: Target) -> str:
 
 
 CHECKS: dict[str, Callable[[Target], str]] = {
-    "docs": _published,
-    "addresses": _addresses,
-    "protocol": _protocol,
-    "search": _search,
-    "paths": _paths,
-    "browsers": _browsers,
-    "compression": _compression,
-    "challenge": _challenge,
-    "key store": _key_store,
-    "gateway": _gateway,
-    "downloads": _downloads,
+    "docs": _check_published,
+    "addresses": _check_addresses,
+    "protocol": _check_protocol,
+    "search": _check_search,
+    "paths": _check_paths,
+    "browsers": _check_browsers,
+    "compression": _check_compression,
+    "challenge": _check_challenge,
+    "key store": _check_key_store,
+    "gateway": _check_gateway,
+    "downloads": _check_downloads,
 }

@@ -65,7 +65,7 @@ class UploadStatus(Model):
     checksum_algorithm: ChecksumAlgorithm | None = None
     arrived_bytes: int | None = None
     missing_parts: list[PartRange] | None = Field(None, description=f"The first {limits.MAX_RANGES_NAMED} ranges.")
-    expires_at: datetime | None = Field(None, description="Signing parts puts this off.")
+    expires_at: datetime | None = Field(None, description="Each call to sign_upload_parts extends this.")
     asset_id: str | None = None
     next_step: str | None = None
 

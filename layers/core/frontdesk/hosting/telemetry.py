@@ -3,7 +3,10 @@
 import logging
 import os
 import sys
+import time
+from functools import cache
 from traceback import format_tb
+from typing import Any
 
 from aws_lambda_powertools.logging.formatter import LambdaPowertoolsFormatter
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -36,18 +39,29 @@ def record(facts: trace.Facts) -> None:
 
 
 def _metrics(facts: trace.Facts) -> dict[str, object]:
-    stack = os.environ["STACK_NAME"]
+    """Return the fields of a log line in CloudWatch's embedded metric format."""
+    values = {"Latency": [float(facts.get("ms", 0))]}
+    if facts.get("fault"):
+        values["Faults"] = [1.0]
+    elif "error" in facts or "rpc_error" in facts:
+        values["Refusals"] = [1.0]
+    if "hits" in facts:
+        values["EmptySearches"] = [float(facts["hits"] == 0)]
+    # An operation is always one of our own names, so a caller cannot add billed metrics.
+    declaration = _declare_metrics(os.environ["STACK_NAME"], str(facts.get("operation", "")), tuple(values))
+    metadata = declaration["_aws"] | {"Timestamp": int(time.time() * 1000)}
+    return {**declaration, **values, "_aws": metadata}
+
+
+@cache
+def _declare_metrics(stack: str, operation: str, names: tuple[str, ...]) -> dict[str, Any]:
+    """The library is slow for what a request may spend, so each kind of line is declared only once."""
     metrics = EphemeralMetrics(namespace="Frontdesk")
     metrics.add_dimension("stack", stack)
-    if "operation" in facts:  # It is always one of our own names, so a caller cannot add billed metrics.
-        metrics.add_dimensions(stack=stack, operation=str(facts["operation"]))
-    metrics.add_metric("Latency", MetricUnit.Milliseconds, float(facts.get("ms", 0)))
-    if facts.get("fault"):
-        metrics.add_metric("Faults", MetricUnit.Count, 1)
-    elif "error" in facts or "rpc_error" in facts:
-        metrics.add_metric("Refusals", MetricUnit.Count, 1)
-    if "hits" in facts:
-        metrics.add_metric("EmptySearches", MetricUnit.Count, int(facts["hits"] == 0))
+    if operation:
+        metrics.add_dimensions(stack=stack, operation=operation)
+    for name in names:
+        metrics.add_metric(name, MetricUnit.Milliseconds if name == "Latency" else MetricUnit.Count, 0)
     return dict(metrics.serialize_metric_set())
 
 
