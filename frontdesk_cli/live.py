@@ -9,8 +9,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,12 +37,13 @@ class FinishedBuild(NamedTuple):
 
 
 @contextmanager
-def live_provider(docs: Path, config: Path | None) -> Iterator[LocalProvider]:
+def live_provider(docs: Path, config: Path | None, *, strict: bool) -> Iterator[LocalProvider]:
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
         stop = threading.Event()
-        built = _build(docs, config, Path(scratch), stop)
+        build = partial(_build, docs, config, Path(scratch), stop, strict=strict)
+        built = build()
         provider = LocalProvider(open_release(built.folder))
-        watcher = threading.Thread(target=_rebuild_on_change, args=(provider, docs, config, built, stop), daemon=True)
+        watcher = threading.Thread(target=_rebuild_on_change, args=(provider, build, built, stop), daemon=True)
         watcher.start()
         try:
             yield provider
@@ -51,12 +53,12 @@ def live_provider(docs: Path, config: Path | None) -> Iterator[LocalProvider]:
 
 
 def _rebuild_on_change(
-    provider: LocalProvider, docs: Path, config: Path | None, built: FinishedBuild, stop: threading.Event
+    provider: LocalProvider, build: Callable[[], FinishedBuild], built: FinishedBuild, stop: threading.Event
 ) -> None:
     while _wait_for_change(built.watched, built.started_ns, stop):
         attempt_ns = time.time_ns()
         try:
-            fresh = _build(docs, config, built.folder.parent, stop)
+            fresh = build()
             provider.release = open_release(fresh.folder)
         except Exception as error:  # noqa: BLE001 - whatever an edit breaks, the server stays up
             if stop.is_set():
@@ -71,14 +73,16 @@ def _rebuild_on_change(
         print(f"Rebuilt in {seconds:.1f} s. Pages: {provider.release.manifest.page_count:,}.", flush=True)
 
 
-def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event) -> FinishedBuild:
+def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event, *, strict: bool) -> FinishedBuild:
     """Build in another process, so that requests are not held up and the compiler's memory is freed afterwards."""
     started_ns = time.time_ns()
     folder = scratch / str(started_ns)
-    paths = [docs, folder]
+    arguments = [f"--out={folder}"]
     if config:
-        paths.append(config)
-    match _run([sys.executable, "-P", "-m", "frontdesk_cli.builder", *map(str, paths)], stop):
+        arguments.append(f"--config={config}")
+    if strict:
+        arguments.append("--strict")
+    match _run([sys.executable, "-P", "-m", "frontdesk_cli.builder", *arguments, "--", str(docs)], stop):
         case {"watched": list(watched)}:
             # The first two paths stay unresolved, since a link may be repointed and the file may not exist yet.
             return FinishedBuild(folder, [docs, config or DEFAULT_CONFIG, *map(Path, watched)], started_ns)

@@ -1,5 +1,6 @@
 """The DOCS|RELEASE argument of a command. The compiler is imported only when there is something to build."""
 
+import argparse
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,12 +12,19 @@ from frontdesk.problems import UserError
 Build = Callable[[Path, Path, Path | None], object]  # takes the docs, the folder to write and the settings file
 
 
-def needs_build(source: Path, config: Path | None) -> bool:
-    """Tell docs from a finished release, and refuse a settings file with the latter."""
+def add_build_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings (default: frontdesk.toml)")
+    parser.add_argument("--strict", action="store_true", help="fail if agents would not get all of the docs")
+
+
+def needs_build(source: Path, config: Path | None, *, strict: bool = False) -> bool:
+    """Tell docs from a finished release, and refuse the options of a build with the latter."""
     if not is_release(source):
         return True
     if config:
         raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
+    if strict:
+        raise UserError(f"'{source}' is a finished release. Give --strict to the command that builds it.")
     return False
 
 
@@ -27,9 +35,11 @@ def _build_quietly(docs: Path, out: Path, config: Path | None) -> None:
 
 
 @contextmanager
-def release_folder(source: Path, config: Path | None, build: Build = _build_quietly) -> Iterator[Path]:
+def release_folder(
+    source: Path, config: Path | None, build: Build = _build_quietly, *, strict: bool = False
+) -> Iterator[Path]:
     """Yield `source` if it is a release, or else a release built from it that lasts as long as the context."""
-    if not needs_build(source, config):
+    if not needs_build(source, config, strict=strict):
         yield source
         return
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:

@@ -9,6 +9,7 @@ from build_index.config import Config
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.files import is_within
 from build_index.generators import (
+    astro,
     blume,
     docfx,
     docusaurus,
@@ -31,7 +32,8 @@ from build_index.site.sources import Mount
 from frontdesk.problems import UserError
 
 _CERTAIN: list[Generator] = [
-    module.GENERATOR for module in (blume, mintlify, mkdocs, docusaurus, starlight, vitepress, hugo, mdbook, fern)
+    module.GENERATOR
+    for module in (blume, mintlify, mkdocs, docusaurus, starlight, vitepress, hugo, mdbook, fern, astro)
 ]
 # Files such as _config.yml and SUMMARY.md are often left over in the site of another generator, which then counts.
 _LIKELY: list[Generator] = [module.GENERATOR for module in (docfx, sphinx, gitbook, jekyll)]

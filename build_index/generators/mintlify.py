@@ -190,7 +190,7 @@ def _sidebar(root: Path, navigation: Any, default_locale: str, sources: list[Sou
 
     def entries(node: Any, place: _Place) -> list[Entry]:
         if isinstance(node, str):
-            return [Entry(source=pages.get(_key(node)))]
+            return [Entry(source=pages.get(_key(node)), target=node)]
         is_other_version = bool(place.version) and place.version != sources[0].mount.version
         if place.hidden or is_other_version or (text_at(node, "language") and place.locale != own_locale):
             return []

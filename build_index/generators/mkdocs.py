@@ -222,8 +222,8 @@ def _sidebar(nav: Any, sources: list[SourceFile], locale: str) -> list[Entry]:
             first = children[0].source if children else None
             return Entry(label, first if first and is_index_or_readme(first.stem) else None, children)
         if item.endswith("/"):
-            return Entry(label, children=[FolderListing(sources, item)])
-        return Entry(label, pages.get(item.removeprefix("./").rpartition(".")[0]))
+            return Entry(label, children=[FolderListing(sources, item)], target=item)
+        return Entry(label, pages.get(item.removeprefix("./").rpartition(".")[0]), target=item)
 
     return [entry("", item) for item in as_list(nav)]
 

@@ -1,7 +1,7 @@
 """What each of the components that docs generators share becomes."""
 
 from build_index.data import as_list, table_at, text_at, texts_at, truth
-from build_index.diagnostics import Diagnostics
+from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.document.inline import literal_text, plain_text
 from build_index.document.nodes import (
     Code,
@@ -22,7 +22,9 @@ from build_index.document.tree import as_blocks, as_inlines, bold, find_all, is_
 from build_index.passes import html
 from build_index.passes.elements import Conversion, Converter, ElementView, conversions_by_name
 from build_index.passes.html import HTML_CONVERSIONS, linked
-from build_index.passes.unknown import TARGET_PROPS, TEXT_PROPS, TITLE_PROPS, UNKNOWN_COMPONENT, unknown_component
+from build_index.passes.unknown import OMITTED_COMPONENT, TARGET_PROPS, TEXT_PROPS, TITLE_PROPS, unknown_component
+
+OMITTED_REFERENCE = Loss(Severity.PARTS, "The API reference that the site makes from docstrings was omitted")
 
 _GENERIC_CALLOUTS = frozenset({"Callout", "Aside", "Admonition", "Alert", "Banner"})
 _SEVERE_CALLOUTS = frozenset({"Warning", "Danger", "Caution", "Error"})
@@ -245,12 +247,12 @@ def _cross_reference(element: ElementView) -> list[Node]:
 
 
 def _api_reference(element: ElementView) -> list[Node]:
-    element.converter.diagnostics.count(UNKNOWN_COMPONENT, "::: (API reference)")
+    element.converter.diagnostics.lose(OMITTED_REFERENCE, "::: blocks")
     return [*element.children, Markup(" "), Omission("API reference")]
 
 
 def _computed(element: ElementView) -> list[Node]:
-    element.converter.diagnostics.count(UNKNOWN_COMPONENT, "{expression}")
+    element.converter.diagnostics.lose(OMITTED_COMPONENT, "{expression}")
     return [Omission("computed text")]
 
 

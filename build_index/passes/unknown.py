@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from build_index.data import text_at
+from build_index.diagnostics import Loss, Severity
 from build_index.document.nodes import (
     Code,
     CodeBlock,
@@ -21,6 +22,7 @@ from build_index.passes.elements import ElementView
 from build_index.passes.html import linked
 
 UNKNOWN_COMPONENT = "Unknown components keep their text only"
+OMITTED_COMPONENT = Loss(Severity.COMPONENTS, "Components were omitted, since only the site's code can show them")
 
 TITLE_PROPS = ("title", "label", "header", "heading", "summary", "name")
 TEXT_PROPS = ("subtitle", "subTitle", "description", "text", "caption", "content", "message", "alt")
@@ -37,7 +39,6 @@ _USED_PROPS = frozenset({*TEXT_PROPS, *_CODE_PROPS, "lang", "language", "childre
 
 def unknown_component(element: ElementView) -> list[Node]:
     name = element.name.strip("{}")
-    element.converter.diagnostics.count(UNKNOWN_COMPONENT, name)
     title = linked(element.words(*TITLE_PROPS), element.text(*TARGET_PROPS))
     texts = [element.words(prop) for prop in TEXT_PROPS]
     blocks = [*_code_props(element), *_listed_props(element)]
@@ -45,11 +46,13 @@ def unknown_component(element: ElementView) -> list[Node]:
     details = _other_props(element)
 
     if is_blank([*title, *blocks, *children, *(node for text in texts for node in text)]):
+        element.converter.diagnostics.lose(OMITTED_COMPONENT, name)
         mark = Omission(" ".join([name, *details]))
         if element.is_block:
             return [Paragraph([mark])]
         # A shortcode often stands for part of a word or of a URL.
         return [mark] if element.name.startswith("{") else [Label([mark], in_anchor=False)]
+    element.converter.diagnostics.count(UNKNOWN_COMPONENT, name)
     if element.is_block or has_blocks([*blocks, *children]):
         facts = Paragraph([Markup(" · ".join(details))])
         return [Paragraph([]), *titled(title, [facts, *map(Paragraph, texts), *blocks, *element.children])]

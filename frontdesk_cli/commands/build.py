@@ -9,37 +9,38 @@ from pathlib import Path
 
 from build_index.build import BuildReport, build_release
 from frontdesk.wording import counted
-from frontdesk_cli.release_argument import release_folder
+from frontdesk_cli.release_argument import add_build_arguments, release_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("docs", type=Path, metavar="DOCS", help="the docs folder, or the root of a docs site")
     parser.add_argument("--out", type=Path, metavar="RELEASE", required=True, help="the folder to write")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="settings (default: frontdesk.toml)")
+    add_build_arguments(parser)
     parser.set_defaults(run=run)
 
 
-def build(docs: Path, out: Path, config: Path | None) -> BuildReport:
-    """Build a release, showing progress and warnings."""
+def build(docs: Path, out: Path, config: Path | None, *, strict: bool) -> BuildReport:
+    """Build a release, showing progress."""
     try:
-        report = build_release(docs, out, config, _show_progress)
+        return build_release(docs, out, config, _show_progress, strict=strict)
     finally:
         _rewrite_line("")
-    for message in report.messages():
-        print(message, file=sys.stderr)
-    return report
 
 
 @contextmanager
-def built(source: Path, config: Path | None) -> Iterator[Path]:
+def built(source: Path, config: Path | None, *, strict: bool) -> Iterator[Path]:
     """Yield the release folder for a DOCS|RELEASE argument, showing the progress of any build."""
-    with release_folder(source, config, build) as folder:
+
+    def build_and_report(docs: Path, out: Path, config: Path | None) -> None:
+        _show_messages(build(docs, out, config, strict=strict))
+
+    with release_folder(source, config, build_and_report, strict=strict) as folder:
         yield folder
 
 
 def run(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
-    report = build(arguments.docs, arguments.out, arguments.config)
+    report = build(arguments.docs, arguments.out, arguments.config, strict=arguments.strict)
     manifest = report.manifest
     settings = manifest.settings
     size = sum(file.size for file in manifest.files.values()) / 1e6
@@ -55,6 +56,13 @@ def run(arguments: argparse.Namespace) -> None:
     for name, value in summary.items():
         if value:
             print(f"  {name:<9} {value}")
+    _show_messages(report)
+
+
+def _show_messages(report: BuildReport) -> None:
+    sys.stdout.flush()  # The loss report comes last, also where both streams go to one log.
+    for message in report.messages():
+        print(message, file=sys.stderr)
 
 
 def _show_progress(stage: str, done: int, total: int) -> None:

@@ -12,13 +12,14 @@ from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 from frontdesk.wording import counted
 from frontdesk_cli.commands.build import built
+from frontdesk_cli.release_argument import add_build_arguments
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="DOCS|RELEASE")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="the folder that your site serves")
     parser.add_argument("--url", metavar="URL", help="the live Frontdesk that the documents point to")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="settings (default: frontdesk.toml)")
+    add_build_arguments(parser)
     parser.set_defaults(run=run)
 
 
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         server = None if arguments.url is None else web_address(arguments.url)
     except ValueError as error:
         raise UserError(f"--url: {error}.") from error
-    with built(arguments.source, arguments.config) as folder:
+    with built(arguments.source, arguments.config, strict=arguments.strict) as folder:
         release = open_release(folder)
         if server:  # People paste the MCP URL that they gave their agent, so its route is removed.
             server = _without_route(server, release.manifest.settings.mcp.route)

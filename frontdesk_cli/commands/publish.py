@@ -12,13 +12,14 @@ from frontdesk.wording import counted
 from frontdesk_cli.arguments import positive
 from frontdesk_cli.commands.build import built
 from frontdesk_cli.publishing import WHEN_SERVED, open_publisher
+from frontdesk_cli.release_argument import add_build_arguments
 from frontdesk_cli.stack import Stack, add_stack_arguments, open_stack
 from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="DOCS|RELEASE", help="a docs folder, or a release built from one")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="settings (default: frontdesk.toml)")
+    add_build_arguments(parser)
     parser.add_argument("--keep", type=positive, default=10, metavar="N", help="releases to keep (default: 10)")
     add_stack_arguments(parser)
     parser.set_defaults(run=run)
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)  # A wrong stack is reported before a build that can take minutes.
-    with built(arguments.source, arguments.config) as folder:
+    with built(arguments.source, arguments.config, strict=arguments.strict) as folder:
         release = ReleaseFolder(folder)
         totals = open_publisher(stack, arguments).publish(release, arguments.keep)
 

@@ -15,7 +15,7 @@ from frontdesk.problems import UserError
 from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
-from frontdesk_cli.release_argument import needs_build
+from frontdesk_cli.release_argument import add_build_arguments, needs_build
 from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
 
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: 127.0.0.1")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="settings (default: frontdesk.toml)")
+    add_build_arguments(parser)
     parser.add_argument("--sandbox", action="store_true", help="also run the keyed gateway, on an emulator")
     parser.add_argument("--namespace", metavar="NAME", help="the sandbox's namespace (default: frontdesk)")
     parser.set_defaults(run=run)
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         listener = running.enter_context(claim_port(arguments.host, arguments.port))
         url = url_of(listener)
         origins = local_only([arguments.host.lower()])
-        provider = running.enter_context(_provider(arguments.source, arguments.config))
+        provider = running.enter_context(_provider(arguments.source, arguments.config, strict=arguments.strict))
         app: ASGIApp = docs_app(provider, origins=origins, reply_limit=None)
         welcome = _welcome(provider.release, url)
         if arguments.sandbox:
@@ -54,11 +54,11 @@ def run(arguments: argparse.Namespace) -> None:
         run_app(app, listener)
 
 
-def _provider(source: Path, config: Path | None) -> AbstractContextManager[LocalProvider]:
-    if needs_build(source, config):
+def _provider(source: Path, config: Path | None, *, strict: bool) -> AbstractContextManager[LocalProvider]:
+    if needs_build(source, config, strict=strict):
         from frontdesk_cli.live import live_provider  # A finished release starts sooner without the watcher.
 
-        return live_provider(source, config)
+        return live_provider(source, config, strict=strict)
     return nullcontext(LocalProvider(open_release(source)))
 
 

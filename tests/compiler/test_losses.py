@@ -1,10 +1,15 @@
 """The loss report: what it names, what it advises, and when it stops a build."""
 
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from tests.compiler.support import front
+from tests.support.clients import run_cli
+from tests.support.docs import write_files
 
 PAGE = "# Start\n\nHow to start.\n"
 PAGES = {"a.md": PAGE, "b.md": PAGE, "c.md": PAGE}
@@ -68,6 +73,7 @@ def test_losses_are_listed_worst_first_with_their_advice(build):
     ]
     assert losses[3:] == [
         f"Markup was not understood, and is served as it is written: `.. automodule::` in content/b.md. {advice}",
+        f"Components were omitted, since only the site's code can show them: chart. {advice}",
     ]
 
 
@@ -118,6 +124,49 @@ def test_a_computed_sidebar_is_reported(build, sidebar):
     (loss,) = build({".vitepress/config.js": config, "a.md": PAGE}).losses
     assert loss.startswith("A sidebar is computed by code, so the navigation differs from the site's: config.js:")
     assert "Run `npx vitepress build` in `site`" in loss
+
+
+def test_astro_without_starlight_is_read_whole_and_told_to_build(build):
+    site = build(
+        {
+            "astro.config.mjs": "export default {}",
+            "package.json": '{"dependencies": {"astro": "5"}}',
+            "CONTRIBUTING.md": PAGE,
+            "src/content/docs/start.md": PAGE,
+            "src/content/api/send.md": PAGE,
+        }
+    )
+    assert "Read as   Astro" in site.summary
+    assert list(site.pages) == ["/api/send", "/start"]
+    (loss,) = site.losses
+    assert loss.endswith("src/content/docs/. Run `npx astro build` in `site`, and give Frontdesk `site/dist`.")
+
+
+@pytest.mark.parametrize(
+    "command", [["build", "--out", "release"], ["export", "--out", "static", "--url", "https://a.example"]]
+)
+def test_strict_fails_on_any_loss_and_changes_nothing(build, tmp_path, command):
+    build(PAGES)
+    assert run_cli(*command, "site", "--strict").status == 0
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    loss = write_files(tmp_path / "site", {"d.rst": REST}) / "d.rst"
+    run = run_cli(*command, "site", "--strict")
+    assert run.status == 1
+    assert "--strict allows no loss:\n  - 1 reStructuredText file" in run.err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file() and path != loss} == before
+
+
+def test_strict_stops_serve_and_is_refused_with_a_finished_release(build):
+    build(PAGES | {"d.rst": REST})
+    run = subprocess.run(
+        [Path(sys.executable).with_name("frontdesk"), "serve", "site", "--strict", "--port", "0"],
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (run.returncode, "--strict allows no loss" in run.stderr) == (1, True)
+    run = run_cli("export", "release", "--out", "static", "--url", "https://a.example", "--strict")
+    assert (run.status, "Give --strict to the command that builds it" in run.err) == (1, True)
 
 
 def test_an_api_description_that_a_site_does_not_name_is_reported(build):

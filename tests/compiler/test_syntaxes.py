@@ -39,7 +39,8 @@ quokka
         "Pro pro.\n\n| A |\n| --- |\n| b |\n\n[omitted: conditional text]\n\n[omitted: generated text] {{ plan }}"
     )
     assert not site.holds("quokka")
-    assert "if from_a_hook(), for row in rows" in site.warnings[0]
+    assert "for row in rows" in site.losses[-1]
+    assert "if from_a_hook()" in site.losses[-1]
 
 
 def test_a_condition_that_is_never_closed_stops_the_build_at_its_line(run_build):
@@ -238,7 +239,7 @@ quokka
 """
     site = build(VITEPRESS | {"a.md": front("beta: false\nplan: pro", page)})
     assert body(site, "/a") == "Pro.\n\n[omitted: conditional text]\n\n- a **b**"
-    assert "v-if isStaff" in site.warnings[0]
+    assert "v-if isStaff" in "".join(site.losses)
 
 
 def test_an_include_of_no_file_stays_in_a_vitepress_sample(build):

@@ -281,7 +281,7 @@ class _Reader:
                 return [Omission(describe_omitted(target, file))]
             text = excerpts.select(file.body, options)
             if text is None:
-                self._context.diagnostics.count(MISSING_PART, target)
+                self._context.diagnostics.lose(MISSING_PART, target)
                 return [Omission(describe_omitted(target, Refusal.MISSING))]
             if is_markdown(file.path) and not options.get("lang"):
                 return self._included_markdown(file, text, props)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from build_index.data import Data, is_off, table_at, text_at
+from build_index.diagnostics import Loss, Severity
 from build_index.document.inline import fence_for, omission_mark
 from build_index.files import is_markdown
 from build_index.readers.markdown import conditions
@@ -18,7 +19,11 @@ from build_index.readers.markdown.text_includes import Paste, expand_text_includ
 from build_index.site.includes import IncludedFile, Refusal
 from build_index.syntax import Syntax
 
-UNDECIDED = "Template blocks were left out, since their conditions depend on the site's code. Set them in [variables]"
+UNDECIDED = Loss(
+    Severity.PARTS,
+    "Template blocks were left out, since they depend on the site's code",
+    "Set their values under [variables] in frontdesk.toml, or give Frontdesk the built site.",
+)
 
 _TEMPLATE_MARK = re.compile(r"\{[{%#]")
 _OUTPUT = re.compile(r"\{\{\{ *(\.[\w.-]+) *\}\}\}|\{\{-?([^{}<%\n]{1,300}?)-?\}\}")
@@ -142,7 +147,7 @@ class _Template:
         if not self._is_native and not is_gitbook_condition:
             # With no generator to run it, the block is text that people see.
             return fill_variables(written, self._names)
-        self._context.diagnostics.count(UNDECIDED, " ".join([branch.name, *branch.argument.split()]))
+        self._context.diagnostics.lose(UNDECIDED, " ".join([branch.name, *branch.argument.split()]))
         mark = omission_mark("generated text" if branch.name == "for" else "conditional text")
         if written.endswith("\n"):
             indent = written[: len(written) - len(written.lstrip(" \t"))]
@@ -160,7 +165,7 @@ class _Template:
             return "/" + argument.lstrip("/")
         name, is_assignment, code = argument.partition("=")
         if statement.name == "liquid":
-            self._context.diagnostics.count(UNDECIDED, "liquid")
+            self._context.diagnostics.lose(UNDECIDED, "liquid")
             return omission_mark("generated text")
         if is_assignment:
             self._names[name.strip()] = conditions.value_of(code, self._names)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from build_index.diagnostics import Loss, Severity
 from build_index.document.inline import omission_mark
 from build_index.readers.markdown import excerpts
 from build_index.readers.markdown.context import PageContext
@@ -17,7 +18,7 @@ from build_index.readers.markdown.source_text import SourceText
 from build_index.site.includes import IncludedFile, Refusal
 from build_index.syntax import Syntax
 
-MISSING_PART = "Included files lack the part that is asked for"
+MISSING_PART = Loss(Severity.PARTS, "Included files lack the part that is asked for", "Correct the name or the lines.")
 
 _SNIPPET = re.compile(r"""^([ \t]*)-+8<-+(?:[ \t]+["'](.+)["'][ \t]*|\n((?:.+\n){1,200}?)\1-+8<-+)$""", re.MULTILINE)
 _SNIPPET_SECTION_MARK = re.compile(r"^.*-8<-+ \[(?:start|end):.*\n?", re.MULTILINE)
@@ -45,7 +46,7 @@ def paste(request: Paste, source: SourceText, position: int, context: PageContex
         if text is not None:
             text = excerpts.select_between(text, options.get("start", ""), options.get("end", ""))
         if text is None:
-            context.diagnostics.count(MISSING_PART, request.target)
+            context.diagnostics.lose(MISSING_PART, request.target)
             return omission_mark(describe_omitted(request.target, Refusal.MISSING))
         return expand(file, source_of(file, text)).strip("\n")
 

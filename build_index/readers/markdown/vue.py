@@ -39,7 +39,7 @@ class VueConditions:
             return None
         self._skips_later_branches = verdict is not False
         if verdict is None:
-            self._context.diagnostics.count(UNDECIDED, f"v-if {condition}")
+            self._context.diagnostics.lose(UNDECIDED, f"v-if {condition}")
             return [Omission("conditional text")]
         return None if verdict else []
 
