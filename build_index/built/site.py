@@ -1,0 +1,168 @@
+"""Reading a folder of built HTML as a site."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from selectolax.lexbor import LexborNode
+
+from build_index.built.detection import GENERATOR
+from build_index.built.generated import is_generated
+from build_index.built.identity import Titles, page_url, real_urls, site_description
+from build_index.built.layout import read_layout
+from build_index.built.links import BuiltLinks
+from build_index.config import Config
+from build_index.diagnostics import Diagnostics, SourceError
+from build_index.files import is_html, read_bytes
+from build_index.front_matter import FrontMatter
+from build_index.readers.html.content import Repeated, repeated_texts, text_key
+from build_index.readers.html.head import Head, read_head
+from build_index.readers.html.parsing import parse_body
+from build_index.site.discovery import FoundFile
+from build_index.site.exclusions import excluded_patterns
+from build_index.site.model import Site, load_site
+from build_index.site.publishing import Status
+from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings
+from build_index.site.sources import Candidate, Content, SourceFile
+
+NO_PAGEFIND_MARK = "Left out pages with no data-pagefind-body, as the site's own search does"
+
+_PAGES_TO_COMPARE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class BuiltSite:
+    site: Site
+    links: BuiltLinks
+    repeated: Mapping[str, Repeated]  # by locale
+
+
+def read_built_site(docs: Path, found: Sequence[FoundFile], config: Config, diagnostics: Diagnostics) -> BuiltSite:
+    """Read each file's head, which says whether it is a page and where it stands. Bodies are read later."""
+    found, heads = _read_heads(docs, found, config)
+    pages = _Pages(docs, heads)
+    site = load_site(docs, found, pages.settings(config), config, diagnostics)
+    for name in site.left_out.get(Status.NOT_A_PAGE, ()):
+        if name in heads and pages.lacks_pagefind_mark(name):
+            diagnostics.count(NO_PAGEFIND_MARK, name)
+    redirects = {name: heads[name].redirect for name in site.left_out.get(Status.REDIRECT, ()) if name in heads}
+    links = BuiltLinks(site, redirects, {name: head.base for name, head in heads.items() if head.base})
+    return BuiltSite(site, links, _compare_pages(site.sources))
+
+
+def read_body(file: Candidate | SourceFile) -> LexborNode:
+    return parse_body(read_bytes(file.path, file.name), file.name)
+
+
+def _read_heads(docs: Path, found: Sequence[FoundFile], config: Config) -> tuple[list[FoundFile], dict[str, Head]]:
+    """Return the files, with an error on those that cannot be read, and the heads of the others by name."""
+    excluded = excluded_patterns(config)
+    paths = {file.path for file in found}
+    files = []
+    heads = {}
+    for file in found:
+        name = file.path.removeprefix(f"{docs.as_posix()}/")
+        if file.error or not is_html(name) or excluded.match(name):
+            files.append(file)
+            continue
+        try:
+            head = read_head(read_bytes(file.path, name), name)
+        except SourceError as error:
+            files.append(file._replace(error=error.message))
+            continue
+        if file.target in paths:  # A symlink to another page is one more name for it.
+            target = file.target.removeprefix(f"{docs.as_posix()}/")
+            head = head._replace(redirect="../" * name.count("/") + target, base="")
+            file = file._replace(target="")
+        heads[name] = head
+        files.append(file)
+    return files, heads
+
+
+class _Pages:
+    """Describes the HTML files in the terms that any site's settings use."""
+
+    def __init__(self, docs: Path, heads: Mapping[str, Head]) -> None:
+        self._docs = docs
+        self._heads = heads
+        shown = {name: head for name, head in heads.items() if not head.redirect and not head.is_noindex}
+        self._uses_pagefind = any(head.has_pagefind_body for head in shown.values())
+        self._titles = Titles(list(shown.values()))
+        self._description = site_description(list(shown.values()))
+        self._description_counts = Counter(head.meta.get("description") for head in shown.values())
+        self._address, self._site_paths = real_urls(docs, shown)
+        self._home = shown.get("index.html")
+
+    def settings(self, config: Config) -> SiteSettings:
+        layout = read_layout(self._docs, self._heads, config)
+        return SiteSettings(
+            generator=GENERATOR,
+            root=self._docs,
+            mounts=layout.mounts,
+            title=self._titles.site_name or (self._home.title if self._home else ""),
+            description=self._description or (self._home.meta.get("description", "") if self._home else ""),
+            address=self._address,
+            default_locale=layout.default_locale,
+            locales=layout.locales,
+            versions=layout.versions,
+            routing=Routing(url=_url, site_path=self.site_path, relocate=self._with_head, locale_suffixes=False),
+            restrictions=Restrictions(unpublished=[self._is_noindex], not_pages=[self._is_no_page], unlisted=()),
+            navigation=Navigation(index_names_folder=True),
+        )
+
+    def site_path(self, file: Candidate, url: str) -> str:
+        """Return the path of a page on the real site."""
+        if file.name in self._site_paths:
+            return self._site_paths[file.name]
+        if page_url(file.name) != f"/{file.name.rpartition('.')[0]}":
+            return f"{url}/"
+        return f"/{file.name}"
+
+    def lacks_pagefind_mark(self, name: str) -> bool:
+        head = self._heads[name]
+        return self._uses_pagefind and not (head.has_pagefind_body or head.is_noindex or page_url(name) == "/404")
+
+    def _with_head(self, file: Candidate) -> Candidate:
+        if file.name not in self._heads:
+            return file
+        return replace(file, read=self._head_as_front_matter)
+
+    def _head_as_front_matter(self, file: Candidate) -> Content:
+        head = self._heads[file.name]
+        description = head.meta.get("description", "")
+        fields = {
+            "title": self._titles.own_part(head.title),
+            "description": "" if description == self._description else description,
+            "lastmod": head.meta.get("article:modified_time", ""),
+            "redirect_url": head.redirect,
+        }
+        return FrontMatter({key: value for key, value in fields.items() if value}, file.name), ""
+
+    def _is_noindex(self, file: Candidate) -> bool:
+        head = self._heads.get(file.name)
+        return head is not None and head.is_noindex and not head.redirect
+
+    def _is_no_page(self, file: Candidate) -> bool:
+        head = self._heads.get(file.name)
+        if head is None or head.redirect:
+            return False
+        return self.lacks_pagefind_mark(file.name) or is_generated(file.stem, head, lambda: read_body(file))
+
+
+def _url(file: Candidate) -> str:
+    return file.mount.prefix + f"/{file.stem}".removesuffix("/index")
+
+
+def _compare_pages(sources: Sequence[SourceFile]) -> dict[str, Repeated]:
+    """Learn each locale's frame from a few of its pages, taken from all over it."""
+    by_locale: dict[str, list[SourceFile]] = defaultdict(list)
+    for source in sources:
+        if is_html(source.name):
+            by_locale[source.locale].append(source)
+    repeated = {}
+    for locale, pages in by_locale.items():
+        sample = pages[:: max(1, len(pages) // _PAGES_TO_COMPARE)]
+        titles = frozenset(text_key(page.front_matter.text("title")) for page in pages)
+        repeated[locale] = Repeated(repeated_texts(map(read_body, sample)), titles)
+    return repeated

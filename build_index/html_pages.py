@@ -1,0 +1,101 @@
+"""One built page through the reader, the passes and the writer."""
+
+from selectolax.lexbor import LexborNode
+
+from build_index.built.site import BuiltSite, read_body
+from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError
+from build_index.document.inline import literal_text
+from build_index.document.nodes import Heading, Link, Node, Omission, Paragraph, Text
+from build_index.document.tree import as_blocks, is_blank, nodes_by_type
+from build_index.document.writer import write_page
+from build_index.passes.components import convert_elements
+from build_index.passes.headings import MAX_TITLE
+from build_index.passes.links import LinkPass
+from build_index.readers.html.content import content_roots, outermost, remove_frame, title_heading
+from build_index.readers.html.hidden import remove_hidden
+from build_index.readers.html.page import PageReader
+from build_index.readers.html.parsing import remove, select
+from build_index.readers.html.tabs import label_panels
+from build_index.release import CompiledPage
+from build_index.site.metadata import describe_page
+from build_index.site.names import humanize
+from build_index.site.sources import SourceFile
+from frontdesk.docs.navigation import MAX_DESCRIPTION_LENGTH
+from frontdesk.problems import shorten
+
+NEEDS_JAVASCRIPT = Loss(
+    Severity.PAGES,
+    "Pages are empty without JavaScript",
+    "Have the site render them when it is built, give Frontdesk their sources, or add them to content.exclude.",
+)
+NOT_SELECTED = Loss(
+    Severity.PAGES,
+    "content.selector matches nothing on these pages",
+    "Correct the selector, or add them to content.exclude.",
+)
+
+
+class HtmlCompiler:
+    def __init__(self, built: BuiltSite) -> None:
+        self._built = built
+        self._content = built.site.config.content
+
+    def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        try:
+            return self._compile(source, diagnostics)
+        except RecursionError as error:
+            raise SourceError(source.name, 1, "the page is nested too deeply.") from error
+
+    def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        body = read_body(source)
+        has_script = body.parser.css_first("script") is not None
+        roots = self._select_content(body)
+        nodes, title = self._read(roots, source)
+        blocks = as_blocks(convert_elements(nodes, diagnostics))
+
+        found = nodes_by_type(blocks)
+        links = LinkPass(source, self._built.links, {}, [], diagnostics)
+        for link in found[Link]:
+            if link.target:
+                links.resolve(link)
+        for heading in [*found[Heading], title]:
+            heading.text = shorten(" ".join(literal_text(heading.children).split()), MAX_TITLE)
+        if not title.text:
+            title.text = shorten(source.front_matter.text("title") or _title_from_name(source), MAX_TITLE)
+            title.children = [Text(title.text)]
+        title.level = 1
+        blocks = [block for block in blocks if block is not title]
+
+        if not roots:
+            diagnostics.lose(NOT_SELECTED, source.name)
+            blocks = [Paragraph([Omission("content that was not selected")])]
+        elif has_script and is_blank(blocks):
+            diagnostics.lose(NEEDS_JAVASCRIPT, source.name)
+            blocks = [Paragraph([Omission("content that needs JavaScript")])]
+        description = shorten(source.front_matter.text("description"), MAX_DESCRIPTION_LENGTH)
+        page = describe_page(self._built.site, source, title.text, description)
+        return CompiledPage(page, *write_page([title, *blocks]))
+
+    def _select_content(self, body: LexborNode) -> list[LexborNode]:
+        for selector in self._content.remove:
+            for element in select(body, selector):
+                remove(element)
+        remove_hidden(body, label_panels(body.parser, body))
+        if self._content.selector:
+            return outermost(body, self._content.selector)
+        return content_roots(body)
+
+    def _read(self, roots: list[LexborNode], source: SourceFile) -> tuple[list[Node], Heading]:
+        """Return the content, and the heading in it that names the page, which is empty if there is none."""
+        repeated = self._built.repeated[source.locale]
+        title = title_heading(roots, source.front_matter.text("title"), repeated)
+        # The owner's selector says exactly what the content is.
+        for root in roots if not self._content.selector else ():
+            remove_frame(root, title, repeated)
+        reader = PageReader(title, source.front_matter.text("description"))
+        nodes = reader.read(roots)
+        return nodes, reader.title or Heading([], 1)
+
+
+def _title_from_name(source: SourceFile) -> str:
+    return humanize(source.route.rpartition("/")[2]) or "Home"

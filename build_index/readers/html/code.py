@@ -1,0 +1,88 @@
+"""A code block's exact text, and its language."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from build_index.document.nodes import MAX_DEPTH, CodeBlock
+from build_index.readers.html.parsing import ancestors, remove, select
+
+_LINE_NUMBERS = (
+    "[class*=lineno i], [class*=linenum i], [class*=line-num i], .ln, .lnt, .gutter, "
+    "[data-nosnippet], [style*=user-select]"
+)
+_LINE_ELEMENTS = "br, div, p, li, tr, .line"
+_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:(?:lang|language|highlight|highlight-source|src)-|sourceCode |brush: ?)([\w+#.-]+)")
+_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+_NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "nohighlight"})
+_LEVELS_TO_LANGUAGE = 5
+
+
+def code_block(element: LexborNode) -> CodeBlock:
+    return CodeBlock(code_text(element), _language(element))
+
+
+def code_text(element: LexborNode) -> str:
+    if element.css_first(f"{_LINE_NUMBERS}, {_LINE_ELEMENTS}") is None:
+        text = element.text()
+    else:
+        for number in select(element, _LINE_NUMBERS):
+            if number.mem_id != element.mem_id and number.text().strip().isdecimal():
+                remove(number)
+        parts: list[str] = []
+        _collect_lines(element, parts, 0)
+        text = "".join(parts)
+    return text.replace("\xa0", " ").lstrip("\n").rstrip()
+
+
+def _collect_lines(parent: LexborNode, parts: list[str], depth: int) -> None:
+    """Highlighters end a line with a line feed, with `br`, or by giving the line an element of its own."""
+    follows_line = False
+    for node in parent.iter(include_text=True):
+        if node.is_text_node or depth > MAX_DEPTH:
+            text = node.text()
+            parts.append(text.removeprefix("\n") if follows_line else text)
+            follows_line = False
+        elif node.tag == "br":
+            parts.append("\n")
+        elif node.is_element_node:
+            follows_line = node.tag in {"div", "p", "li", "tr"} or "line" in (node.attrs.get("class") or "").split()
+            start = len(parts)
+            _collect_lines(node, parts, depth + 1)
+            last = next((part for part in reversed(parts[start:]) if part), "")
+            if follows_line and not last.endswith("\n"):
+                parts.append("\n")
+
+
+def _language(element: LexborNode) -> str:
+    inner = element.css_first("code")
+    for holder in (inner or element, element, *islice(ancestors(element), _LEVELS_TO_LANGUAGE)):
+        props = holder.attributes
+        classes = props.get("class") or ""
+        in_class = _LANGUAGE_CLASS.search(classes)
+        language = props.get("data-language") or props.get("data-lang") or (in_class[1] if in_class else "")
+        if _LANGUAGE_NAME.fullmatch(language):
+            return "" if language in _NO_LANGUAGE else language
+        if holder.tag == "pre" and "rust" in classes.split():
+            return "rust"
+    return ""
+
+
+def code_in_table(table: LexborNode) -> LexborNode | None:
+    """Return the code, if a table only lays it out, perhaps beside its line numbers."""
+    if table.css_first("pre") is None:
+        return None
+    cells = [cell for cell in table.css("td, th") if cell.text().strip()]
+    if len(cells) == 2 and _counts_up(cells[0].text(separator=" ").split()):
+        del cells[0]
+    if len(cells) != 1:
+        return None
+    return cells[0]
+
+
+def _counts_up(words: list[str]) -> bool:
+    if not words[0].isdecimal() or len(words[0]) > 9:
+        return False
+    first = int(words[0])
+    return words == [str(first + offset) for offset in range(len(words))]

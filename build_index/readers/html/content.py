@@ -1,0 +1,225 @@
+"""Finding a page's content: by its markup, and by what it does not share with the site's other pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from build_index.readers.html.parsing import ancestors, attribute, remove, select, words_in
+from build_index.readers.html.roles import Role, class_words, role_of
+
+MIN_PAGES_TO_COMPARE = 3
+
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_LANDMARKS = (
+    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog], [role=menu], "
+    "a[hreflang][rel=alternate]"
+)
+_FRAME_WORDS = frozenset(
+    {"nav", "navbar", "navigation", "navheader", "navfooter", "docnav", "sidebar", "sidenav", "menu", "footer"}
+    | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview"}
+)
+_CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
+_MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+class Repeated(NamedTuple):
+    """What a site's pages have in common. Texts are reduced by `text_key`."""
+
+    texts: frozenset[str] = frozenset()  # on most pages
+    titles: frozenset[str] = frozenset()  # of every page, since a frame names a page's neighbours
+
+
+def text_key(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text).casefold()
+
+
+def repeated_texts(bodies: Iterable[LexborNode]) -> frozenset[str]:
+    """Return the pieces of text that most of these pages have."""
+    counts: Counter[str] = Counter()
+    pages = 0
+    for body in bodies:
+        counts.update(set(map(text_key, set(body.text(separator="\0").split("\0")))))
+        pages += 1
+    if pages < MIN_PAGES_TO_COMPARE:
+        return frozenset()
+    return frozenset(text for text, count in counts.items() if count > pages / 2 and count >= MIN_PAGES_TO_COMPARE)
+
+
+def outermost(body: LexborNode, selector: str) -> list[LexborNode]:
+    found = select(body, selector)
+    ids = {element.mem_id for element in found}
+    return [element for element in found if not any(parent.mem_id in ids for parent in ancestors(element))]
+
+
+def content_roots(body: LexborNode) -> list[LexborNode]:
+    """Return the elements that the markup says hold the content, or else the body."""
+    marked = outermost(body, "[data-pagefind-body]")
+    if marked:
+        return marked
+    mains = [main for main in outermost(body, "main, [role=main]") if main.text().strip()] or [body]
+    if len(mains) > 1:
+        return mains
+    inner = [element for element in select(mains[0], "[role=main]") if element.mem_id != mains[0].mem_id]
+    articles = inner or outermost(mains[0], "article")
+    if len(articles) == 1 and _is_whole_content(articles[0], mains[0]):
+        return articles
+    return mains
+
+
+def _is_whole_content(article: LexborNode, main: LexborNode) -> bool:
+    """An article may also be a card or a comment among the content."""
+    if len(article.css("h1, pre")) < len(main.css("h1, pre")):
+        return False
+    return _prose_size(main) - _prose_size(article) < _MAX_FRAME_PROSE + _prose_size(article) / 50
+
+
+def _prose_size(element: LexborNode) -> int:
+    return sum(len(block.text()) for block in element.css("p, td, dd"))
+
+
+def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> LexborNode | None:
+    """Return the heading that names the page. `title` is the one in its head."""
+    wanted = text_key(title)
+    firsts = [(heading, text_key(heading.text())) for root in roots for heading in root.css("h1")[:5]]
+    own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.texts)]
+    if own:
+        return next((heading for heading, key in own if wanted.startswith(key)), own[0][0])
+    lesser = (heading for root in roots for heading in root.css(_HEADINGS)[:5])
+    return next((heading for heading in lesser if wanted and text_key(heading.text()) == wanted), None)
+
+
+def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated) -> None:
+    pivot = title or next(_own_texts(root, repeated), None)
+    kept = {root.mem_id}
+    if title:
+        kept |= {title.mem_id, *(parent.mem_id for parent in ancestors(title))}
+    for element in _marked_as_frame(root, repeated):
+        if element.mem_id not in kept:
+            remove(element)
+    if repeated.texts:
+        _remove_repeated_edges(root, pivot, repeated)
+
+
+def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNode]:
+    for element in select(root, _LANDMARKS):
+        if element.tag != "a":
+            yield element
+        elif element.parent is not None and _has_little_prose(element.parent, repeated):
+            yield element.parent  # the list of a page's translations
+    for element in root.css("div, ul, aside, header, footer, form, table"):
+        props = element.attributes
+        words = class_words(f"{props.get('class') or ''} {props.get('id') or ''}")
+        if not _CONTENTS_WORDS.isdisjoint(words):
+            if _lists_own_sections(element):
+                yield element
+        elif _is_named_as_frame(element, words, root) and _has_little_prose(element, repeated):
+            yield element
+
+
+def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborNode) -> bool:
+    if element.tag == "footer":
+        return element.parent is not None and element.parent.tag not in {"blockquote", "figure"}
+    if element.tag in {"header", "aside"} and root.tag == "body" and element.css_first("a[href]"):
+        return role_of(element.tag, attribute(element, "class")) is Role.PLAIN
+    if _FRAME_WORDS.isdisjoint(words):
+        return False
+    # In a book, a sidebar is a box of text.
+    return bool(words & {"feedback", "footer"}) or 2 * _link_size(element) >= len(words_in(element)) or "nav" in str(words)
+
+
+def _link_size(element: LexborNode) -> int:
+    return sum(len(words_in(link)) for link in element.css("a[href]"))
+
+
+def _lists_own_sections(element: LexborNode) -> bool:
+    """A list of other pages is what an index page has to say, but the outline already lists a page's own sections."""
+    targets = [attribute(link, "href").partition("#") for link in element.css("a[href]")]
+    if not targets or not all(anchor for _, _, anchor in targets) or len({page for page, _, _ in targets}) > 1:
+        return False
+    return element.css_first("pre") is None and 2 * _link_size(element) >= len(words_in(element))
+
+
+def _has_little_prose(element: LexborNode, repeated: Repeated) -> bool:
+    size = 0
+    for text in _own_texts(element, repeated):
+        size += len(text.text().strip())
+        if size > _MAX_FRAME_PROSE:
+            return False
+    return element.css_first("pre") is None
+
+
+def _own_texts(element: LexborNode, repeated: Repeated) -> Iterator[LexborNode]:
+    """Yield the text that is in no link and that other pages do not have."""
+    pending = [element]
+    while pending:
+        node = pending.pop()
+        if node.is_text_node:
+            key = text_key(node.text())
+            if key and key not in repeated.texts and key not in repeated.titles:
+                yield node
+        elif node.tag != "a" or "href" not in node.attrs:
+            pending += reversed(list(node.iter(include_text=True)))
+
+
+def _remove_repeated_edges(root: LexborNode, pivot: LexborNode | None, repeated: Repeated) -> None:
+    """Remove what other pages also have before the title, and at the end of each element around the title."""
+    path = [pivot, *ancestors(pivot)] if pivot else []
+    ids = [node.mem_id for node in path]
+    if root.mem_id not in ids:
+        if root.tag == "body" and pivot is None:
+            _remove_repeated_end(list(root.iter(include_text=True)), root, repeated)
+        return
+    for node in path[: ids.index(root.mem_id)]:
+        siblings = list(next(ancestors(node)).iter(include_text=True))
+        position = [sibling.mem_id for sibling in siblings].index(node.mem_id)
+        for earlier in siblings[:position] if node.is_element_node else ():
+            if _is_repeated(earlier, repeated) or (root.tag == "body" and not _text_keys(earlier)):
+                _remove_unless_target(earlier)
+        if node.is_element_node:
+            _remove_repeated_end(siblings[position + 1 :], root, repeated)
+
+
+def _remove_unless_target(node: LexborNode) -> None:
+    if node.tag not in {"a", "span"} or node.text().strip() or "href" in node.attrs:
+        remove(node)
+
+
+def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Repeated) -> None:
+    for node in reversed(nodes):
+        keys = _text_keys(node)
+        if not keys:
+            if node.tag == "hr":
+                remove(node)
+            continue
+        if not _is_repeated(node, repeated) or not _may_end_frame(node, root, keys <= repeated.texts):
+            return
+        remove(node)
+
+
+def _may_end_frame(node: LexborNode, root: LexborNode, is_same_everywhere: bool) -> bool:
+    """Authors also end pages alike, with a note or a section of related links."""
+    if not node.is_element_node:
+        return root.tag == "body"
+    if node.css_first(_HEADINGS) or role_of(node.tag or "", attribute(node, "class")) is Role.ADMONITION:
+        return False
+    is_named = bool(node.id or attribute(node, "class"))
+    if root.tag == "body":
+        return is_same_everywhere or is_named or node.tag == "table"
+    return is_named and node.tag in {"div", "span", "a", "small"}
+
+
+def _is_repeated(node: LexborNode, repeated: Repeated) -> bool:
+    if next(_own_texts(node, repeated), None) is not None or (node.is_element_node and node.css_first("pre")):
+        return False
+    return not repeated.texts.isdisjoint(_text_keys(node))
+
+
+def _text_keys(node: LexborNode) -> set[str]:
+    if node.is_comment_node:
+        return set()
+    # Only a frame's worth is looked at, so that the content beside it costs little.
+    return set(map(text_key, node.text(separator="\0").split("\0", 2_000)[:2_000])) - {""}

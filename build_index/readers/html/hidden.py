@@ -1,0 +1,59 @@
+"""Removing what a page does not show, and its controls. What a click would show is kept."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from build_index.document.visibility import has_hiding_attributes
+from build_index.readers.html.parsing import attribute, remove, select, words_in
+
+_NEVER_READ = ["style", "template", "noscript", "textarea", "select", "dialog", "datalist", "link", "meta"]
+# In mdBook, `.boring` marks the lines that a sample hides.
+_HIDING_CLASSES = frozenset({"hidden", "is-hidden", "d-none", "sr-only", "visually-hidden", "invisible", "boring"})
+_SUSPECTS = ", ".join(
+    [
+        "script, button, [hidden], [style*=none i], [style*=hidden i], [aria-hidden=true], [data-pagefind-ignore]",
+        *(f".{name}" for name in sorted(_HIDING_CLASSES)),
+    ]
+)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
+_STREAMED_PART = re.compile(r"S:[0-9a-f]+")  # React sends a part of a page hidden, and a script moves it into place.
+_MAX_CODE_CAPTION = 100
+
+
+def remove_hidden(body: LexborNode, panels: set[int]) -> None:
+    """`panels` has the `mem_id` of each tab's panel, which is hidden only until its tab is chosen."""
+    body.strip_tags(_NEVER_READ)
+    suspects = select(body, _SUSPECTS)
+    openers = [element for element in suspects if element.tag == "button" and "aria-expanded" in element.attrs]
+    opened_ids = {attribute(button, "aria-controls") for button in openers} - {""}
+    for element in suspects:
+        opens_on_click = element.mem_id in panels or element.id in opened_ids
+        if element.tag != "body" and _is_left_out(element, opens_on_click):
+            remove(element)
+
+
+def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
+    props = element.attributes
+    if element.tag == "script":
+        return not (props.get("type") or "").startswith("math/tex")
+    if element.tag == "button":
+        is_title = element.parent is not None and element.parent.tag in {"h2", "h3", "h4", "h5", "h6", "dt"}
+        return not ("aria-expanded" in props and is_title)
+    if "data-pagefind-ignore" in props and not _is_code_block(element):
+        return True
+    if opens_on_click or _STREAMED_PART.fullmatch(props.get("id") or ""):
+        return False
+    classes = props.get("class") or ""
+    if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes):
+        return True
+    return props.get("aria-hidden") == "true" or has_hiding_attributes(props)
+
+
+def _is_code_block(element: LexborNode) -> bool:
+    """Some themes mark every code block, only to keep code out of their search."""
+    blocks = element.css("pre")
+    if len(blocks) != 1 or not attribute(element, "class"):
+        return False
+    beside_code = words_in(element).replace(words_in(blocks[0]), "", 1)
+    return len(beside_code) < _MAX_CODE_CAPTION and element.css_first("p") is None

@@ -1,0 +1,89 @@
+"""Putting each tab's label above its panel, so that all of them can be read in turn."""
+
+from collections import Counter, defaultdict
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from build_index.readers.html.parsing import (
+    ancestors,
+    attribute,
+    child_elements,
+    next_element,
+    remove,
+    select,
+    words_in,
+)
+
+_TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
+_PANELS = "[role=tabpanel], .tab-pane"
+_LEVELS_TO_PANELS = 4
+
+Pairs = list[tuple[LexborNode, LexborNode]]  # each tab with its panel
+
+
+def label_panels(document: LexborHTMLParser, body: LexborNode) -> set[int]:
+    """Return the `mem_id` of every panel."""
+    found = select(body, f"{_TABS}, {_PANELS}, input[type=radio]")
+    if not found:
+        return set()
+    panels = select(body, _PANELS)
+    pairs = _aria_pairs(select(body, _TABS), panels) + _radio_pairs(body)
+    tab_counts = Counter(panel.mem_id for _, panel in pairs)
+    for tab, panel in pairs:
+        # Several tabs that share one panel only filter it.
+        if panel.first_child is not None and tab_counts[panel.mem_id] == 1:
+            title = document.create_node("summary")
+            title.insert_child(words_in(tab))
+            panel.first_child.insert_before(title)
+        remove(tab)
+    return {panel.mem_id for panel in panels} | {panel.mem_id for _, panel in pairs}
+
+
+def _aria_pairs(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:
+    by_id = {panel.id: panel for panel in panels if panel.id}
+    by_tab_id = {attribute(panel, "aria-labelledby"): panel for panel in panels}
+    pairs = []
+    unnamed: dict[int, list[LexborNode]] = defaultdict(list)  # by the list that they are in
+    for tab in tabs:
+        target = attribute(tab, "aria-controls") or attribute(tab, "href").removeprefix("#")
+        panel = by_id.get(target) or by_tab_id.get(tab.id or "?")
+        if panel:
+            pairs.append((tab, panel))
+            continue
+        holder = next((parent for parent in ancestors(tab) if parent.tag != "li"), tab)
+        unnamed[holder.mem_id].append(tab)
+    for group in unnamed.values():
+        pairs += _in_order(group, _panels_near(group[0]))
+    return pairs
+
+
+def _panels_near(tab: LexborNode) -> list[LexborNode]:
+    for parent in islice(ancestors(tab), _LEVELS_TO_PANELS):
+        first = next((panel for panel in parent.css(_PANELS) if panel.mem_id != parent.mem_id), None)
+        if first is not None and first.parent is not None:
+            return [child for child in child_elements(first.parent) if attribute(child, "role") == "tabpanel"]
+    return []
+
+
+def _radio_pairs(body: LexborNode) -> Pairs:
+    """Tabs that need no script are radio buttons. A panel follows its label, or all panels follow all labels."""
+    radios = {radio.id for radio in body.css("input[type=radio][id]")}
+    groups: dict[int, list[LexborNode]] = defaultdict(list)
+    for label in body.css("label[for]") if radios else ():
+        if attribute(label, "for") in radios and label.parent is not None:
+            groups[label.parent.mem_id].append(label)
+    pairs = []
+    for labels in groups.values():
+        followers = [element for element in map(next_element, labels) if element and element.tag == "div"]
+        if len(followers) < len(labels):
+            holder = next_element(next(ancestors(labels[0])))
+            followers = child_elements(holder) if holder else []
+        pairs += _in_order(labels, followers)
+    return pairs
+
+
+def _in_order(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:
+    if len(tabs) != len(panels):
+        return []
+    return list(zip(tabs, panels, strict=True))
