@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 from pydantic_core import ErrorDetails
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.files import read_text
@@ -56,6 +57,19 @@ def _version_id(name: str) -> str:
     return name
 
 
+def _selector(selector: str) -> str:
+    try:
+        LexborHTMLParser("").css_first(selector)
+    except SelectolaxError as error:
+        raise ValueError(f"'{selector}' is not a CSS selector. Write one such as main or div.content") from error
+    return selector
+
+
+def _one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Selector = Annotated[str, AfterValidator(_selector)]
 LocaleCode = Annotated[str, AfterValidator(_locale_code)]
 
 
@@ -78,6 +92,8 @@ class Content(Table):
     types: dict[str, ContentType] = {}
     exclude: list[str] = []
     exclude_is_complete: bool = False
+    selector: Selector | None = None
+    remove: Annotated[list[Selector], BeforeValidator(_one_or_more)] = []
 
 
 class Locale(Table):

@@ -14,6 +14,10 @@ def is_markdown(name: str) -> bool:
     return name.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+def is_html(name: str) -> bool:
+    return name.lower().endswith((".html", ".htm", ".xhtml"))
+
+
 def is_file(path: Path | str) -> bool:
     """Unlike `Path.is_file`, this does not raise for a name that is too long or a folder that is locked."""
     return os.path.isfile(path)  # noqa: PTH113
@@ -37,8 +41,8 @@ def repository_root(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
-def read_text(path: Path | str, name: str) -> str:
-    """Return a file's text, with no byte order mark and with plain line feeds. Errors call the file `name`."""
+def read_bytes(path: Path | str, name: str) -> bytes:
+    """Errors call the file `name`."""
     try:
         status = os.stat(path)  # noqa: PTH116 - making a Path takes as long as reading the file
         if not stat.S_ISREG(status.st_mode):
@@ -46,12 +50,18 @@ def read_text(path: Path | str, name: str) -> str:
         if status.st_size > MAX_FILE_BYTES:
             raise SourceError(name, 1, f"the file is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it.")
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-            text = file.read().decode().lstrip("\ufeff")
+            return file.read()
+    except OSError as error:
+        raise SourceError(name, 1, f"the file cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path | str, name: str) -> str:
+    """Return a file's text, with no byte order mark and with plain line feeds. Errors call the file `name`."""
+    try:
+        text = read_bytes(path, name).decode().lstrip("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SourceError(name, line, "the file is not UTF-8. Save it as UTF-8.") from error
-    except OSError as error:
-        raise SourceError(name, 1, f"the file cannot be read: {error.strerror}.") from error
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -25,6 +25,11 @@ def locale_key(code: str) -> str:
 
 def is_language(name: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{2}([-_]([A-Za-z]{2}|[Hh]an[st]))?", name)) and name[:2] in _NAMES
+
+
+def names_only_topics(names: Iterable[str]) -> bool:
+    """Whether each of these language codes is also a common name for a folder of other pages."""
+    return _ALSO_TOPICS.issuperset(names)
 
 
 def language_name(code: str) -> str:
@@ -61,7 +66,7 @@ def translation_folders(root: Path) -> list[str]:
         return bool(twins) and (2 * len(twins) >= len(sample) or name == "en")
 
     found = [name for name in names if mirrors(name)]
-    return found if set(found) - _ALSO_TOPICS else []
+    return [] if names_only_topics(found) else found
 
 
 def translation_suffixes(files: Sequence[str]) -> list[str]:

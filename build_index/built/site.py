@@ -1,6 +1,6 @@
 """Reading a folder of built HTML as a site."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -90,7 +90,6 @@ class _Pages:
         self._uses_pagefind = any(head.has_pagefind_body for head in shown.values())
         self._titles = Titles(list(shown.values()))
         self._description = site_description(list(shown.values()))
-        self._description_counts = Counter(head.meta.get("description") for head in shown.values())
         self._address, self._site_paths = real_urls(docs, shown)
         self._home = shown.get("index.html")
 

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from build_index.diagnostics import Diagnostics
 from build_index.document.inline import literal_text
 from build_index.document.nodes import Link, Markup, Node, Omission, Parent, Text
 from build_index.document.tree import is_blank
-from build_index.site.links import Destination, LinkKind, LinkResolver
+from build_index.site.links import Destination, LinkKind
 from build_index.site.sources import SourceFile
 
 BROKEN_LINK = "Links lead to no page of these docs"
@@ -17,6 +17,10 @@ BROKEN_LINK = "Links lead to no page of these docs"
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
 _TABLE_OF_CONTENTS = frozenset({"[[toc]]", "[toc]", "[[_toc_]]"})
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][a-zA-Z+.-]*:|[/#]|$")
+
+
+class Resolver(Protocol):
+    def resolve(self, target: str, origin: SourceFile) -> Destination: ...
 
 
 class LabelTarget(NamedTuple):
@@ -31,7 +35,7 @@ class LinkPass:
     def __init__(
         self,
         page: SourceFile,
-        resolver: LinkResolver,
+        resolver: Resolver,
         labels: Mapping[str, LabelTarget],
         pasted_files: list[str],
         diagnostics: Diagnostics,
@@ -58,7 +62,7 @@ class LinkPass:
         found = self._destination(link)
         if found.kind is LinkKind.PAGE:
             target = f"{found.target}#{found.anchor}" if found.anchor else found.target
-            _point(link, target, found.title)
+            _point(link, target, found.title if is_blank(link.children) else "")
         elif found.kind is LinkKind.OTHER and not link.is_reference:
             link.target = found.target
         else:

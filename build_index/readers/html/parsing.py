@@ -33,6 +33,12 @@ def parse_page(html: bytes, name: str) -> LexborHTMLParser:
     return LexborHTMLParser(html, encoding=True, scripting=True)
 
 
+def parse_body(html: bytes, name: str) -> LexborNode:
+    """A page of frames has no body, and gives an empty one."""
+    document = parse_page(html, name)
+    return document.body or document.create_node("body")
+
+
 def _check_nesting(html: bytes, tags: int, name: str) -> None:
     """The parser looks through the open elements at each tag, and copies unclosed formatting into each paragraph."""
     depths = accumulate(map(_DEPTH_CHANGE.__getitem__, _PAIRED_TAG.findall(html)))
