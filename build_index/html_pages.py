@@ -36,9 +36,9 @@ NOT_SELECTED = Loss(
 
 
 class HtmlCompiler:
-    def __init__(self, built: BuiltSite) -> None:
-        self._built = built
-        self._content = built.site.config.content
+    def __init__(self, site: BuiltSite) -> None:
+        self._site = site
+        self._content = site.config.content
 
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
         try:
@@ -54,7 +54,7 @@ class HtmlCompiler:
         blocks = as_blocks(convert_elements(nodes, diagnostics))
 
         found = nodes_by_type(blocks)
-        links = LinkPass(source, self._built.links, {}, [], diagnostics)
+        links = LinkPass(source, self._site.html_links, {}, [], diagnostics)
         for link in found[Link]:
             if link.target:
                 links.resolve(link)
@@ -73,7 +73,7 @@ class HtmlCompiler:
             diagnostics.lose(NEEDS_JAVASCRIPT, source.name)
             blocks = [Paragraph([Omission("content that needs JavaScript")])]
         description = shorten(source.front_matter.text("description"), MAX_DESCRIPTION_LENGTH)
-        page = describe_page(self._built.site, source, title.text, description)
+        page = describe_page(self._site, source, title.text, description)
         return CompiledPage(page, *write_page([title, *blocks]))
 
     def _select_content(self, body: LexborNode) -> list[LexborNode]:
@@ -87,7 +87,7 @@ class HtmlCompiler:
 
     def _read(self, roots: list[LexborNode], source: SourceFile) -> tuple[list[Node], Heading]:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
-        repeated = self._built.repeated[source.locale]
+        repeated = self._site.repeated[source.locale]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
         # The owner's selector says exactly what the content is.
         for root in roots if not self._content.selector else ():

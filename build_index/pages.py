@@ -2,23 +2,41 @@
 
 from collections.abc import Iterator
 
+from build_index.built.site import BuiltSite
 from build_index.diagnostics import Diagnostics, SourceError
+from build_index.files import is_html
+from build_index.html_pages import HtmlCompiler
 from build_index.markdown_pages import MarkdownCompiler
 from build_index.release import CompiledPage
 from build_index.site.model import Site
+from build_index.site.sources import SourceFile
 from frontdesk.forking import forked_pool, inherited, usable_cores
 
-BATCH = 64
+BATCH = 32
 CHARACTERS_PER_WORKER = 500_000  # Less than this is done before a worker has started.
+_CHARACTERS_PER_BUILT_PAGE = 10_000  # A built page is not read until it is compiled, so its size is a guess.
 
 Batch = tuple[list[CompiledPage], Diagnostics]
 
 
+class PageCompiler:
+    """Gives each source to the compiler for its kind."""
+
+    def __init__(self, site: Site) -> None:
+        self._markdown = MarkdownCompiler(site)
+        self._html = HtmlCompiler(site) if isinstance(site, BuiltSite) else None
+
+    def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        if self._html and is_html(source.name):
+            return self._html.compile(source, diagnostics)
+        return self._markdown.compile(source, diagnostics)
+
+
 def compile_pages(site: Site) -> Iterator[Batch]:
     """Yield the site's sources as pages, in order. Those with errors are missing."""
-    compiler = MarkdownCompiler(site)
+    compiler = PageCompiler(site)
     starts = range(0, len(site.sources), BATCH)
-    size = sum(len(source.body) for source in site.sources)
+    size = sum(_CHARACTERS_PER_BUILT_PAGE if is_html(source.name) else len(source.body) for source in site.sources)
     workers = min(usable_cores(), size // CHARACTERS_PER_WORKER, 8)
     if workers < 2:
         yield from (_compile_batch(site, compiler, start) for start in starts)
@@ -32,7 +50,7 @@ def _compile_inherited(start: int) -> Batch:
     return _compile_batch(site, compiler, start)
 
 
-def _compile_batch(site: Site, compiler: MarkdownCompiler, start: int) -> Batch:
+def _compile_batch(site: Site, compiler: PageCompiler, start: int) -> Batch:
     pages = []
     diagnostics = Diagnostics()
     for source in site.sources[start : start + BATCH]:

@@ -134,7 +134,9 @@ def _version_folders(folders: Mapping[str, set[str]], pages: Mapping[str, Head],
         has_current = any(not unversioned.isdisjoint(folders[folder]) for folder in members)
         choices = [folder for folder in members if names[folder] not in declared]
         current = None if has_current else max(choices, key=lambda folder: _version_order(names[folder]), default=None)
-        versions |= {folder: "" if folder == current or names[folder] in _CURRENT[1:] else names[folder] for folder in members}
+        versions |= {
+            folder: "" if folder == current or names[folder] in _CURRENT[1:] else names[folder] for folder in members
+        }
     return versions
 
 

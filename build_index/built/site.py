@@ -32,9 +32,8 @@ _PAGES_TO_COMPARE = 12
 
 
 @dataclass(frozen=True, eq=False)
-class BuiltSite:
-    site: Site
-    links: BuiltLinks
+class BuiltSite(Site):
+    html_links: BuiltLinks
     repeated: Mapping[str, Repeated]  # by locale
 
 
@@ -48,7 +47,7 @@ def read_built_site(docs: Path, found: Sequence[FoundFile], config: Config, diag
             diagnostics.count(NO_PAGEFIND_MARK, name)
     redirects = {name: heads[name].redirect for name in site.left_out.get(Status.REDIRECT, ()) if name in heads}
     links = BuiltLinks(site, redirects, {name: head.base for name, head in heads.items() if head.base})
-    return BuiltSite(site, links, _compare_pages(site.sources))
+    return BuiltSite(**vars(site), html_links=links, repeated=_compare_pages(site.sources))
 
 
 def read_body(file: Candidate | SourceFile) -> LexborNode:

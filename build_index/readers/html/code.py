@@ -13,7 +13,9 @@ _LINE_NUMBERS = (
     "[data-nosnippet], [style*=user-select]"
 )
 _LINE_ELEMENTS = "br, div, p, li, tr, .line"
-_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:(?:lang|language|highlight|highlight-source|src)-|sourceCode |brush: ?)([\w+#.-]+)")
+_LANGUAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:(?:lang|language|highlight|highlight-source|src)-|sourceCode |brush: ?)([\w+#.-]+)"
+)
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "nohighlight"})
 _LEVELS_TO_LANGUAGE = 5

@@ -128,7 +128,9 @@ def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborN
     if _FRAME_WORDS.isdisjoint(words):
         return False
     # In a book, a sidebar is a box of text.
-    return bool(words & {"feedback", "footer"}) or 2 * _link_size(element) >= len(words_in(element)) or "nav" in str(words)
+    return (
+        bool(words & {"feedback", "footer"}) or 2 * _link_size(element) >= len(words_in(element)) or "nav" in str(words)
+    )
 
 
 def _link_size(element: LexborNode) -> int:
