@@ -127,7 +127,7 @@ def _version_folders(folders: Mapping[str, set[str]], pages: Mapping[str, Head],
         if is_copy or name in declared or (folder in named and _declares_version(folder, name, folders, pages)):
             by_parent[folder.rpartition("/")[0]].append(folder)
 
-    versions = {}
+    versions: dict[str, str] = {}
     for parent, members in by_parent.items():
         prefixes = tuple(f"{names[folder]}/" for folder in members)
         unversioned = {name for name in folders[parent] if not name.startswith(prefixes)} - {"index.html", "404.html"}
