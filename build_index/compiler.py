@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from build_index.built.detection import is_built_site
+from build_index.built.site import read_built_site
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics
-from build_index.files import is_within
+from build_index.files import is_html, is_markdown, is_within
 from build_index.generators.detection import read_site_settings
 from build_index.locales import language_name
 from build_index.losses.checks import find_losses
@@ -65,6 +67,9 @@ def read_site(docs: Path, config: Config, diagnostics: Diagnostics) -> Site:
     found = find_files(docs, [docs, *config.include_roots])
     if config.search.semantic_model:  # Its folder holds a README.
         found = [file for file in found if not is_within(file.path, config.search.semantic_model)]
+    if is_built_site(docs, [file.path for file in found], config):
+        return read_built_site(docs, [file for file in found if not is_markdown(file.path)], config, diagnostics)
+    found = [file for file in found if not is_html(file.path)]
     settings = read_site_settings(docs, [file.path for file in found], config, diagnostics)
     return load_site(docs, found, settings, config, diagnostics)
 

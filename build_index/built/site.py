@@ -31,7 +31,7 @@ NO_PAGEFIND_MARK = "Left out pages with no data-pagefind-body, as the site's own
 _PAGES_TO_COMPARE = 12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BuiltSite(Site):
     html_links: BuiltLinks
     repeated: Mapping[str, Repeated]  # by locale

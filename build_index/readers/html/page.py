@@ -245,6 +245,9 @@ class PageReader:
         kind = next((kind for kind in ADMONITION_KINDS if kind in words), "")
         title: list[Node] = [Text(kind.capitalize())]
         label = _admonition_label(element)
+        content = element.css_first("td.icon + td.content")
+        if content is not None and "admonitionblock" in words:  # AsciiDoc lays out its icon and text as a table.
+            return [Quote([Element(title, "summary", is_block=True), *self._children(content)])]
         if label is not None:
             title = self._children(label)
             remove(label)
