@@ -18,7 +18,8 @@ _LANGUAGE_CLASS = re.compile(
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "nohighlight"})
-_LEVELS_TO_LANGUAGE = 5
+_LEVELS_TO_LANGUAGE = 8
+_PAGE_PARTS = frozenset({"body", "main", "article", "section"})  # Their language is that of the prose.
 
 
 def code_block(element: LexborNode) -> CodeBlock:
@@ -60,6 +61,8 @@ def _collect_lines(parent: LexborNode, parts: list[str], depth: int) -> None:
 def _language(element: LexborNode) -> str:
     inner = element.css_first("code")
     for holder in (inner or element, element, *islice(ancestors(element), _LEVELS_TO_LANGUAGE)):
+        if holder.tag in _PAGE_PARTS:
+            break
         props = holder.attributes
         classes = props.get("class") or ""
         in_class = _LANGUAGE_CLASS.search(classes)
