@@ -54,8 +54,10 @@ class MarkdownCompiler:
         links = LinkPass(source, self._site.links, self._labels_for(source), includes.paths, diagnostics)
 
         def read_words(*keys: str) -> list[Node]:
-            words = read_field(source.front_matter.text(*keys), source, context)
-            words = as_inlines(convert_elements(words, diagnostics))
+            text = source.front_matter.text(*keys)
+            if not text:
+                return []
+            words = as_inlines(convert_elements(read_field(text, source, context), diagnostics))
             for link in find_all(words, Link):
                 links.resolve(link)
             return words

@@ -37,6 +37,8 @@ WrittenLink = tuple[str, str, str]  # what opens it, its text, and what closes i
 
 def write_inline(nodes: list[Node], links: list[WrittenLink]) -> str:
     """Return the Markdown of a paragraph, a heading or a table cell, and add its links to `links`."""
+    if len(nodes) == 1 and type(nodes[0]) is Markup:
+        return nodes[0].markdown
     line = ""
     follows_label = False
     for node in nodes:

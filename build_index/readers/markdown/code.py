@@ -1,6 +1,7 @@
 """Scanner rules for code and formulas, in which nothing is markup."""
 
 import re
+from functools import lru_cache
 
 from build_index.document.nodes import CodeBlock, Markup, MathBlock
 from build_index.readers.markdown.cursor import Cursor
@@ -51,6 +52,7 @@ def find_fence(cursor: Cursor, position: int) -> Fence | None:
     return Fence(cursor, opener, closer)
 
 
+@lru_cache(maxsize=256)
 def _closing_fence(marks: str, lead: str) -> re.Pattern[str]:
     margin = "[ \t>]" if ">" in lead else "[ \t]"
     width = len(lead.expandtabs(4)) + 3

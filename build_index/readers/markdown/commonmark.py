@@ -30,6 +30,7 @@ from build_index.readers.markdown.slots import PLACEHOLDER, Slot, SlotTable
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 
+_PARAGRAPH_START = {"Start": "Paragraph"}  # the commonest event of a block
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LIST_MARKER = re.compile(rb"[-*+.)]")
 _MAY_HOLD_NODES = re.compile(rf"[`\[{PLACEHOLDER}]")
@@ -75,6 +76,9 @@ class _BlockReader:
     def read(self) -> list[Node]:
         containers = self._containers
         for event, place in self._events:
+            if event == _PARAGRAPH_START:
+                self._read_paragraph()
+                continue
             if is_inline(event):
                 # The parser reports no paragraphs in the items of a tight list.
                 words, (event, place) = self._inlines.read((event, place))
@@ -87,12 +91,16 @@ class _BlockReader:
                 self._inlines.quote_depth -= 1
         return containers[0].children
 
+    def _read_paragraph(self) -> None:
+        words, _ = self._inlines.read(next(self._events))
+        self._containers[-1].children.append(Paragraph(words))
+        if len(self._containers) > 2 and isinstance(self._containers[-2], List):
+            self._containers[-2].is_tight = False
+
     def _start(self, tag: Any, place: dict[str, int]) -> None:
         blocks = self._containers[-1].children
         if tag == "Paragraph":
-            blocks.append(Paragraph(self._read_inlines()))
-            if len(self._containers) > 2 and isinstance(self._containers[-2], List):
-                self._containers[-2].is_tight = False
+            self._read_paragraph()
         elif tag == "Item":
             self._open(ListItem([]), place)
         elif tag in ("TableRow", "TableHead"):
@@ -123,13 +131,9 @@ class _BlockReader:
         self._containers[-1].children.append(container)
         self._containers.append(container)
 
-    def _read_inlines(self) -> list[Node]:
-        """Read the rest of a block that holds only inline content."""
-        return self._inlines.read(next(self._events))[0]
-
     def _read_heading(self, details: dict[str, str], place: dict[str, int]) -> Node:
         self._inlines.in_heading = True
-        words = self._read_inlines()
+        words, _ = self._inlines.read(next(self._events))
         self._inlines.in_heading = False
         if self._slots.is_block_at(place["start"]):
             return Paragraph(words)
@@ -141,7 +145,8 @@ class _BlockReader:
         for event, cell_place in self._events:
             if "End" in event:
                 break
-            cells.append(TableCell(self._read_inlines()))
+            words, _ = self._inlines.read(next(self._events))
+            cells.append(TableCell(words))
             cells_end = cell_place["end"]
         if self._data[cells_end : place["end"]].strip(b" \t|\n"):
             return self._read_long_row(place["start"], place["end"])
