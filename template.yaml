@@ -409,7 +409,7 @@ Resources:
             Statement:
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt UsageTable.Arn}
               - Effect: Allow
-                Action: ["s3:PutObject", "s3:ListMultipartUploadParts"]
+                Action: "s3:ListMultipartUploadParts"
                 Resource: !Sub ${DataBucket.Arn}/assets/*
 
   WorkerRole:
@@ -449,7 +449,7 @@ Resources:
           - {Effect: Allow, Action: ["s3:ListBucket", "s3:ListBucketMultipartUploads"], Resource: !GetAtt DataBucket.Arn}
           - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${DataBucket.Arn}/tasks/*"}
           - Effect: Allow
-            Action: ["s3:GetObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
+            Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
             Resource: !Sub ${DataBucket.Arn}/assets/*
           - Effect: Allow
             Action: lambda:InvokeFunction

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 
 from frontdesk.access.caller import built_in_grants
+from frontdesk.access.grants import grants_covering
 from frontdesk.access.holders import Holder
 from frontdesk.problems import UserError, shorten
 from frontdesk.suggestions import did_you_mean
@@ -18,7 +19,8 @@ MIN_PARTIAL_NAME_LENGTH = 3
 def check_capabilities_exist(admin: Administration, capabilities: Sequence[str]) -> None:
     services = admin.services
     declared = [capability.capability_key for capability in services.capabilities.registry.all_declared()]
-    known = [*built_in_grants(services.settings.namespace), *declared]
+    covering = {grant for key in declared for grant in grants_covering(key)}
+    known = [*built_in_grants(services.settings.namespace), *sorted(covering)]
     for capability in capabilities:
         if capability not in known:
             advice = suggest_capability(capability, known) or "Declare it with `frontdesk capability sync` first."
@@ -41,12 +43,10 @@ def not_held_until(holder: Holder, capabilities: Sequence[str], until: int | Non
 
 
 def _holds_until(holder: Holder, capability: str, until: int | None) -> bool:
-    if capability not in holder.grants:
-        return False
-    expires_at = holder.grants[capability]
-    if expires_at is None:
-        return True
-    return until is not None and until <= expires_at
+    for expires_at in holder.expiries_of(capability):
+        if expires_at is None or (until is not None and until <= expires_at):
+            return True
+    return False
 
 
 def suggest_capability(typed: str, known: Collection[str]) -> str:

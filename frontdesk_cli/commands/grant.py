@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from frontdesk.access.authorisation import effective_grants
 from frontdesk.access.directory import HolderDirectory
+from frontdesk.access.grants import covers
 from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import listed
@@ -77,7 +78,7 @@ def _grant_within_organisation(
         check_organisation_holds(organisation, capabilities)
     _grant(directory, holder_id, capabilities, until)
     for capability in not_held_until(organisation, capabilities, until):
-        ends_at = values.format_time(organisation.grants[capability])
+        ends_at = values.format_time(max(filter(None, organisation.expiries_of(capability))))
         print(f"The organisation's own grant of {capability} ends sooner, at {ends_at}.")
 
 
@@ -94,7 +95,7 @@ def _print_restricted_keys(
     for key in admin.keyring.active_keys(holder_id.organisation):
         if key.holder != holder_id or key.restricted_to is None:
             continue
-        excluded = [capability for capability in capabilities if capability not in key.restricted_to]
+        excluded = [capability for capability in capabilities if not covers(key.restricted_to, capability)]
         if excluded:
             command = f"frontdesk key limit {key.id} --grant {' '.join([*key.restricted_to, *excluded])}"
             advice = f"Key {key.id} is restricted, and gains {listed(excluded)} only if you run `{command}`."
@@ -105,13 +106,28 @@ def _revoke(arguments: Namespace) -> None:
     directory = open_admin(arguments).directory
     capabilities = values.parse_capabilities(arguments.capabilities)
     holder = directory.get(chosen_holder(directory, arguments))
+    _check_not_covered_by_wildcard(holder, capabilities)
     for capability in capabilities:
         # Without this check, a typo would leave the owner believing that access had ended.
         if capability not in holder.grants:
             advice = suggest_capability(capability, holder.grants) or f"It has: {listed(holder.grants)}."
             raise UserError(f"Nothing was revoked: the {holder.id} has no grant {shorten(capability)!r}. {advice}")
-    directory.withdraw(holder.id, capabilities)
+    holder = directory.withdraw(holder.id, capabilities)
     print(f"Revoked {listed(capabilities)} from the {holder.id}.")
+    narrower = [grant for grant in sorted(holder.grants) if covers(capabilities, grant)]
+    if narrower:
+        print(f"It keeps its separate grants of {listed(narrower)}.")
+
+
+def _check_not_covered_by_wildcard(holder: Holder, capabilities: list[str]) -> None:
+    """Revoking a grant that a wildcard also covers would not end the holder's access."""
+    for wildcard in holder.grants_at(time.time()).difference(capabilities):
+        covered = [capability for capability in capabilities if covers([wildcard], capability)]
+        if covered:
+            raise UserError(
+                f"Nothing was revoked: the {holder.id} has {wildcard}, which covers {listed(covered)}. "
+                f"Revoke {wildcard}, and grant the capabilities that it should keep."
+            )
 
 
 def _list(arguments: Namespace) -> None:
@@ -149,7 +165,7 @@ def _row(organisation: Holder, holder: Holder, capability: str) -> dict[str, obj
 
 def _status(organisation: Holder, holder: Holder, capability: str) -> str:
     now = time.time()
-    if not holder.holds(capability, now):
+    if capability not in holder.grants_at(now):
         return "expired"
     if not organisation.holds(capability, now):
         return "capped"

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Collection, Sequence
+from functools import reduce
 
 from frontdesk.access.caller import Caller
+from frontdesk.access.grants import common_grants
 from frontdesk.access.holders import Holder
 from frontdesk.access.identity import Identity
 from frontdesk.problems import Problem
@@ -42,7 +44,7 @@ def authorise(identity: Identity, holder_items: Sequence[Item | None], entry_gra
 
 def effective_grants(holders: Sequence[Holder], restricted_to: Collection[str] | None, now: float) -> frozenset[str]:
     """Return the grants that every holder has in force and that the credential's restriction, if any, allows."""
-    grants = frozenset.intersection(*(holder.grants_at(now) for holder in holders))
+    grants = reduce(common_grants, [holder.grants_at(now) for holder in holders])
     if restricted_to is None:
         return grants
-    return grants.intersection(restricted_to)
+    return common_grants(grants, restricted_to)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from frontdesk.access.grants import covers
 from frontdesk.problems import Problem, shorten
 
 ASSET_SERVICE = "application-asset-service"
@@ -30,7 +31,7 @@ class Caller:
     grants: frozenset[str]
 
     def may(self, capability_key: str) -> bool:
-        return capability_key in self.grants
+        return covers(self.grants, capability_key)
 
     def require(self, capability_key: str) -> None:
         if not self.may(capability_key):

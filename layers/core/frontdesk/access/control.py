@@ -17,10 +17,11 @@ from frontdesk.web.request import Request
 MAX_PREFETCH_ENTRIES = 10_000
 
 
-class _RequestReader:
-    """Reads items for one request, each at most once."""
+class RequestReader:
+    """Reads items for one request, each at most once. `wanted_later` are read along with the first batch."""
 
-    def __init__(self) -> None:
+    def __init__(self, wanted_later: Sequence[Location] = ()) -> None:
+        self._wanted_later = wanted_later
         self._items: dict[Location, Item | None] = {}
         # These are the locations whose items were asked for. A prefetched item that nobody asks for is not among them.
         self.used: list[Location] = []
@@ -29,6 +30,7 @@ class _RequestReader:
         """Read those that have not been read yet, in one round trip."""
         unread = [location for location in locations if location not in self._items]
         if unread:
+            unread += [location for location in self._wanted_later if location not in self._items]
             self._items.update(zip(unread, get_together(unread), strict=True))
 
     def get(self, location: Location) -> Item | None:
@@ -52,19 +54,19 @@ class AccessControl:
     # all in one round trip instead of two. The items themselves are never kept.
     _prefetch: dict[str, list[Location]] = field(default_factory=dict, init=False)
 
-    def admit(self, request: Request, *, entry: str | None = None) -> Caller:
+    def admit(self, request: Request, *, entry: str | None = None, reader: RequestReader | None = None) -> Caller:
         """Authenticate and authorise a request, and count it. `entry` is a grant that the endpoint needs."""
         credential = request.bearer_token
         if credential is None:
             raise missing_credential()
         digest = digest_of(credential)
-        reader = _RequestReader()
+        reader = reader or RequestReader()
         # The entry is put back only after authentication, so a revoked key stops using up its organisation's reads.
         reader.prefetch(self._prefetch.pop(digest, []))
 
         identity = self._authenticate(credential, reader)
         holder_items, usage = self._read_holders_and_usage(identity, reader)
-        self._remember(digest, reader.used)
+        self._remember(digest, reader.used.copy())
 
         caller = authorise(identity, holder_items, entry)
         if identity.limits:
@@ -79,11 +81,11 @@ class AccessControl:
         identity = identity_of_key(key_id, self.access.get)
         return authorise(identity, get_together(self._holder_locations(identity)))
 
-    def _authenticate(self, credential: str, reader: _RequestReader) -> Identity:
+    def _authenticate(self, credential: str, reader: RequestReader) -> Identity:
         """This is the only step that depends on the kind of credential."""
         return authenticate_key(credential, lambda key: reader.get((self.access, key)))
 
-    def _read_holders_and_usage(self, identity: Identity, reader: _RequestReader) -> tuple[list[Item | None], Item]:
+    def _read_holders_and_usage(self, identity: Identity, reader: RequestReader) -> tuple[list[Item | None], Item]:
         """Read both in one round trip. The usage item is read only for an identity that has limits."""
         holder_locations = self._holder_locations(identity)
         if not identity.limits:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple, Self
 
+from frontdesk.access.grants import grants_covering
 from frontdesk.models import Model
 from frontdesk.tables import Item, PrimaryKey
 
@@ -53,7 +54,7 @@ class Holder(Model):
     name: str
     created_at: int
     suspended: bool = False
-    # This maps each capability key to the Unix time at which its grant expires, or to None if it never does.
+    # This maps each capability key or wildcard to the Unix time at which it expires, or to None if it never does.
     grants: dict[str, int | None]
     # Each change adds one to this, so that a write can detect another that came between.
     revision: int = 0
@@ -63,10 +64,11 @@ class Holder(Model):
         return HolderId(self.organisation, self.kind, self.name)
 
     def holds(self, capability_key: str, now: float) -> bool:
-        if capability_key not in self.grants:
-            return False
-        expires_at = self.grants[capability_key]
-        return expires_at is None or now < expires_at
+        return any(expires_at is None or now < expires_at for expires_at in self.expiries_of(capability_key))
+
+    def expiries_of(self, capability_key: str) -> list[int | None]:
+        """Return when each grant that covers the capability expires."""
+        return [self.grants[grant] for grant in grants_covering(capability_key) if grant in self.grants]
 
     def grants_at(self, now: float) -> frozenset[str]:
         return frozenset(key for key, expires_at in self.grants.items() if expires_at is None or now < expires_at)

@@ -54,6 +54,10 @@ class FileStore:
         with _s3_errors():
             self.s3.put_object(**self._object(upload_id), Body=content, **DOWNLOAD_ONLY)
 
+    def get(self, upload_id: str) -> bytes:
+        with _s3_errors():
+            return bytes(self.s3.get_object(**self._object(upload_id))["Body"].read())
+
     def exists(self, upload_id: str) -> bool:
         """Return whether the file is stored. S3 shows an object only once it is complete."""
         try:

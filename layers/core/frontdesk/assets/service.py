@@ -34,9 +34,22 @@ class AssetService:
         if len(content) > MAX_INLINE_BYTES:
             detail = f"The file is {len(content):,} bytes, and one request can carry {MAX_INLINE_BYTES:,}."
             raise Problem(413, "FILE_TOO_LARGE", detail, HOW_TO_UPLOAD)
+        return self.store_file(scope, description, content)
+
+    def store_file(self, scope: AssetScope, description: AssetDescription, content: bytes) -> Asset:
         with self._new_upload(scope, description, None) as upload:
             self.files.put(upload.id, content)
         return self.publish_upload(upload)
+
+    def read_file(self, scope: AssetScope, asset_id: str, max_bytes: int) -> tuple[Asset, bytes]:
+        stored = self._find_asset(scope, asset_id)
+        if stored.upload_id is None:
+            detail = f"The asset {asset_id} refers to a URL, and has no stored file."
+            raise Problem(400, "ASSET_HAS_NO_FILE", detail, "Upload the file itself.")
+        if (stored.asset.size or 0) > max_bytes:
+            detail = f"The asset {asset_id} is over {max_bytes:,} bytes."
+            raise Problem(413, "FILE_TOO_LARGE", detail, "Use a smaller file.")
+        return stored.asset, self.files.get(stored.upload_id)
 
     def delete_asset(self, scope: AssetScope, asset_id: str) -> None:
         stored = self._find_asset(scope, asset_id)

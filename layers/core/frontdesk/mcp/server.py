@@ -17,7 +17,7 @@ from frontdesk.mcp.messages import (
     RpcError,
     RpcRequest,
 )
-from frontdesk.operations import Context, Operation
+from frontdesk.operations import Context, Effects, Operation
 from frontdesk.problems import Problem, shorten
 
 Result = dict[str, Any]
@@ -36,6 +36,18 @@ class Resources(Protocol):
         """Return one entry of `contents`, or None when nothing is there."""
 
 
+class ServerExtras(Protocol):
+    """What a server offers that is read from storage, and so only when a request asks for it."""
+
+    def instructions(self) -> str | None: ...
+
+    def list_tools(self, cursor: str | None) -> Result:
+        """Return further `tools`, and `nextCursor` unless this is the last page."""
+
+    def call_tool(self, name: str, arguments: dict[str, Any]) -> Result | None:
+        """Return the tool's result, or None if there is no such tool."""
+
+
 @dataclass(frozen=True, slots=True)
 class Server(Generic[Context]):
     """A server is made for each request, since the tools that it lists can depend on the caller."""
@@ -47,6 +59,7 @@ class Server(Generic[Context]):
     unlisted_tools: Mapping[str, Operation[Context, Any, Any]] = field(default_factory=dict)
     resources: Resources | None = None
     instructions: str | None = None
+    extras: ServerExtras | None = None
     # This says whether a shared cache may give one caller's results to another.
     public: bool = False
     # This is the HTTP status for a malformed message of the handshake era. The stateless era requires 400.
@@ -86,8 +99,11 @@ class Server(Generic[Context]):
         features: Result = {"capabilities": {"tools": {}}}
         if self.resources:
             features["capabilities"]["resources"] = {}
-        if self.instructions:
-            features["instructions"] = self.instructions
+        instructions = self.instructions
+        if self.extras:
+            instructions = self.extras.instructions()
+        if instructions:
+            features["instructions"] = instructions
         return features
 
 
@@ -97,12 +113,16 @@ def describe_tool(name: str, tool: Operation[Any, Any, Any]) -> Result:
         "title": tool.title,
         "description": tool.description,
         "inputSchema": tool.input_schema,
-        "annotations": {
-            "readOnlyHint": tool.effects.read_only,
-            "destructiveHint": tool.effects.destructive,
-            "idempotentHint": tool.effects.idempotent,
-            "openWorldHint": tool.effects.open_world,
-        },
+        "annotations": describe_effects(tool.effects),
+    }
+
+
+def describe_effects(effects: Effects) -> Result:
+    return {
+        "readOnlyHint": effects.read_only,
+        "destructiveHint": effects.destructive,
+        "idempotentHint": effects.idempotent,
+        "openWorldHint": effects.open_world,
     }
 
 
@@ -119,29 +139,43 @@ def _discover(server: Server[Any], request: RpcRequest) -> Result:
 
 def _list_tools(server: Server[Any], request: RpcRequest) -> Result:
     if request.params.get("cursor"):
-        raise RpcError(INVALID_PARAMS, "Invalid cursor: all tools are on one page.")
-    return {"tools": [describe_tool(name, tool) for name, tool in server.tools.items()]}
+        if server.extras is None:
+            raise RpcError(INVALID_PARAMS, "Invalid cursor: all tools are on one page.")
+        return server.extras.list_tools(_string_parameter(request, "cursor"))
+    tools = [describe_tool(name, tool) for name, tool in server.tools.items()]
+    if server.extras is None:
+        return {"tools": tools}
+    page = server.extras.list_tools(None)
+    return page | {"tools": tools + page["tools"]}
 
 
 def _call_tool(server: Server[Any], request: RpcRequest) -> Result:
     name = _string_parameter(request, "name")
     arguments = request.params.get("arguments", {})
-    tool = server.tools.get(name) or server.unlisted_tools.get(name)
-    if tool is None:
-        raise RpcError(INVALID_PARAMS, f"Unknown tool: {shorten(name)}. Tools: {', '.join(server.tools)}.")
     if not isinstance(arguments, dict):
         raise RpcError(INVALID_PARAMS, '"arguments" must be an object.')
     try:
-        output = tool.call(server.context, arguments)
-        return _text_result(tool.present(output))
+        result = _run_tool(server, name, arguments)
     except Problem as problem:
         trace.note(error=problem.code)
         if problem.rpc_code is not None:
             raise RpcError(problem.rpc_code, problem.detail) from problem
-        return _text_result([str(problem)]) | {"isError": True}
+        return text_result([str(problem)]) | {"isError": True}
+    if result is None:
+        raise RpcError(INVALID_PARAMS, f"Unknown tool: {shorten(name)}. Tools: {', '.join(server.tools)}.")
+    return result
 
 
-def _text_result(blocks: Sequence[str]) -> Result:
+def _run_tool(server: Server[Any], name: str, arguments: dict[str, Any]) -> Result | None:
+    tool = server.tools.get(name) or server.unlisted_tools.get(name)
+    if tool:
+        return text_result(tool.present(tool.call(server.context, arguments)))
+    if server.extras:
+        return server.extras.call_tool(name, arguments)
+    return None
+
+
+def text_result(blocks: Sequence[str]) -> Result:
     """Return text only, because a client that sees `structuredContent` hides the text blocks from its model."""
     return {"content": [{"type": "text", "text": text} for text in blocks]}
 
