@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from build_index.data import text_at
+from build_index.data import is_on, text_at
 from build_index.diagnostics import Loss, Severity
 from build_index.document.nodes import (
     Code,
@@ -89,7 +89,8 @@ def _listed_props(element: ElementView) -> list[Node]:
         if isinstance(value, dict):
             value = [f"{key}: {_data_as_text(item)}" for key, item in value.items() if _data_as_text(item)]
         for item in value if isinstance(value, list) else ():
-            items.append(ListItem([Paragraph(_item_words(item))]))
+            if not is_on(item, "hidden") and not is_on(item, "draft"):
+                items.append(ListItem([Paragraph(_item_words(item))]))
         if isinstance(value, Fragment) and name not in {*TITLE_PROPS, *_USED_PROPS}:
             items.append(ListItem([Paragraph(element.words(name))]))
     return [List(items)] if items else []

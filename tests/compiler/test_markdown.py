@@ -43,6 +43,11 @@ CASES = {
         '<Markdown src="/_parts/p.md" />\n\n<Code src="_parts/a.py" />',
         "a\n\nb\n\nShared.\n\n```py\nprint('`')\n```",
     ),
+    "comments-in-javascript.mdx": (
+        "import A from 'a'\n// import X from 'x'\n/* x\nx */\n\n"
+        '<Card\n  title="a"\n  // icon={<X />}\n  /* x * <X /> */\n/>',
+        "**a**",
+    ),
     "styled-quote.md": ('> [!div class="nextstepaction"]\n> Go.', "> Go."),
     "jsx-comments.mdx": ("a{/* x */} b {/* x\n\ny */}\n\n$$5 {/* x */} $$6", "a b\n\n$$5 $$6"),
     "link-comments.md": ('[TODO]: # (x)\n[why]: <> "x"\n\n[A note to editors]: #\n\na\n[//]: # (x (y))', "a"),

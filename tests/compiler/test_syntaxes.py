@@ -277,3 +277,8 @@ def test_indentation_in_a_definition_or_in_raw_html_is_not_code_in_mkdocs(build)
 def test_myst_labels_in_comments_and_conditional_blocks_are_left_out(build):
     files = {"a.md": "{ref}`old`\n\n```{ifconfig} staff\nquokka\n```", "b.md": "# B\n\n<!--\n(old)=\n## quokka\n-->"}
     assert not build({"conf.py": "extensions = ['myst_parser']"} | files).holds("quokka")
+
+
+def test_hidden_items_in_a_components_data_are_left_out(build):
+    page = "<Grid items={[{title: 'a'}, {title: 'quokka', hidden: true}, {title: 'quokka', draft: true}]} />"
+    assert body(build({"a.mdx": page}), "/a") == "- a"

@@ -32,6 +32,7 @@ _LINK_COMMENT = re.compile(
     rf"|\[(?!\^)[^\[\]\n]{{1,200}}\]:[ \t]*(?:#|<>)[ \t]+(?:{_REMARK}|[\"(]).*"
 )
 _EMPTY_DEFINITION = re.compile(r"\[(?!\^)([^\[\]\n]{1,200})\]:[ \t]*(?:#|<>)[ \t]*$", re.MULTILINE)
+_MAX_CODE_SPAN = 2_000
 
 
 def html_comment(cursor: Cursor, position: int) -> Span | None:
@@ -120,9 +121,11 @@ def find_closer(cursor: Cursor, start: int, body_start: int, closing: re.Pattern
     paragraph_end = cursor.paragraph_end(start)
     if closer.start() > paragraph_end:
         return None
-    if cursor.text.count("`", body_start, closer.start()) % 2 == 0:
+    # Counting only near the closer keeps a long paragraph of openers from being counted once for each.
+    nearby = max(body_start, closer.start() - _MAX_CODE_SPAN)
+    if cursor.text.count("`", nearby, closer.start()) % 2 == 0:
         return closer
-    last_backtick = cursor.text.rindex("`", body_start, closer.start())
+    last_backtick = cursor.text.rindex("`", nearby, closer.start())
     if _CODE_SPAN.match(cursor.text, last_backtick, paragraph_end):
         return None
     return closer

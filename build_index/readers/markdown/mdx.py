@@ -22,7 +22,8 @@ _BINDING = r"(?:[\w$]++|\*\s*as\s+[\w$]++|\{(?:[\w$,\s]|//.*+|/\*[^*]*+\*/)*+\})
 _BINDINGS = rf"(?:type\s+)?{_BINDING}(?:\s*,\s*{_BINDING})?"
 _IMPORT = re.compile(
     rf"""(?:import\s*(?:{_BINDINGS}\s*from\s*)?(['"])[^'"\n]+\1(?:\s*with\s*\{{[^{{}}]*\}})?;? *)+"""
-    r"(?:[ \t]*//.*|[ \t]*/\*.*\*/)?"
+    # The lines that directly follow are JavaScript too, and often hold an import that is commented out.
+    r"(?:[ \t]*+\n?[ \t]*+(?://.*+|/\*(?:[^*]|\*(?!/)){0,5000}+\*/))*+"
 )
 _EXPORT = re.compile(
     r"export\s+(?:(?:const|let|var)\s+[\w${\[][^\n=]*=|(?:async\s+)?function\b|class\s|default\s|[{*])"

@@ -34,7 +34,7 @@ from build_index.syntax import Syntax
 
 _RAW_HTML_PROPS = ("set:html", "dangerouslySetInnerHTML.__html")
 # Braces around anything else, such as `{id}` or `{a, b}`, are most often a placeholder in a sentence.
-_SURELY_CODE = re.compile(r"=>|\bprops\.|\w\(.*\)|&&|\|\||/\*|\?.*:|<[A-Za-z>]", re.DOTALL)
+_SURELY_CODE = re.compile(r"=>|\bprops\.|\w\(.*\)|&&|\|\||\?\?|/\*|\?.*:|<[A-Za-z>]", re.DOTALL)
 _ONLY_COMMENTS = re.compile(r"(?:\s*+(?://.*+|/\*(?:[^*]|\*(?!/))*+\*/))++\s*")
 _MAX_COMPONENT_USES = 20_000  # Components that use each other could otherwise double at each step.
 

@@ -18,7 +18,9 @@ from build_index.syntax import Syntax
 _NAME = r"[A-Za-z][\w.:-]*+"
 _OPENING = re.compile(rf"<({_NAME}(?=[\s/>])|(?=>))")
 _CLOSING = re.compile(rf"</({_NAME}|)\s*>")
-_GAP = re.compile(r"(?:\s++|(?<=\s)//[^<\n]*+|/\*[^<*]*+\*/)*+")
+# JSX allows comments between props. Only one that starts a line may hold a tag, since prose has these marks too.
+_OWN_LINE_COMMENT = r"\s*\n[ \t]*+(?://.*+|/\*(?:[^*]|\*(?!/)){0,2000}+\*/)"
+_GAP = re.compile(rf"(?:{_OWN_LINE_COMMENT}|\s++|(?<=\s)//[^<\n]*+|/\*[^<*]*+\*/)*+")
 _QUOTED_GAP = re.compile(r"(?:\n[ \t>]*>(?=[ \t]*[\w/>])|\s)*+")
 _ATTRIBUTE = re.compile(
     r"""([\w:@#.$-]++)(?:\s*+=\s*+("[^"]{0,5000000}+"|'[^']{0,20000}+'|(?=\{)|(?:[^\s"'<>/]|/(?!>))++))?"""
