@@ -9,6 +9,7 @@ from build_index.config import find_config, read_config
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.losses.report import check_losses, format_losses, loss_lines
 from build_index.release import write_release
+from build_index.site.api_files import SUFFIXES as API_SUFFIXES
 from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError
 
@@ -39,7 +40,7 @@ def build_release(
     strict: bool = False,
 ) -> BuildReport:
     """Raises a UserError that lists every error. `out` is replaced only by a whole release."""
-    if not docs.is_dir():
+    if not docs.is_dir() and not (docs.is_file() and docs.suffix.lower() in API_SUFFIXES):
         raise UserError(f"The docs folder '{docs}' {'is not a folder' if docs.exists() else 'does not exist'}.")
     out = out.resolve()
     _check_replaceable(out, docs.resolve())

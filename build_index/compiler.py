@@ -8,20 +8,23 @@ from build_index.built.detection import is_built_site
 from build_index.built.site import read_built_site
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics
-from build_index.files import is_html, is_markdown, is_within
+from build_index.files import is_html, is_markdown, is_notebook, is_within
 from build_index.generators.detection import read_site_settings
+from build_index.generators.plain import api_file_settings
 from build_index.locales import language_name
 from build_index.losses.checks import find_losses
 from build_index.losses.report import format_losses, loss_lines
 from build_index.pages import compile_pages
+from build_index.passes.headings import MAX_TITLE
 from build_index.release import CompiledPage
 from build_index.site.discovery import find_files
 from build_index.site.model import Site, load_site
+from build_index.site.names import stem_of
 from build_index.site.navigation import build_navigation
 from build_index.site.publishing import Status
 from frontdesk.docs.navigation import Tree
 from frontdesk.docs.settings import Choice, DocsSettings, McpSettings
-from frontdesk.problems import UserError
+from frontdesk.problems import UserError, shorten
 from frontdesk.wording import counted
 
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and how much there is
@@ -50,7 +53,7 @@ def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress:
     unpublished = len(site.left_out.get(Status.UNPUBLISHED, ()))
     if not pages:
         reason = f"only {counted(unpublished, 'unpublished page')}" if unpublished else "no pages"
-        message = f"The docs folder '{docs}' holds {reason}, so nothing was built."
+        message = f"The {'docs folder' if docs.is_dir() else 'file'} '{docs}' holds {reason}, so nothing was built."
         raise UserError(format_losses(" ".join([message, *diagnostics.all_warnings()]), loss_lines(diagnostics)))
 
     settings = _docs_settings(site)
@@ -64,21 +67,35 @@ def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress:
 
 def read_site(docs: Path, config: Config, diagnostics: Diagnostics) -> Site:
     """Find the files and the generator of a resolved folder, then read and place its pages."""
+    if not docs.is_dir():
+        return load_site(docs.parent, [], api_file_settings(docs), config, diagnostics)
     found = find_files(docs, [docs, *config.include_roots])
     if config.search.semantic_model:  # Its folder holds a README.
         found = [file for file in found if not is_within(file.path, config.search.semantic_model)]
+    notebooks = [file for file in found if is_notebook(file.path)]
+    found = [file for file in found if not is_notebook(file.path)]
     if is_built_site(docs, [file.path for file in found], config):
         return read_built_site(docs, [file for file in found if not is_markdown(file.path)], config, diagnostics)
     found = [file for file in found if not is_html(file.path)]
-    settings = read_site_settings(docs, [file.path for file in found], config, diagnostics)
+    settings = read_site_settings(docs, [file.path for file in found + notebooks], config, diagnostics)
+    if settings.has_notebooks:
+        # Jupytext keeps a notebook and a Markdown file as one page, and the latter may mark it as a draft.
+        stems = {stem_of(file.path) for file in found}
+        found += [file for file in notebooks if stem_of(file.path) not in stems]
     return load_site(docs, found, settings, config, diagnostics)
+
+
+def _api_title(site: Site) -> str:
+    """Docs that are only an API's description are named after it."""
+    first = site.sources[0]
+    return shorten(" ".join(first.api.api.title.split()), MAX_TITLE) if first.api else ""
 
 
 def _docs_settings(site: Site) -> DocsSettings:
     config, settings = site.config, site.settings
     in_use = {source.version for source in site.sources}
     return DocsSettings(
-        title=config.title or settings.title or "Docs",
+        title=config.title or settings.title or _api_title(site) or "Docs",
         description=config.description or settings.description,
         site=site.routes.address,
         mcp=McpSettings(**config.mcp.model_dump()),

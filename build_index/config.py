@@ -92,6 +92,7 @@ class Content(Table):
     types: dict[str, ContentType] = {}
     exclude: list[str] = []
     exclude_is_complete: bool = False
+    openapi: Annotated[list[str] | None, BeforeValidator(_one_or_more)] = None
     selector: Selector | None = None
     remove: Annotated[list[Selector], BeforeValidator(_one_or_more)] = []
 

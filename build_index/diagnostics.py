@@ -83,7 +83,7 @@ class Diagnostics:
         places = sorted({(error.file, error.line, error.message) for error in self.errors})
         lines = [f"Nothing was built: {counted(len(places), 'error')}."]
         lines += [f"  {SourceError(*place)}" for place in places]
-        if any(error.file.lower().endswith(MARKDOWN_SUFFIXES) for error in self.errors):
+        if any(error.file.lower().endswith((*MARKDOWN_SUFFIXES, ".ipynb")) for error in self.errors):
             lines.append("To build without a file, add it to content.exclude in frontdesk.toml.")
         return UserError("\n".join(lines))
 

@@ -18,6 +18,10 @@ def is_html(name: str) -> bool:
     return name.lower().endswith((".html", ".htm", ".xhtml"))
 
 
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
 def is_file(path: Path | str) -> bool:
     """Unlike `Path.is_file`, this does not raise for a name that is too long or a folder that is locked."""
     return os.path.isfile(path)  # noqa: PTH113

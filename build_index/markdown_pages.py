@@ -1,4 +1,4 @@
-"""One Markdown source through the reader, the passes and the writer."""
+"""One Markdown file, notebook or API operation through the reader, the passes and the writer."""
 
 import re
 from collections import ChainMap, defaultdict
@@ -9,6 +9,7 @@ from build_index.document.inline import literal_text, visible_text
 from build_index.document.nodes import Block, Element, Link, Markup, Node, Paragraph
 from build_index.document.tree import as_blocks, as_inlines, find_all, nodes_by_type
 from build_index.document.writer import write_page
+from build_index.files import is_notebook
 from build_index.passes.attributes import apply_attribute_lists
 from build_index.passes.components import convert_elements
 from build_index.passes.headings import MAX_TITLE, name_headings, open_with_title, title_from_headings
@@ -19,6 +20,8 @@ from build_index.readers.markdown.intro import read_field, read_intro
 from build_index.readers.markdown.myst import label_anchor, labels_in
 from build_index.readers.markdown.reader import read_markdown
 from build_index.readers.markdown.source_text import SourceText
+from build_index.readers.notebook import read_notebook
+from build_index.readers.openapi.pages import describe_api_page, read_api_page
 from build_index.release import CompiledPage
 from build_index.site.metadata import describe_page
 from build_index.site.model import Site
@@ -62,7 +65,10 @@ class MarkdownCompiler:
                 links.resolve(link)
             return words
 
-        blocks = self._run_passes(self._read(source, context), links, diagnostics)
+        blocks = self._read(source, context)
+        if source.api:
+            blocks = read_api_page(source.api, blocks, context)
+        blocks = self._run_passes(blocks, links, diagnostics)
         headings = name_headings(blocks, self._settings)
 
         title = shorten(_field_text(read_words("title")), MAX_TITLE)
@@ -74,12 +80,20 @@ class MarkdownCompiler:
             subtitle.append(Paragraph(description_words))
         blocks = open_with_title(blocks, headings, title, subtitle)
 
+        if source.api and not description:
+            description = describe_api_page(source.api, context)
         page = describe_page(self._site, source, title, shorten(description, MAX_DESCRIPTION))
         return CompiledPage(page, *write_page(blocks))
 
     def _read(self, source: SourceFile, context: PageContext) -> list[Node]:
+        if is_notebook(source.path):
+            return read_notebook(source, context)
+        if source.api and not source.body.strip():
+            return []
         body = source.body + "".join(f'\n\n--8<-- "{file}"\n' for file in self._settings.appended_files)
         text = SourceText(source.path, source.name, body, source.body_line, body)
+        if source.api:
+            return read_markdown(text, context)
         return read_intro(source, context) + read_markdown(text, context)
 
     def _run_passes(self, blocks: list[Node], links: LinkPass, diagnostics: Diagnostics) -> list[Node]:

@@ -14,7 +14,7 @@ from frontdesk.forking import forked_pool, inherited, usable_cores
 
 BATCH = 32
 CHARACTERS_PER_WORKER = 500_000  # Less than this is done before a worker has started.
-_CHARACTERS_PER_BUILT_PAGE = 10_000  # A built page is not read until it is compiled, so its size is a guess.
+_CHARACTERS_PER_UNREAD_PAGE = 10_000  # A built page or an API page is not read until it is compiled.
 
 Batch = tuple[list[CompiledPage], Diagnostics]
 
@@ -36,13 +36,19 @@ def compile_pages(site: Site) -> Iterator[Batch]:
     """Yield the site's sources as pages, in order. Those with errors are missing."""
     compiler = PageCompiler(site)
     starts = range(0, len(site.sources), BATCH)
-    size = sum(_CHARACTERS_PER_BUILT_PAGE if is_html(source.name) else len(source.body) for source in site.sources)
+    size = sum(map(_size, site.sources))
     workers = min(usable_cores(), size // CHARACTERS_PER_WORKER, 8)
     if workers < 2:
         yield from (_compile_batch(site, compiler, start) for start in starts)
         return
     with forked_pool(workers, (site, compiler)) as pool:
         yield from pool.map(_compile_inherited, starts)
+
+
+def _size(source: SourceFile) -> int:
+    if source.api or is_html(source.name):
+        return _CHARACTERS_PER_UNREAD_PAGE
+    return len(source.body)
 
 
 def _compile_inherited(start: int) -> Batch:

@@ -52,3 +52,4 @@ class MarkdownSettings:
     aliases: Mapping[str, Path] = field(default_factory=dict)  # the folder that a prefix such as `@site` stands for
     shortcode_folders: tuple[Path, ...] = ()  # the templates of Hugo's shortcodes
     appended_files: tuple[str, ...] = ()  # included at the end of every page, mostly for link definitions
+    hiding_tags: Mapping[str, str] = field(default_factory=dict)  # the part of a notebook's cell that each tag hides

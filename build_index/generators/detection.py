@@ -110,6 +110,8 @@ def _possible_roots(docs: Path) -> Iterator[Path]:
 
 def _publishes(settings: SiteSettings, docs: Path, files: Sequence[str]) -> bool:
     listed = settings.restrictions.listed_paths
+    if settings.api.pages and not files and settings.root.is_relative_to(docs):
+        return True  # All its pages are generated.
     if settings.restrictions.listed_in and not settings.root.is_relative_to(docs):
         # A folder that the navigation above it never mentions is a set of docs of its own.
         return not listed.isdisjoint(files)

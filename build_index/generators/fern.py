@@ -8,19 +8,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from build_index.data import MAX_DEPTH, as_list, dig, is_on, table_at, text_at, texts_at, truth
+from build_index.data import MAX_DEPTH, Data, as_list, dig, is_on, table_at, text_at, texts_at, truth
 from build_index.diagnostics import SourceError
 from build_index.files import first_file, is_markdown, is_within
 from build_index.generators.base import Generator, SettingsReader, folder_at, url_prefix
+from build_index.generators.fern_api import LayoutEntry, Reference, api_pages, kebab_case, layout_item
+from build_index.site.api_pages import api_sidebars
 from build_index.site.names import humanize
-from build_index.site.settings import Entry, Navigation, Restrictions, Routing, SiteSettings, file_url
+from build_index.site.settings import ApiSettings, Entry, Navigation, Restrictions, Routing, SiteSettings, file_url
 from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, Syntax
 
 NAME = "Fern"
 
-_LABELS = ("page", "section", "api", "title", "display-name")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_LABELS = ("page", "section", "api", "title", "display-name", "package")
 
 
 class _Inherited(NamedTuple):
@@ -33,6 +34,7 @@ class _Inherited(NamedTuple):
     version: str = ""
     hidden: bool = False
     restricted: bool = False  # to signed-in readers with some role, or by a feature flag
+    in_api: bool = False  # whether it is in the layout of an API reference
 
 
 class _Node(NamedTuple):
@@ -42,6 +44,7 @@ class _Node(NamedTuple):
     children: "Sequence[_Node] | None" = None
     is_tab: bool = False
     collapsed: bool | None = None
+    item: Data | None = None  # as written, if it is an API reference or in the layout of one
 
 
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
@@ -62,6 +65,12 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     for item in as_list(config.get("redirects")):
         old, new = (text_at(item, key).removeprefix(base_path) for key in ("source", "destination"))
         redirects[old] = new
+
+    references = [
+        Reference(list(_layout_entries(node, ())), Mount(root.as_posix(), version=node.place.version))
+        for node in by_preference
+        if node.item and "api" in node.item
+    ]
 
     def place_of(file: Candidate) -> _Inherited:
         return places.get(unicodedata.normalize("NFC", file.path)) or _Inherited(root, url=file_url(file))
@@ -88,6 +97,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_paths=frozenset(places),
         ),
         navigation=Navigation(partial(_sidebar, nodes)),
+        api=ApiSettings(partial(api_pages, root, references, reader)),
         markdown=MarkdownSettings(syntax=frozenset([Syntax.MDX]), include_folders=(root,)),
     )
 
@@ -136,6 +146,8 @@ class _Walker:
         return nodes
 
     def _items(self, items: list[Any], tabs: Mapping[str, Any], place: _Inherited) -> list[_Node]:
+        if place.in_api:
+            items = list(map(layout_item, items))
         return [self._node(item, tabs, place) for item in items if isinstance(item, dict)]
 
     def _node(self, item: dict[str, Any], tabs: Mapping[str, Any], place: _Inherited) -> _Node:
@@ -146,7 +158,9 @@ class _Walker:
         label = text_at(item, *_LABELS, "tab")
         if folder and not label:
             label = "Changelog" if "changelog" in item else humanize(Path(folder).name)
-        own = _inherit(item, place, label)
+        # The title of an endpoint or a package has no part in its URL.
+        name = "" if "endpoint" in item else text_at(item, "package").rpartition(".")[2] or label
+        own = _inherit(item, place, name)._replace(in_api=place.in_api or "api" in item)
         page = text_at(item, "path", "summary")
         path = unicodedata.normalize("NFC", folder_at(place.file.parent, page)) if is_markdown(page) else ""
         if "page" in item:
@@ -155,11 +169,12 @@ class _Walker:
         children = self._items(nested, tabs, own)
         if folder:
             children += _folder_nodes(Path(folder_at(place.file.parent, folder)), own, is_dated="changelog" in item)
-        return _Node(label, path, own, children, "tab" in item, truth(text_at(item, "collapsed")))
+        api_item = item if own.in_api else None
+        return _Node(label, path, own, children, "tab" in item, truth(text_at(item, "collapsed")), api_item)
 
 
 def _inherit(item: Any, place: _Inherited, label: str) -> _Inherited:
-    slug = "" if is_on(item, "skip-slug") else text_at(item, "slug") or _kebab_case(label)
+    slug = "" if is_on(item, "skip-slug") else text_at(item, "slug") or kebab_case(label)
     viewers = set(texts_at(item, "viewers")) - {"everyone"}
     return place._replace(
         url=place.url + url_prefix(slug),
@@ -172,7 +187,7 @@ def _folder_nodes(folder: Path, place: _Inherited, *, is_dated: bool) -> list[_N
     """Return a node for each page in a folder. The entries of a changelog are at their dates."""
     nodes = []
     for path in sorted(folder.rglob("*.md*"), reverse=is_dated):
-        names = [_kebab_case(name) for name in path.relative_to(folder).with_suffix("").parts]
+        names = [kebab_case(name) for name in path.relative_to(folder).with_suffix("").parts]
         if names[-1] == "index" or (is_dated and names[-1] == "overview"):
             names.pop()
         dated = re.match(r"(\d{4})-(\d\d?)-(\d\d?)|(\d\d?)-(\d\d?)-(\d{4})", path.stem) if is_dated else None
@@ -184,14 +199,18 @@ def _folder_nodes(folder: Path, place: _Inherited, *, is_dated: bool) -> list[_N
     return nodes
 
 
-def _kebab_case(label: str) -> str:
-    return "-".join(_WORD.findall(re.sub("['’]", "", label))).lower()
-
-
 def _flatten(nodes: Sequence[_Node]) -> Iterator[_Node]:
     for node in nodes:
         yield node
         yield from _flatten(node.children or ())
+
+
+def _layout_entries(node: _Node, packages: tuple[str, ...]) -> Iterator[LayoutEntry]:
+    if node.item:
+        yield LayoutEntry(id(node), node.item, node.place.url, node.place.hidden, node.place.restricted, packages)
+        own = texts_at(node.item, "package")
+        for child in node.children or ():
+            yield from _layout_entries(child, (*own, *packages))
 
 
 def _url(file: Candidate, place: _Inherited) -> str:
@@ -208,19 +227,20 @@ def _sidebar(nodes: Sequence[_Node], sources: list[SourceFile], locale: str) -> 
     pages = {unicodedata.normalize("NFC", source.path): source for source in sources}
     version = sources[0].mount.version
 
+    generated = api_sidebars(sources)
+
     def entries(level: Sequence[_Node]) -> list[Entry]:
-        return [
-            Entry(
-                label=node.label,
-                source=pages.get(node.path),
-                children=None if node.children is None else entries(node.children),
-                collapsed=node.collapsed,
-                is_tab=node.is_tab,
-                target=node.path,
-            )
-            for node in level
-            if node.place.version in {"", version} and not node.place.hidden and not node.place.restricted
-        ]
+        shown = [node for node in level if not node.place.hidden and not node.place.restricted]
+        return [entry for node in shown if node.place.version in {"", version} for entry in node_entries(node)]
+
+    def node_entries(node: _Node) -> list[Entry]:
+        if node.item and "endpoint" in node.item:
+            return generated.get(id(node), [])
+        children = None
+        if node.children is not None:
+            children = entries(node.children) + generated.get(id(node), [])
+        source = pages.get(node.path)
+        return [Entry(node.label, source, children, collapsed=node.collapsed, is_tab=node.is_tab, target=node.path)]
 
     return entries(nodes)
 

@@ -12,8 +12,11 @@ from build_index.diagnostics import SourceError, line_at
 from build_index.files import first_file, is_allowed
 from build_index.generators import plain
 from build_index.generators.base import Generator, SettingsReader, matching, sample_matches
+from build_index.generators.mintlify_api import ApiEntry, MintlifyApi, is_endpoint
 from build_index.patterns import Patterns, with_and_without_comments
+from build_index.site.api_pages import api_sidebars
 from build_index.site.settings import (
+    ApiSettings,
     Entry,
     Navigation,
     Restrictions,
@@ -89,6 +92,9 @@ def _settings(root: Path, config: Any, reader: SettingsReader) -> SiteSettings:
             reader.diagnostics.count(OUTSIDE_NAVIGATION, file.name)
         return not place or place.hidden
 
+    api = MintlifyApi(
+        root, list(_api_entries(root, navigation, _Place(), None)), dig(config, "api.openapi") or dig(config, "openapi")
+    )
     ignore_file = first_file(root, ".mintignore")
     ignored = Patterns(["drafts/", *(with_and_without_comments(reader.text(ignore_file)) if ignore_file else [])])
     redirects = as_list(dig(config, "redirects"))
@@ -110,6 +116,7 @@ def _settings(root: Path, config: Any, reader: SettingsReader) -> SiteSettings:
             unlisted=[is_hidden_from_sidebar, is_unlisted],
         ),
         navigation=Navigation(partial(_sidebar, root, navigation, default_locale)),
+        api=ApiSettings(api.pages, api.fill),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.MDX]),
             slug_rule=SlugRule.MINTLIFY,
@@ -172,6 +179,17 @@ def _walk(node: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
         yield from _walk(child, own)
 
 
+def _api_entries(root: Path, node: Any, place: _Place, inherited: Any) -> Iterator[ApiEntry]:
+    """An `openapi` generates a page for every operation, unless the pages below it name the ones to show."""
+    own = dig(node, "openapi")
+    setting = own or inherited
+    if is_endpoint(node) or (own and not any(is_endpoint(other) for other, _ in _walk(node, place))):
+        mount = Mount(root.as_posix(), version=place.version, locale=place.locale)
+        yield ApiEntry(node, setting, mount, place.hidden)
+    for child, child_place in _children(node, place):
+        yield from _api_entries(root, child, child_place, setting)
+
+
 def _name(root: Path, file: Candidate | SourceFile) -> str:
     return file.path.removeprefix(f"{root.as_posix()}/")
 
@@ -186,15 +204,19 @@ def _is_for_some_readers(file: Candidate) -> bool:
 
 def _sidebar(root: Path, navigation: Any, default_locale: str, sources: list[SourceFile], locale: str) -> list[Entry]:
     pages = {_key(_name(root, source)): source for source in sources}
+    generated = api_sidebars(sources)
     own_locale = "" if locale == default_locale else locale
 
     def entries(node: Any, place: _Place) -> list[Entry]:
+        if is_endpoint(node):
+            return generated.get(id(node), [])
         if isinstance(node, str):
             return [Entry(source=pages.get(_key(node)), target=node)]
         is_other_version = bool(place.version) and place.version != sources[0].mount.version
         if place.hidden or is_other_version or (text_at(node, "language") and place.locale != own_locale):
             return []
         children = [entry for child in _children(node, place) for entry in entries(*child)]
+        children += generated.get(id(node), [])
         label, index = text_at(node, *_LABELS), text_at(node, "root")
         if not label:
             return children

@@ -3,15 +3,17 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from fnmatch import translate
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from build_index import notebooks
 from build_index.data import Computed, Data, as_list, dig, is_off, is_on, merged, table_at, text_at, texts_at
 from build_index.diagnostics import SourceError, line_at
 from build_index.document.slugs import github_slug
-from build_index.files import first_file, is_within
+from build_index.files import first_file, is_notebook, is_within
 from build_index.generators.base import Generator, SettingsReader, any_folder_has, folder_at, usual_folder
 from build_index.locales import is_language, language_folders, locale_folder
 from build_index.patterns import Patterns, with_and_without_comments
@@ -35,6 +37,12 @@ from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 NAME = "MkDocs"
 
 _MAX_INHERITED = 20
+_REMOVED_PARTS = {
+    "remove_input_tags": notebooks.INPUT,
+    "remove_all_outputs_tags": notebooks.OUTPUT,
+    "remove_single_output_tags": notebooks.OUTPUT,
+    "remove_cell_tags": notebooks.CELL,
+}
 
 
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
@@ -114,12 +122,33 @@ def _settings(root: Path, config: Data, docs_dir: str, reader: SettingsReader) -
                 lambda file: file.mount.locale in unbuilt,
                 lambda file: "encryptcontent" in plugins and _is_encrypted(plugins["encryptcontent"], file),
             ],
-            not_pages=[_is_readme_beside_index, *_excluded(config, plugins, root / docs_dir)],
+            not_pages=[
+                _is_readme_beside_index,
+                partial(_is_ignored_notebook, plugins),
+                *_excluded(config, plugins, root / docs_dir),
+            ],
         ),
         inheritance=Inheritance(defaults=_meta_files(reader), bare_front_matter=True),
         navigation=Navigation(partial(_sidebar, config.get("nav")), partial(_folder, reader), sorts_by_label=False),
-        markdown=_markdown(root, config, plugins),
+        has_notebooks="mkdocs-jupyter" in plugins or "mknotebooks" in plugins,
+        markdown=replace(_markdown(root, config, plugins), hiding_tags=_hiding_tags(plugins)),
     )
+
+
+def _is_ignored_notebook(plugins: Data, file: Candidate) -> bool:
+    if not is_notebook(file.path):
+        return False
+    path = Path(file.path)
+    included = texts_at(plugins, "mkdocs-jupyter.include") or ["*"]
+    return any(map(path.match, texts_at(plugins, "mkdocs-jupyter.ignore"))) or not any(map(path.match, included))
+
+
+def _hiding_tags(plugins: Data) -> dict[str, str]:
+    settings = table_at(plugins, "mkdocs-jupyter.remove_tag_config")
+    tags = {tag: part for key, part in _REMOVED_PARTS.items() for tag in texts_at(settings, key)}
+    if is_on(plugins, "mkdocs-jupyter.no_input") or is_off(plugins, "mkdocs-jupyter.show_input"):
+        tags[notebooks.EVERY_CODE_CELL] = notebooks.INPUT
+    return tags
 
 
 def _lines(config: Data, key: str) -> str:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from build_index.files import first_file
-from build_index.generators.base import Generator
-from build_index.site.settings import Routing, SiteSettings
+from build_index.generators.base import Generator, SettingsReader
+from build_index.site.settings import ApiSettings, Routing, SiteSettings
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings
 
@@ -13,7 +13,7 @@ NAME = "Markdown"
 
 _INDEX_FILES = [
     f"{name}.{extension}" for name in ("index", "_index") for extension in ("md", "mdx", "markdown", "mdoc")
-]
+] + ["index.ipynb", "Index.ipynb"]
 
 
 def settings(docs: Path) -> SiteSettings:
@@ -24,6 +24,15 @@ def settings(docs: Path) -> SiteSettings:
         routing=Routing(relocate=readme_as_index),
         markdown=MarkdownSettings(include_folders=include_folders(docs)),
     )
+
+
+def _without_generator(docs: Path, reader: SettingsReader) -> SiteSettings:
+    return replace(settings(docs), api=ApiSettings(finds_files=True), has_notebooks=True)
+
+
+def api_file_settings(file: Path) -> SiteSettings:
+    """Return the settings for an API description that is given in place of a folder."""
+    return replace(settings(file.parent), generator="OpenAPI", api=ApiSettings(only_file=file.as_posix()))
 
 
 def readme_as_index(file: Candidate) -> Candidate:
@@ -42,4 +51,4 @@ def include_folders(root: Path) -> tuple[Path, ...]:
     return root, root / "_includes", root.parent
 
 
-GENERATOR = Generator(NAME, read=lambda root, reader: None, assume=lambda docs, reader: settings(docs))
+GENERATOR = Generator(NAME, read=lambda root, reader: None, assume=_without_generator)

@@ -22,6 +22,7 @@ ADVICE = (
 )
 
 _OWN_NAMES = {"project", "extensions", "exclude_patterns", "html_theme", "master_doc", "root_doc"}
+_NOTEBOOK_EXTENSIONS = {"myst_nb", "nbsphinx"}
 _MAX_ITEMS = 100_000
 
 
@@ -41,6 +42,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         default_locale=text_at(config, "language") or "en",
         routing=Routing(site_path=html_file_path, locale_suffixes=False, keeps_assets_in_place=False),
         restrictions=Restrictions(not_pages=[matching(root, Patterns.from_globs(exclude, include)), is_plain_partial]),
+        has_notebooks=not _NOTEBOOK_EXTENSIONS.isdisjoint(texts_at(config, "extensions")),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.MYST]),
             slug_rule=SlugRule.SPHINX,
@@ -60,7 +62,12 @@ def _read_config(root: Path, reader: SettingsReader) -> Data | None:
     book = reader.data(first_file(root, "_config.yml"))
     exclude = texts_at(book, "exclude_patterns") + texts_at(book, "sphinx.config.exclude_patterns")
     substitutions = dig(book, "parse.myst_substitutions")
-    return {"project": text_at(book, "title"), "exclude_patterns": exclude, "myst_substitutions": substitutions}
+    return {
+        "project": text_at(book, "title"),
+        "exclude_patterns": exclude,
+        "myst_substitutions": substitutions,
+        "extensions": ["myst_nb"],
+    }
 
 
 def _python_values(code: str, file: str) -> Data:

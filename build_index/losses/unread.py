@@ -58,6 +58,8 @@ _HTML_PAGE = re.compile(rb"(?i)<title[ >]")
 
 
 def report_unread_files(site: Site, diagnostics: Diagnostics) -> None:
+    if site.settings.api.only_file:
+        return  # The files beside it were not asked for.
     unread = _UnreadFiles(site, diagnostics)
     by_type: dict[str, list[str]] = defaultdict(list)
     for name in sorted(all_names(site.docs)):

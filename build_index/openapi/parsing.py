@@ -12,12 +12,15 @@ import yaml
 from build_index.data import printable
 from build_index.diagnostics import SourceError, line_at
 from build_index.formats import build_yaml, syntax_error
+from build_index.openapi.values import as_texts
 from build_index.yaml_builder import TypedYamlBuilder
 
 MAX_DEPTH = 100
 MAX_REPEATED_VALUES = 1_000_000  # How many values YAML's aliases may add to those that a file spells out.
 
-_VERSION_KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.MULTILINE)
+AUDIENCES_KEY = "x-fern-audiences"
+
+_VERSION_KEY = re.compile(r"""(?:^'?|")(?:openapi["']?\s*:\s*["']?3|swagger["']?\s*:\s*["']?2)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class SpecFile:
     path: str  # It identifies the file, and relative references start from its folder.
     name: str  # as messages show it
     text: str
+    audiences: frozenset[str] = frozenset()  # If there are any, whatever Fern marks for other audiences is hidden.
 
     def error(self, mention: str, message: str) -> SourceError:
         """Return an error at the first line that holds `mention` as a whole key or value."""
@@ -92,6 +96,12 @@ def _cleaned(value: Any, file: SpecFile, depth: int) -> Any:
         if isinstance(mapping.get("$ref"), str):
             mapping["$ref"] = Reference(mapping["$ref"])
             mapping["$ref"].file = file
+        if (
+            file.audiences
+            and mapping.get(AUDIENCES_KEY)
+            and file.audiences.isdisjoint(as_texts(mapping[AUDIENCES_KEY]))
+        ):
+            mapping["x-internal"] = True
         return mapping
     if isinstance(value, list):
         return [_cleaned(item, file, depth + 1) for item in value]

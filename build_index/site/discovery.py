@@ -1,4 +1,4 @@
-"""Finding the Markdown and HTML files under a docs folder."""
+"""Finding the Markdown files, notebooks and HTML files under a docs folder."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from build_index.files import is_allowed, is_html, is_markdown, is_within, repository_root
+from build_index.files import is_allowed, is_html, is_markdown, is_notebook, is_within, repository_root
 from frontdesk.docs.release import is_release
 
 MAX_FOLDER_DEPTH = 32
@@ -22,7 +22,7 @@ class FoundFile(NamedTuple):
 
 
 def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
-    """Return each Markdown or HTML file, and each folder or symlink that cannot be read, in order."""
+    """Return each file that may be a page, and each folder or symlink that cannot be read, in order."""
     repository = repository_root(docs)
     found = []
     folders = [(docs.as_posix(), False)]
@@ -37,7 +37,7 @@ def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
             path = f"{folder}/{entry.name}"
             real = Path(os.path.realpath(path)) if entry.is_symlink() else None
             is_folder = os.path.isdir(real) if real else entry.is_dir()  # noqa: PTH112 - never raises
-            is_wanted = not _is_foreign(Path(path)) if is_folder else is_markdown(entry.name) or is_html(entry.name)
+            is_wanted = not _is_foreign(Path(path)) if is_folder else _is_source(entry.name)
             if not is_wanted:
                 continue
             if real and not is_allowed(real, roots):
@@ -48,6 +48,10 @@ def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
             elif not real or not (is_linked or is_within(folder, real.as_posix())):  # Links could go round for ever.
                 folders.append((path, is_linked or bool(real)))
     return sorted(found)
+
+
+def _is_source(name: str) -> bool:
+    return is_markdown(name) or is_html(name) or is_notebook(name)
 
 
 def _outside_link(path: str, real: Path, repository: Path | None) -> FoundFile:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from build_index.data import Data
 from build_index.diagnostics import SourceError
-from build_index.files import is_file, is_markdown, read_text
+from build_index.files import is_file, is_markdown, is_notebook, read_text
 from build_index.front_matter import FrontMatter, split_bare_front_matter, split_front_matter
 from build_index.locales import locale_key
+from build_index.notebooks import parse_notebook
 from build_index.site.cascade import Cascades
 from build_index.site.names import stem_of
 from build_index.site.settings import SiteSettings
@@ -53,16 +54,18 @@ class Loader:
 
     def _read_alone(self, file: Candidate) -> Content:
         text = read_text(file.path, file.name)
+        if is_notebook(file.path):
+            return parse_notebook(text, file.name, {}).front_matter, text
         if not is_markdown(file.path):
             return FrontMatter(file=file.name), text
         return split_front_matter(text, file.name)
 
     def _read(self, file: Candidate) -> Content:
         front_matter, body = self._read_alone(file)
-        if not is_markdown(file.path):
+        if not is_markdown(file.path) and not is_notebook(file.path):
             return front_matter, body
         inheritance = self._settings.inheritance
-        if inheritance.bare_front_matter and not front_matter.written:
+        if inheritance.bare_front_matter and not front_matter.written and is_markdown(file.path):
             front_matter, body = split_bare_front_matter(body, file.name)
         fields = self._cascades.apply(file, inheritance.defaults(file) | front_matter.fields)
         if fields == front_matter.fields:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError, most_common_names
+from build_index.site.api_files import ApiFiles
+from build_index.site.api_reference import add_api_pages
 from build_index.site.discovery import FoundFile
 from build_index.site.exclusions import check_patterns, excluded_patterns
 from build_index.site.includes import IncludeGuard
@@ -50,12 +52,14 @@ def load_site(
     names = [loader.name_of(file.path) for file in found]
     check_patterns(docs, names, config, diagnostics)
     by_status, outside = _classify(docs, found, loader, policy, diagnostics)
+    api_files = ApiFiles([docs, *config.include_roots], settings.root, loader, policy, diagnostics)
+    add_api_pages(by_status, docs, api_files, settings, config, policy)
     left_out = {status: [file.name for file in files] for status, files in by_status.items() if not status.is_published}
     _warn_of_left_out(left_out, settings, diagnostics)
 
     home = loader.locate(f"{docs.as_posix()}/index.md")
     routes = Routes(settings, home, config.site)
-    published = sorted(by_status[Status.LISTED] + by_status[Status.UNLISTED], key=lambda file: file.path)
+    published = sorted(by_status[Status.LISTED] + by_status[Status.UNLISTED], key=_order)
     locales = _locales({routes.locale_of(file) for file in published}, settings, config)
     sources = _place(published, set(by_status[Status.UNLISTED]), locales, routes, settings, diagnostics)
 
@@ -79,6 +83,13 @@ def load_site(
         includes=IncludeGuard([docs, *config.include_roots], loader, policy),
         outside=outside,
     )
+
+
+def _order(file: Candidate) -> tuple[bool, str]:
+    """Generated pages come last, in the order of their description, so a written page keeps a route that both want."""
+    if file.api and file.api.url:
+        return True, ""
+    return False, file.path
 
 
 def _classify(
@@ -190,6 +201,7 @@ def _source_file(
         version=version,
         listed=listed,
         fallback_routes=fallback_routes or {},
+        api=file.api,
     )
 
 

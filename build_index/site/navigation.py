@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.files import is_markdown
+from build_index.site.api_pages import api_sidebars, is_standalone
 from build_index.site.model import Site
 from build_index.site.names import stem_of, without_number
 from build_index.site.settings import Entry, FolderListing, Sidebar, is_index_or_readme, segments
@@ -74,9 +75,11 @@ class _TreeBuilder:
             and source.version == version
             and (source.locale == self._locale or self._locale in source.fallback_routes)
         ]
-        nodes = self._nodes(site.settings.navigation.sidebar(sources, self._locale)) if sources else []
+        placed = [source for source in sources if not is_standalone(source)]
+        nodes = self._nodes(site.settings.navigation.sidebar(placed, self._locale)) if placed else []
         if not nodes:
-            nodes = self._nodes(self._folders.whole(sources, site.home_folder))
+            nodes = self._nodes(self._folders.whole(placed, site.home_folder))
+        nodes += self._nodes(api_sidebars(sources).get(None, []))
         root = "/"
         if not site.routes.base:
             version_prefix = sources[0].mount.prefix if version and sources else ""

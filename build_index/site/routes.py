@@ -39,6 +39,8 @@ class Routes:
         return address if urlsplit(address).path.endswith(base_path) else address + base_path
 
     def url_of(self, file: Candidate) -> str:
+        if file.api and file.api.url:
+            return _normalize(file.api.url)
         return _normalize(file.mount.locale_prefix + self._settings.routing.url(file))
 
     def route_for(self, url: str) -> str:

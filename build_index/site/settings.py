@@ -1,10 +1,13 @@
 """What a generator's settings mean for the build. The defaults describe a plain folder of Markdown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from build_index.data import Data
+from build_index.diagnostics import Diagnostics
+from build_index.openapi.model import Api
 from build_index.site.names import without_number
 from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings
@@ -157,6 +160,31 @@ class Inheritance:
     bare_front_matter: bool = False  # whether `Key: value` lines need no `---` around them
 
 
+class ApiOpener(Protocol):
+    """What a generator may ask about the site's API descriptions. `ApiFiles` describes each member."""
+
+    diagnostics: Diagnostics
+
+    @property
+    def found(self) -> list[str]: ...
+
+    @property
+    def overlaid(self) -> set[str]: ...
+
+    def open(self, path: str, overrides: Sequence[str] = ..., audiences: frozenset[str] = ...) -> Api | None: ...
+
+
+@dataclass(frozen=True)
+class ApiSettings:
+    """How a site makes pages from API descriptions. Those in `content.openapi` get pages on every site."""
+
+    pages: Callable[[ApiOpener], Iterable[Candidate]] | None = None  # those that its navigation generates
+    # Adds to a written page the operation that it names. A page that only stands for a hidden one becomes None.
+    fill: Callable[[Candidate, ApiOpener], Candidate | None] = lambda file, files: file
+    finds_files: bool = False  # whether every description under the docs folder gets pages
+    only_file: str = ""  # the description that was given in place of a folder
+
+
 @dataclass(frozen=True)
 class SiteSettings:
     generator: str
@@ -175,4 +203,6 @@ class SiteSettings:
     restrictions: Restrictions = Restrictions()
     inheritance: Inheritance = Inheritance()
     navigation: Navigation = Navigation()
+    api: ApiSettings = ApiSettings()
+    has_notebooks: bool = False  # whether notebooks are pages
     markdown: MarkdownSettings = field(default_factory=MarkdownSettings)

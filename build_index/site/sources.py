@@ -1,11 +1,12 @@
 """A source file, and its place in a site."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from build_index.front_matter import FrontMatter
+from build_index.openapi.model import Api, Operation
 
 
 class Mount(NamedTuple):
@@ -17,6 +18,19 @@ class Mount(NamedTuple):
     locale: str = ""  # empty for the site's default
     locale_prefix: str = ""
     content_type: str = "doc"
+
+
+@dataclass(frozen=True, eq=False)
+class ApiPage:
+    """What a page shows of an API description: one operation, or else a list of those of a tag or of all."""
+
+    api: Api
+    operation: Operation | None = None
+    url: str = ""  # empty for a written page, which has the URL of its file
+    groups: tuple[str, ...] = ()  # the labels above it in the sidebar
+    entry_ids: tuple[int, ...] = ()  # the entries of the site's navigation that it stands at
+    tag: str = ""
+    links: Sequence[tuple[str, str, str]] = ()  # the title, URL and endpoint of each page that it lists
 
 
 Content = tuple[FrontMatter, str]  # with the body
@@ -35,6 +49,7 @@ class Candidate:
     mount: Mount
     stem: str  # under its mount, with no extension and no locale
     read: Callable[["Candidate"], Content] = no_content
+    api: ApiPage | None = None
 
     @cached_property
     def _content(self) -> Content:
@@ -72,6 +87,7 @@ class SourceFile:
     version: str  # empty for the current docs
     listed: bool
     fallback_routes: Mapping[str, str]  # by each locale that has no translation of it
+    api: ApiPage | None = None
 
 
 def translation_key(source: Candidate | SourceFile) -> tuple[str, str, str]:

@@ -1,0 +1,1 @@
+"""Reading an operation of an API description as a page."""

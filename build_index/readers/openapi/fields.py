@@ -1,0 +1,246 @@
+"""A schema as a nested list of its fields, of a bounded length."""
+
+import json
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from build_index.document.nodes import Code, List, ListItem, Node, Omission, Paragraph, Text
+from build_index.document.tree import joined
+from build_index.openapi.values import as_text, is_true
+from build_index.readers.openapi.prose import Prose
+from build_index.readers.openapi.shapes import Shape, Shapes
+from frontdesk.problems import shorten
+from frontdesk.wording import counted
+
+MAX_TOP_FIELDS = 500
+MAX_LEVELS = 8
+MAX_VALUES = 100  # of an enum
+MAX_NAMES = 200  # of fields that one list names without describing them
+MAX_TYPES = 8  # in a choice that is written on one line
+
+_LIMITS = {
+    "minimum": "min",
+    "maximum": "max",
+    "exclusiveMinimum": "above",
+    "exclusiveMaximum": "below",
+    "multipleOf": "multiple of",
+    "minLength": "min length",
+    "maxLength": "max length",
+    "minItems": "min items",
+    "maxItems": "max items",
+}
+_EXCLUSIVE_MARKS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
+
+
+@dataclass(eq=False)
+class Field:
+    """A parameter, a property, or one of the forms that a value may take."""
+
+    name: str
+    shape: Shape
+    is_variant: bool = False
+    required: bool = False
+    description: str = ""
+    notes: list[str] = field(default_factory=list)
+    path: str = ""  # the names that lead to it, with dots between
+    level: int = 0
+    children: list["Field"] = field(default_factory=list)
+    remark: list[Node] = field(default_factory=list)  # It stands for children that are not listed.
+
+
+class FieldList:
+    """Nested fields are added level by level while there is room, so the outer ones are always there."""
+
+    def __init__(self, shapes: Shapes, prose: Prose, *, is_request: bool, room: int) -> None:
+        self._shapes = shapes
+        self._prose = prose
+        self._is_request = is_request
+        self._room = room
+        self._room_for_names = MAX_NAMES
+        self._listed_at: dict[tuple[int, ...], str] = {}
+
+    def of_schema(self, shape: Shape) -> list[Node]:
+        children = self._children(Field("", shape))
+        identity = self._identity(shape)
+        if children and self._listed_at.get(identity) == "":
+            return [Paragraph([Text("Same fields as above.")])]
+        self._listed_at[identity] = ""
+        values = self._allowed_values(shape)
+        if values:
+            return [Paragraph([Text("One of "), *_codes(values[:MAX_VALUES])])]
+        return self.of_fields(children)
+
+    def summary(self, shape: Shape) -> list[Node]:
+        """Return one line that names a schema's fields, unless an earlier line has named them."""
+        names = [child.name for child in self._children(Field("", shape))]
+        if not names:
+            return []
+        line: list[Node] = [Text(f"Body: {self.type_of(shape)}")]
+        identity = self._identity(shape)
+        if identity not in self._listed_at:
+            self._listed_at[identity] = ""
+            line += [Text(" with "), *_codes(names[: self._room])]
+            if len(names) > self._room:
+                line += [Text(" "), Omission(counted(len(names) - self._room, "more field"))]
+        return [List([ListItem([Paragraph(line)])])]
+
+    def of_fields(self, fields: list[Field]) -> list[Node]:
+        shown = fields[:MAX_TOP_FIELDS]
+        self._room -= len(shown)
+        pending = deque(shown)
+        while pending:
+            parent = pending.popleft()
+            self._expand(parent)
+            pending += parent.children
+        blocks = self._list(shown)
+        if len(fields) > len(shown):
+            blocks.append(Paragraph([Omission(counted(len(fields) - len(shown), "more field"))]))
+        return blocks
+
+    def type_of(self, shape: Shape) -> str:
+        *wrappers, inner = self._shapes.wrapped(shape)
+        words = ["array of" if "array" in wrapper.types else "map of" for wrapper in wrappers]
+        text = " ".join([*words, self._own_type(inner)])
+        if shape.nullable:
+            text += " or null"
+        return text
+
+    def _own_type(self, shape: Shape) -> str:
+        if shape.broken:
+            return "unknown"
+        types = shape.types
+        if not types and shape.variants:
+            types = list(dict.fromkeys(map(self._variant_type, self._shapes.variants(shape))))
+        if shape.name and shape.properties:
+            return f"{shorten(shape.name, 80)} object"
+        text = " or ".join(types[:MAX_TYPES]) or "any"
+        value_format = as_text(shape.keywords.get("format"))
+        if value_format:
+            text += f" ({value_format})"
+        return shorten(text, 200)
+
+    def _variant_type(self, shape: Shape) -> str:
+        *wrappers, inner = self._shapes.wrapped(shape)
+        if wrappers and "array" in shape.types:
+            return f"array of {' or '.join(inner.types) or 'any'}"
+        return " or ".join(shape.types) or ("object" if shape.variants else "any")
+
+    def _identity(self, shape: Shape) -> tuple[int, ...]:
+        inner = self._shapes.wrapped(shape)[-1]
+        return *map(id, inner.properties.values()), *map(id, inner.variants), hash(frozenset(inner.required))
+
+    def _expand(self, parent: Field) -> None:
+        children = self._children(parent)
+        if not children:
+            return
+        identity = self._identity(parent.shape)
+        if identity in self._listed_at:
+            place = self._listed_at[identity]
+            parent.remark = [Text("Same fields as "), Code(place) if place else Text("the top level"), Text(".")]
+        elif len(children) <= self._room and parent.level < MAX_LEVELS:
+            self._room -= len(children)
+            self._listed_at[identity] = parent.path or parent.name
+            parent.children = children
+        elif len(children) <= self._room_for_names:
+            self._room_for_names -= len(children)
+            self._listed_at[identity] = parent.path or parent.name
+            lead = "Forms: " if children[0].is_variant else "Fields: "
+            parent.remark = [Text(lead), *_codes([child.name for child in children]), Text(".")]
+        else:
+            parent.remark = [Omission(counted(len(children), "form" if children[0].is_variant else "field"))]
+
+    def _children(self, parent: Field) -> list[Field]:
+        inner = self._shapes.wrapped(parent.shape)[-1]
+        children = []
+        for name, shape in self._shapes.properties(inner, is_request=self._is_request).items():
+            children.append(Field(name, shape, required=self._is_request and name in inner.required))
+        variants = self._shapes.variants(inner)
+        if any(map(self._needs_own_line, variants)):
+            for number, shape in enumerate(variants, 1):
+                name = shape.name or as_text(shape.keywords.get("title")) or f"form {number}"
+                children.append(Field(name, shape, is_variant=True))
+        for child in children:
+            child.level = parent.level + 1
+            child.path = shorten(f"{parent.path or parent.name}.{child.name}".lstrip("."), 200)
+        return children
+
+    def _needs_own_line(self, variant: Shape) -> bool:
+        inner = self._shapes.wrapped(variant)[-1]
+        return bool(inner.properties or inner.variants or inner.required)
+
+    def _list(self, fields: list[Field]) -> list[Node]:
+        if not fields:
+            return []
+        return [List([ListItem(self._item(each)) for each in fields])]
+
+    def _item(self, each: Field) -> list[Node]:
+        lead: list[Node] = [
+            Code(shorten(each.name, 200)),
+            Text(" ("),
+            *joined(self._facts(each), Text(", ")),
+            Text(")"),
+        ]
+        if each.is_variant:
+            lead.insert(0, Text("Option "))
+        blocks = self._prose.item(lead, each.description or as_text(each.shape.keywords.get("description")))
+        if each.remark:
+            blocks.append(List([ListItem([Paragraph(each.remark)])]))
+        return blocks + self._list(each.children)
+
+    def _facts(self, each: Field) -> list[list[Node]]:
+        keywords = each.shape.keywords
+        words = [self.type_of(each.shape)]
+        if each.required:
+            words.append("required")
+        if is_true(keywords.get("deprecated")):
+            words.append("deprecated")
+        facts: list[list[Node]] = [[Text(word)] for word in dict.fromkeys(words + each.notes + _limits(each.shape))]
+        if isinstance(keywords.get("pattern"), str):
+            facts.append([Text("pattern "), Code(shorten(keywords["pattern"], 300))])
+        if _is_simple(keywords.get("default")):
+            facts.append([Text("default "), Code(_literal(keywords["default"]))])
+        if each.is_variant and each.shape.required and not each.shape.properties:
+            facts.append([Text("requires "), *_codes(sorted(each.shape.required)[:MAX_VALUES])])
+        values = self._allowed_values(each.shape)
+        if values:
+            facts.append([Text("one of " if len(values) > 1 else "value "), *_codes(values[:MAX_VALUES])])
+        if len(values) > MAX_VALUES:
+            facts.append([Omission(counted(len(values) - MAX_VALUES, "more value"))])
+        return facts
+
+    def _allowed_values(self, shape: Shape) -> list[str]:
+        inner = self._shapes.wrapped(shape)[-1]
+        values = inner.allowed_values
+        choices = [self._shapes.wrapped(variant)[-1].allowed_values for variant in self._shapes.variants(inner)]
+        if not values and all(choices):
+            values = [value for choice in choices for value in choice]
+        return list(dict.fromkeys(_literal(value) for value in values if _is_simple(value)))
+
+
+def _limits(shape: Shape) -> list[str]:
+    limits = []
+    for key, words in _LIMITS.items():
+        value = as_text(shape.keywords.get(key))
+        mark = _EXCLUSIVE_MARKS.get(key, "")
+        if shape.keywords.get(mark) is True:  # as before OpenAPI 3.1
+            words = _LIMITS[mark]
+        if value:
+            limits.append(f"{words} {shorten(value.removesuffix('.0'), 30)}")
+    return limits
+
+
+def _is_simple(value: Any) -> bool:
+    """An object is not shown as a default or an allowed value, since it may hold hidden properties."""
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, str | int | float) for item in items)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str) and value.isprintable() and value.strip():
+        return shorten(value, 200)
+    return shorten(json.dumps(value, ensure_ascii=False), 200)
+
+
+def _codes(texts: list[str]) -> list[Node]:
+    return joined([[Code(shorten(text, 200))] for text in texts], Text(", "))

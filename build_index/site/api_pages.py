@@ -1,0 +1,149 @@
+"""The pages that no file stands behind, because an API description gives them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from build_index.data import Data
+from build_index.front_matter import FrontMatter
+from build_index.openapi.model import Api, Operation
+from build_index.site.settings import Entry
+from build_index.site.sources import ApiPage, Candidate, Mount, SourceFile
+
+WEBHOOKS = "Webhooks"
+MAX_SLUG = 100
+
+
+def shown_operations(api: Api) -> list[Operation]:
+    return [operation for operation in (*api.operations, *api.webhooks) if not operation.hidden]
+
+
+def title_of(operation: Operation) -> str:
+    if operation.is_webhook:
+        return operation.summary or operation.path
+    return operation.summary or operation.label
+
+
+def group_of(api: Api, operation: Operation) -> str:
+    """Return the label of the group that an operation is listed in, if any."""
+    if operation.tags:
+        tag = api.tags.get(operation.tags[0])
+        return tag.title if tag else operation.tags[0]
+    return WEBHOOKS if operation.is_webhook else ""
+
+
+def operation_fields(operation: Operation) -> Data:
+    """Return the front matter that an operation implies."""
+    fields: Data = {"title": title_of(operation), "search": {"keywords": [operation.id]}}
+    if operation.deprecated:
+        fields["deprecated"] = "true"
+    return fields
+
+
+def generated_file(page: ApiPage, mount: Mount, fields: Data, body: str = "") -> Candidate:
+    """Return what stands for a page's file. `fields` are its front matter."""
+    file = page.api.file
+    part = page.operation.label if page.operation else page.tag
+    name = f"{file.name}#{part}" if part else file.name
+    content = FrontMatter(fields, file.name), body
+    path = f"{file.path}#{page.url.replace('/', ' ')}#"  # No file has it, and it has no extension.
+    return Candidate(path, name, mount, page.url.strip("/") or "index", lambda _: content, page)
+
+
+class UniqueUrls:
+    """Numbers a URL that an earlier page has, as Mintlify does."""
+
+    def __init__(self) -> None:
+        self._repeats: dict[str, int] = {}
+
+    def take(self, wanted: str) -> str:
+        url = wanted
+        while url in self._repeats:
+            self._repeats[wanted] += 1
+            url = f"{wanted}-{self._repeats[wanted]}"
+        self._repeats[url] = 0
+        return url
+
+
+def standalone_pages(api: Api, mount: Mount, top: str) -> list[Candidate]:
+    """Return the pages of a description that no generator places: one at `top`, one for each tag, and the rest."""
+    by_tag: dict[str, list[Operation]] = {name: [] for name in ["", *api.tags]}
+    for operation in shown_operations(api):
+        by_tag.setdefault(next(iter(operation.tags), group_of(api, operation)), []).append(operation)
+    title = api.title or "API reference"
+    groups = (title,) if top else ()
+    urls = UniqueUrls()
+    files = []
+    links = []
+    for tag, operations in by_tag.items():
+        if not operations:
+            continue
+        if not tag:
+            files += _operation_files(api, operations, mount, top, groups, urls)
+            links += _links(files)
+            continue
+        label = group_of(api, operations[0])
+        url = urls.take(f"{top}/{_slug(tag)}")
+        members = _operation_files(api, operations, mount, url, (*groups, label), urls)
+        index = ApiPage(api, url=url, groups=(*groups, label), tag=tag, links=_links(members))
+        files += [generated_file(index, mount, {"title": label}), *members]
+        links.append((label, url, ""))
+    if not files:
+        return []
+    overview = ApiPage(api, url=top or "/", groups=groups, links=links)
+    return [generated_file(overview, mount, {"title": title}), *files]
+
+
+def _operation_files(
+    api: Api, operations: list[Operation], mount: Mount, parent: str, groups: tuple[str, ...], urls: UniqueUrls
+) -> list[Candidate]:
+    files = []
+    for operation in operations:
+        page = ApiPage(api, operation, urls.take(f"{parent}/{_slug(title_of(operation))}"), groups)
+        files.append(generated_file(page, mount, operation_fields(operation)))
+    return files
+
+
+def _links(files: Iterable[Candidate]) -> list[tuple[str, str, str]]:
+    pages = [file.api for file in files if file.api]
+    return [(title_of(page.operation), page.url, page.operation.label) for page in pages if page.operation]
+
+
+def _slug(text: str) -> str:
+    slug = "-".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.lower())))[:MAX_SLUG].rstrip("-")
+    # A route cannot end with "index", which stands for the folder.
+    return slug if slug not in {"", "index"} else f"{slug}-page".lstrip("-")
+
+
+def is_standalone(source: SourceFile) -> bool:
+    """Return whether a page is generated, and has no place in the site's own navigation."""
+    return bool(source.api and source.api.url and not source.api.entry_ids)
+
+
+def api_sidebars(sources: Sequence[SourceFile]) -> dict[int | None, list[Entry]]:
+    """Return the entries of generated pages, by the id of the navigation entry that they stand at, if any."""
+    members: dict[int | None, list[tuple[tuple[str, ...], SourceFile]]] = defaultdict(list)
+    for source in sources:
+        if source.api and source.api.url:
+            for entry_id in source.api.entry_ids or [None]:
+                members[entry_id].append((source.api.groups, source))
+    return {entry_id: list(_entries(pages)) for entry_id, pages in members.items()}
+
+
+def _entries(pages: list[tuple[tuple[str, ...], SourceFile]]) -> Iterator[Entry]:
+    by_group: dict[str, list[tuple[tuple[str, ...], SourceFile]]] = defaultdict(list)
+    for groups, source in pages:
+        if groups:
+            by_group[groups[0]].append((groups[1:], source))
+        else:
+            yield Entry(source=source)
+    for label, members in by_group.items():
+        yield Entry(label, children=list(_entries(members)))
+
+
+def with_operation(file: Candidate, api: Api, operation: Operation) -> Candidate:
+    """Return a written page that shows an operation below its own text."""
+    fields = operation_fields(operation) | file.front_matter.fields
+    content = replace(file.front_matter, fields=fields), file.body
+    return replace(file, read=lambda _: content, api=ApiPage(api, operation))
