@@ -55,7 +55,7 @@ class _Writer:
         for block in blocks:
             if self._size > size_before and not (is_tight and _can_follow_directly(previous, block)):
                 self._gap = self._margin.rstrip() + "\n"
-            if not self._margin:
+            if not self._margin and not _continues_list(previous, block):
                 self._is_top_level = True
             _WRITERS[type(block)](self, block)
             previous = block
@@ -220,3 +220,8 @@ def _can_follow_directly(previous: Node | None, block: Node) -> bool:
     if isinstance(block, nodes.CodeBlock):
         return True
     return isinstance(previous, nodes.CodeBlock | nodes.Heading) and isinstance(block, nodes.Paragraph)
+
+
+def _continues_list(previous: Node | None, block: Node) -> bool:
+    """Two lists in a row with the same marker read as one."""
+    return type(block) is nodes.List and type(previous) is nodes.List and block.marker == previous.marker

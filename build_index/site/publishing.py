@@ -15,7 +15,7 @@ from build_index.site.settings import Restrictions
 from build_index.site.sources import Candidate
 
 # Each generator's spelling counts in every folder, since a folder may have been copied from its site.
-_PRIVATE_KEYS = ("draft", "ai.exclude", "private", "unpublished")
+_PRIVATE_KEYS = ("draft", "ai.exclude", "private", "params.private", "unpublished")
 _PUBLIC_KEYS = ("published", "publish")  # true, false or a date
 _START_KEYS = ("publishDate", "publish_date", "pubDate")
 _END_KEYS = ("expiryDate", "expiry_date", "unpublishDate")

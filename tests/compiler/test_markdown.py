@@ -8,6 +8,12 @@ from tests.support.docs import write_files
 
 SAME = None
 CASES = {
+    "hiding-classes.md": ('<div class="box hidden">x</div>\n\n<div class="hidden md:block">a</div>', "a"),
+    "hidden-paragraph.md": ("<p hidden>x\nx\n\na\n\n<p>b</p>", "a\n\nb"),
+    "obsidian.md": (
+        "%% x %%\n\n%%\nx\n\nx\n%%\n\n%%time is a magic, as is `%%bash`.",
+        "%%time is a magic, as is `%%bash`.",
+    ),
     "comments.md": (
         "a <!-- x\ny --> b <!--\n\nx\n\n-->\n\n[//]: # (x)\n\n| a |\n|---|\n<!-- | x | -->\n| b |\n\n"
         "{% comment %}x{% endcomment %}\n\n{/* x\n\ny */}\n\n{# x #}\n\nc <script>x</script>",

@@ -11,6 +11,7 @@ from build_index.syntax import Syntax
 
 _HTML_COMMENT_START = re.compile(r"<!--")
 _HTML_COMMENT_END = re.compile(r"--!?>")
+_OBSIDIAN_COMMENT_END = re.compile(r"%%")
 _CODE_SPAN = re.compile(r"(`++)[^`]++\1(?!`)")
 _NO_WORDS_FOLLOW = re.compile(r"[ \t]*(?:$|[{<])", re.MULTILINE)
 _JSX_COMMENT = re.compile(r"\{\s*/\*"), re.compile(r"\*/\s*\}")
@@ -97,6 +98,16 @@ def _is_own_syntax(cursor: Cursor, opener: re.Match[str]) -> bool:
     if opener[0].startswith("{::"):
         return Syntax.LIQUID in cursor.syntax
     return opener[0].startswith("{%") and Syntax.TAGS in cursor.syntax
+
+
+def obsidian_comment(cursor: Cursor, position: int) -> Span | None:
+    """`%% note %%` counts only where it encloses whole lines."""
+    if not cursor.text.startswith("%%", position):
+        return None
+    closer = cursor.find(_OBSIDIAN_COMMENT_END, position + 2)
+    if not closer or not cursor.ends_line(closer.end()) or is_in(cursor.fences, closer.start()):
+        return None
+    return Leaf(position, closer.end(), [])
 
 
 def link_comment(cursor: Cursor, position: int) -> Span | None:

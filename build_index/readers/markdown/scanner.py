@@ -112,7 +112,7 @@ _LINE_RULES: dict[str, tuple[Rule, ...]] = {
     "i": (mdx.module_statement,),
     "e": (mdx.module_statement,),
     "(": (myst.label,),
-    "%": (myst.comment,),
+    "%": (myst.comment, comments.obsidian_comment),
     "[": (comments.link_comment,),
     "#": (_heading_without_space,),
 }

@@ -25,6 +25,7 @@ _QUOTED_GAP = re.compile(r"(?:\n[ \t>]*>(?=[ \t]*[\w/>])|\s)*+")
 _ATTRIBUTE = re.compile(
     r"""([\w:@#.$-]++)(?:\s*+=\s*+("[^"]{0,5000000}+"|'[^']{0,20000}+'|(?=\{)|(?:[^\s"'<>/]|/(?!>))++))?"""
 )
+_PARAGRAPH_TAG = re.compile(r"</?p[\s>]", re.IGNORECASE)
 _TAG_END = re.compile(r"/?>")
 _RAW_TEXT_END = {name: re.compile(rf"(?i)</{name}\s*>") for name in ("script", "style", "pre")}
 _TEMPLATE_LITERAL = re.compile(r"(?:\s*<code[^<>]*>)?\s*\{\s*`")
@@ -99,12 +100,22 @@ def _opening_tag(cursor: Cursor, found: re.Match[str]) -> Span | None:
     if name in _RAW_TEXT_END:
         return _raw_text_element(cursor, tag)
 
+    if name == "p" and _may_hide(tag) and not _has_closing_tag(cursor, tag):
+        # A browser ends a paragraph at the next block, so no more than that is hidden.
+        tag.end = tag.body_end = cursor.paragraph_end(start)
+        return tag
+
     tag.key = f"<{name}>"
     opens_block = starts_block or (cursor.ends_line(tag.end) and name not in INLINE_ELEMENTS)
     if not opens_block and not _may_hide(tag):
         tag.close_before = cursor.paragraph_end(start)
     tag.if_unclosed = _if_unclosed(cursor, tag, starts_block)
     return tag
+
+
+def _has_closing_tag(cursor: Cursor, paragraph: Tag) -> bool:
+    following = cursor.find(_PARAGRAPH_TAG, paragraph.end)
+    return following is not None and following[0].startswith("</")
 
 
 def _is_empty_element(cursor: Cursor, tag: Tag) -> bool:
