@@ -1,12 +1,15 @@
 """One built page through the reader, the passes and the writer."""
 
+from functools import partial
+
 from selectolax.lexbor import LexborNode
 
+from build_index.built.losses import awaits_script, mark_unrendered, mark_unselected
 from build_index.built.site import BuiltSite, read_body
-from build_index.diagnostics import Diagnostics, Loss, Severity, SourceError
+from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text
-from build_index.document.nodes import Heading, Link, Node, Omission, Paragraph, Text
-from build_index.document.tree import as_blocks, is_blank, nodes_by_type
+from build_index.document.nodes import Element, Heading, Link, Node, Rule, Text
+from build_index.document.tree import as_blocks, nodes_by_type
 from build_index.document.writer import write_page
 from build_index.passes.components import convert_elements
 from build_index.passes.headings import MAX_TITLE
@@ -22,17 +25,6 @@ from build_index.site.names import humanize
 from build_index.site.sources import SourceFile
 from frontdesk.docs.navigation import MAX_DESCRIPTION_LENGTH
 from frontdesk.problems import shorten
-
-NEEDS_JAVASCRIPT = Loss(
-    Severity.PAGES,
-    "Pages are empty without JavaScript",
-    "Have the site render them when it is built, give Frontdesk their sources, or add them to content.exclude.",
-)
-NOT_SELECTED = Loss(
-    Severity.PAGES,
-    "content.selector matches nothing on these pages",
-    "Correct the selector, or add them to content.exclude.",
-)
 
 
 class HtmlCompiler:
@@ -50,10 +42,13 @@ class HtmlCompiler:
         body = read_body(source)
         has_script = body.parser.css_first("script") is not None
         roots = self._select_content(body)
-        nodes, title = self._read(roots, source)
-        blocks = as_blocks(convert_elements(nodes, diagnostics))
+        blocks, title = self._read(roots, source, diagnostics)
+        has_own_title = bool(title.children)
 
         found = nodes_by_type(blocks)
+        if found[Element]:  # such as a list item that is in no list
+            blocks = as_blocks(convert_elements(blocks, diagnostics))
+            found = nodes_by_type(blocks)
         links = LinkPass(source, self._site.html_links, {}, [], diagnostics)
         for link in found[Link]:
             if link.target:
@@ -67,11 +62,9 @@ class HtmlCompiler:
         blocks = [block for block in blocks if block is not title]
 
         if not roots:
-            diagnostics.lose(NOT_SELECTED, source.name)
-            blocks = [Paragraph([Omission("content that was not selected")])]
-        elif has_script and is_blank(blocks):
-            diagnostics.lose(NEEDS_JAVASCRIPT, source.name)
-            blocks = [Paragraph([Omission("content that needs JavaScript")])]
+            blocks = mark_unselected(source, diagnostics)
+        elif has_script and awaits_script(blocks, roots, has_own_title):
+            blocks = mark_unrendered(source, diagnostics)
         description = shorten(source.front_matter.text("description"), MAX_DESCRIPTION_LENGTH)
         page = describe_page(self._site, source, title.text, description)
         return CompiledPage(page, *write_page([title, *blocks]))
@@ -82,19 +75,24 @@ class HtmlCompiler:
                 remove(element)
         remove_hidden(body, label_panels(body.parser, body))
         if self._content.selector:
-            return outermost(body, self._content.selector)
+            return outermost(select(body, self._content.selector))
         return content_roots(body)
 
-    def _read(self, roots: list[LexborNode], source: SourceFile) -> tuple[list[Node], Heading]:
+    def _read(
+        self, roots: list[LexborNode], source: SourceFile, diagnostics: Diagnostics
+    ) -> tuple[list[Node], Heading]:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
         repeated = self._site.repeated[source.locale]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
         # The owner's selector says exactly what the content is.
         for root in roots if not self._content.selector else ():
             remove_frame(root, title, repeated)
-        reader = PageReader(title, source.front_matter.text("description"))
-        nodes = reader.read(roots)
-        return nodes, reader.title or Heading([], 1)
+        convert = partial(convert_elements, diagnostics=diagnostics)
+        reader = PageReader(title, source.front_matter.text("description"), convert)
+        blocks = as_blocks(reader.read(roots))
+        while blocks and isinstance(blocks[-1], Rule):  # It stood above the footer.
+            blocks.pop()
+        return blocks, reader.title or Heading([], 1)
 
 
 def _title_from_name(source: SourceFile) -> str:

@@ -8,9 +8,8 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from build_index.readers.html.content import Repeated, content_roots, remove_frame
+from build_index.readers.html.content import content_roots
 from build_index.readers.html.head import Head
-from build_index.readers.html.hidden import remove_hidden
 from build_index.readers.html.parsing import words_in
 
 _CERTAIN = re.compile(
@@ -24,7 +23,7 @@ _INDEX = re.compile(
     r"|(?:globals|functions|namespacemembers)(?:_\w+)?|(?:tags|categories|authors|class-use|index-files)(?:/.*)?)$"
 )
 _PAGED_LIST = re.compile(r"(?:^|/)page/\d+$")
-_SOURCE = re.compile(r"(?:^|/)(?:src|src-html|source)/|[_-]source$|\.\w{1,4}$")
+_SOURCE = re.compile(r"(?:^|/)(?:src|src-html|source)/|[_-]source$|\.[a-z]{1,4}$")
 _PRINT = re.compile(r"(?:^|/)(?:print|print_page|printall)$")
 _NOT_FOUND = re.compile(r"not\s+found|not\s+exist|n.t\s+(?:find|exist)", re.IGNORECASE)
 _MAX_TOOL_TEXT = 300
@@ -43,9 +42,8 @@ def is_generated(stem: str, head: Head, read_body: Callable[[], LexborNode]) -> 
     if not tests:
         return False
     body = read_body()
-    remove_hidden(body, set())
+    body.strip_tags(["script", "style", "noscript", "nav"])
     root = content_roots(body)[0]
-    remove_frame(root, None, Repeated())
     return any(test(root) for test in tests)
 
 
@@ -61,7 +59,7 @@ def _is_tool(root: LexborNode) -> bool:
 
 
 def _is_index(root: LexborNode) -> bool:
-    linked = sum(len(words_in(link)) for link in root.css("a[href]"))
+    linked = sum(len(link.text().strip()) for link in root.css("a[href]"))
     return linked > 0.6 * len(words_in(root)) and root.css_first("pre") is None
 
 

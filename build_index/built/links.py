@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -30,6 +31,7 @@ class BuiltLinks:
         self._redirects = {_key(page_url(name)): (name, target) for name, target in redirects.items()}
         held_back = [name for status, names in site.left_out.items() if status in _HELD_BACK for name in names]
         self._held_back = {_key(page_url(name)) for name in held_back}
+        self._folder_of = lru_cache(maxsize=16)(self._find_folder)
         self._find = lru_cache(maxsize=50_000)(self._search)
 
     def resolve(self, target: str, origin: SourceFile) -> Destination:
@@ -43,12 +45,16 @@ class BuiltLinks:
             return Destination(found.kind, found.target, anchor, found.page)
         return Destination(found.kind, f"{found.target.partition('#')[0]}#{anchor}")
 
-    def aliases(self) -> dict[str, SourceFile]:
-        """Return the page that each redirect leads to, by the redirect's own path."""
-        found = {url: self._search(quote(f"./{url}"), "/", _MAX_REDIRECTS) for url in self._redirects}
-        return {url or "/": destination.page for url, destination in found.items() if destination.page}
+    def aliases(self) -> dict[SourceFile, list[str]]:
+        """Return the paths of the redirects that lead to each page."""
+        aliases = defaultdict(list)
+        for url in self._redirects:
+            page = self._search(quote(f"./{url}"), "/", _MAX_REDIRECTS).page
+            if page and url not in self._pages:
+                aliases[page].append(url or "/")
+        return aliases
 
-    def _folder_of(self, name: str) -> str:
+    def _find_folder(self, name: str) -> str:
         folder = posixpath.dirname(f"/{name}")
         if name not in self._bases:
             return folder

@@ -22,6 +22,7 @@ from build_index.document.nodes import (
 _READS_AS_MARKUP = re.compile(
     r"`|\\(?![^\W_]|\s)|\*(?=\S)|(?<=\S)\*|(?<![^\W_])_|_(?![^\W_])|~(?=~)|\](?=\()|<(?=[A-Za-z/!?])|&(?=#?\w+;)"
 )
+_MAY_READ_AS_MARKUP = re.compile(r"[`\\*_~\]<&]")
 _HAS_MARKUP = re.compile(r"[*_`\[\\&~]")
 _UNSAFE_IN_TARGET = re.compile(r'[\x00-\x20()<>"|`\\]')
 _NEEDS_NO_SPACE = re.compile(r"[ \n.,;:?)\]]|!(?!\[)")
@@ -120,6 +121,8 @@ def _title(title: str) -> str:
 
 
 def escape(text: str) -> str:
+    if not _MAY_READ_AS_MARKUP.search(text):  # This is many times quicker, and true of most text.
+        return text
     return _READS_AS_MARKUP.sub(r"\\\g<0>", text)
 
 

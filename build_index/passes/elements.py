@@ -1,6 +1,5 @@
 """The pass that replaces each element with plainer nodes. `html` and `components` say with which."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
@@ -89,11 +88,11 @@ class ElementView:
         self.unconverted = element.children
         self.parent = parent
         self.converter = converter
-        self._child_counts: Counter[str] = Counter()
+        self._child_counts: dict[str, int] = {}
         self.position = 1  # among its parent's children of the same name
         if parent:
-            parent._child_counts[self.name] += 1
-            self.position = parent._child_counts[self.name]
+            self.position += parent._child_counts.get(self.name, 0)
+            parent._child_counts[self.name] = self.position
 
     @cached_property
     def children(self) -> list[Node]:

@@ -22,6 +22,7 @@ _FRAME_WORDS = frozenset(
     | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview"}
 )
 _CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
+_TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS
 _MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -29,7 +30,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 class Repeated(NamedTuple):
     """What a site's pages have in common. Texts are reduced by `text_key`."""
 
-    texts: frozenset[str] = frozenset()  # on most pages
+    texts: frozenset[str] = frozenset()  # on many pages
     titles: frozenset[str] = frozenset()  # of every page, since a frame names a page's neighbours
 
 
@@ -38,7 +39,7 @@ def text_key(text: str) -> str:
 
 
 def repeated_texts(bodies: Iterable[LexborNode]) -> frozenset[str]:
-    """Return the pieces of text that most of these pages have."""
+    """Return the pieces of text that many of these pages have."""
     counts: Counter[str] = Counter()
     pages = 0
     for body in bodies:
@@ -46,26 +47,28 @@ def repeated_texts(bodies: Iterable[LexborNode]) -> frozenset[str]:
         pages += 1
     if pages < MIN_PAGES_TO_COMPARE:
         return frozenset()
-    return frozenset(text for text, count in counts.items() if count > pages / 2 and count >= MIN_PAGES_TO_COMPARE)
+    return frozenset(text for text, count in counts.items() if count > pages / 3 and count >= MIN_PAGES_TO_COMPARE)
 
 
-def outermost(body: LexborNode, selector: str) -> list[LexborNode]:
-    found = select(body, selector)
-    ids = {element.mem_id for element in found}
-    return [element for element in found if not any(parent.mem_id in ids for parent in ancestors(element))]
+def outermost(elements: list[LexborNode]) -> list[LexborNode]:
+    ids = {element.mem_id for element in elements}
+    return [element for element in elements if not any(parent.mem_id in ids for parent in ancestors(element))]
 
 
 def content_roots(body: LexborNode) -> list[LexborNode]:
     """Return the elements that the markup says hold the content, or else the body."""
-    marked = outermost(body, "[data-pagefind-body]")
+    found = select(body, "[data-pagefind-body], main, [role=main], article")
+    marked = [element for element in found if "data-pagefind-body" in element.attrs]
     if marked:
-        return marked
-    mains = [main for main in outermost(body, "main, [role=main]") if main.text().strip()] or [body]
+        return outermost(marked)
+    all_mains = [element for element in found if element.tag == "main" or attribute(element, "role") == "main"]
+    mains = outermost(all_mains) or [body]
     if len(mains) > 1:
         return mains
-    inner = [element for element in select(mains[0], "[role=main]") if element.mem_id != mains[0].mem_id]
-    articles = inner or outermost(mains[0], "article")
-    if len(articles) == 1 and _is_whole_content(articles[0], mains[0]):
+    main = mains[0]
+    inner = [element for element in found if any(parent.mem_id == main.mem_id for parent in ancestors(element))]
+    articles = all_mains[1:] or outermost(inner)
+    if len(articles) == 1 and _is_whole_content(articles[0], main):
         return articles
     return mains
 
@@ -84,12 +87,12 @@ def _prose_size(element: LexborNode) -> int:
 def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> LexborNode | None:
     """Return the heading that names the page. `title` is the one in its head."""
     wanted = text_key(title)
-    firsts = [(heading, text_key(heading.text())) for root in roots for heading in root.css("h1")[:5]]
+    headings = [heading for root in roots for heading in root.css(_HEADINGS)]
+    firsts = [(heading, text_key(heading.text())) for heading in headings if heading.tag == "h1"]
     own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.texts)]
     if own:
         return next((heading for heading, key in own if wanted.startswith(key)), own[0][0])
-    lesser = (heading for root in roots for heading in root.css(_HEADINGS)[:5])
-    return next((heading for heading in lesser if wanted and text_key(heading.text()) == wanted), None)
+    return next((heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted), None)
 
 
 def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated) -> None:
@@ -113,6 +116,8 @@ def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNod
     for element in root.css("div, ul, aside, header, footer, form, table"):
         props = element.attributes
         words = class_words(f"{props.get('class') or ''} {props.get('id') or ''}")
+        if element.tag in {"div", "ul", "table"} and _TELLING_WORDS.isdisjoint(words):
+            continue
         if not _CONTENTS_WORDS.isdisjoint(words):
             if _lists_own_sections(element):
                 yield element
@@ -128,9 +133,9 @@ def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborN
     if _FRAME_WORDS.isdisjoint(words):
         return False
     # In a book, a sidebar is a box of text.
-    return (
-        bool(words & {"feedback", "footer"}) or 2 * _link_size(element) >= len(words_in(element)) or "nav" in str(words)
-    )
+    if "sidebar" in words or "menu" in words:
+        return 2 * _link_size(element) >= len(words_in(element))
+    return True
 
 
 def _link_size(element: LexborNode) -> int:
@@ -179,23 +184,22 @@ def _remove_repeated_edges(root: LexborNode, pivot: LexborNode | None, repeated:
         siblings = list(next(ancestors(node)).iter(include_text=True))
         position = [sibling.mem_id for sibling in siblings].index(node.mem_id)
         for earlier in siblings[:position] if node.is_element_node else ():
-            if _is_repeated(earlier, repeated) or (root.tag == "body" and not _text_keys(earlier)):
-                _remove_unless_target(earlier)
+            if _is_repeated(earlier, repeated) or _is_logo(earlier):
+                remove(earlier)
         if node.is_element_node:
             _remove_repeated_end(siblings[position + 1 :], root, repeated)
 
 
-def _remove_unless_target(node: LexborNode) -> None:
-    if node.tag not in {"a", "span"} or node.text().strip() or "href" in node.attrs:
-        remove(node)
+def _is_logo(node: LexborNode) -> bool:
+    return node.is_element_node and node.css_first("a[href] img") is not None and not _text_keys(node)
 
 
 def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Repeated) -> None:
     for node in reversed(nodes):
+        if next(_own_texts(node, repeated), None):
+            return
         keys = _text_keys(node)
         if not keys:
-            if node.tag == "hr":
-                remove(node)
             continue
         if not _is_repeated(node, repeated) or not _may_end_frame(node, root, keys <= repeated.texts):
             return
@@ -223,5 +227,4 @@ def _is_repeated(node: LexborNode, repeated: Repeated) -> bool:
 def _text_keys(node: LexborNode) -> set[str]:
     if node.is_comment_node:
         return set()
-    # Only a frame's worth is looked at, so that the content beside it costs little.
-    return set(map(text_key, node.text(separator="\0").split("\0", 2_000)[:2_000])) - {""}
+    return set(map(text_key, node.text(separator="\0").split("\0"))) - {""}

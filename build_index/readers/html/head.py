@@ -18,6 +18,7 @@ class Head(NamedTuple):
     language: str
     meta: dict[str, str]  # by name or property, in lower case
     links: dict[str, str]  # by relation
+    parent: str  # the link to the page above it
     base: str  # what its links are relative to, if not the page
     redirect: str
     is_noindex: bool
@@ -41,6 +42,7 @@ def read_head(html: bytes, name: str) -> Head:
         language=_first_value(document, "html", "lang").strip(),
         meta=meta,
         links={attribute(link, "rel").lower(): attribute(link, "href") for link in document.css("link[rel][href]")},
+        parent=_first_value(document, "link[rel=up], a[accesskey=u i]", "href"),
         base=_first_value(document, "base[href]", "href"),
         redirect=_redirect(meta.get("refresh", "")),
         is_noindex=is_noindex,
@@ -56,7 +58,12 @@ def _relevant_part(html: bytes) -> bytes:
     rest = html[body.end() :].lower()
     if b"<meta" in rest or _PAGEFIND_BODY.encode() in rest:
         return html
-    return html[: body.end()]
+    # The link to the page above is often only in the body.
+    up = rest.find(b'accesskey="u"')
+    if up < 0:
+        return html[: body.end()]
+    start, end = (body.end() + position for position in (rest.rfind(b"<", 0, up), rest.find(b">", up) + 1))
+    return html[: body.end()] + html[start:end]
 
 
 def _first_value(document: LexborHTMLParser, selector: str, name: str) -> str:

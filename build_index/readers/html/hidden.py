@@ -7,12 +7,13 @@ from selectolax.lexbor import LexborNode
 from build_index.document.visibility import has_hiding_attributes
 from build_index.readers.html.parsing import attribute, remove, select, words_in
 
-_NEVER_READ = ["style", "template", "noscript", "textarea", "select", "dialog", "datalist", "link", "meta"]
+_NEVER_READ = frozenset({"style", "template", "noscript", "textarea", "select", "dialog", "datalist"})
 # In mdBook, `.boring` marks the lines that a sample hides.
 _HIDING_CLASSES = frozenset({"hidden", "is-hidden", "d-none", "sr-only", "visually-hidden", "invisible", "boring"})
 _SUSPECTS = ", ".join(
     [
         "script, button, [hidden], [style*=none i], [style*=hidden i], [aria-hidden=true], [data-pagefind-ignore]",
+        *sorted(_NEVER_READ),
         *(f".{name}" for name in sorted(_HIDING_CLASSES)),
     ]
 )
@@ -23,17 +24,19 @@ _MAX_CODE_CAPTION = 100
 
 def remove_hidden(body: LexborNode, panels: set[int]) -> None:
     """`panels` has the `mem_id` of each tab's panel, which is hidden only until its tab is chosen."""
-    body.strip_tags(_NEVER_READ)
     suspects = select(body, _SUSPECTS)
     openers = [element for element in suspects if element.tag == "button" and "aria-expanded" in element.attrs]
     opened_ids = {attribute(button, "aria-controls") for button in openers} - {""}
-    for element in suspects:
+    # Inner elements go first, so that each is judged by what it shows.
+    for element in reversed(suspects):
         opens_on_click = element.mem_id in panels or element.id in opened_ids
         if element.tag != "body" and _is_left_out(element, opens_on_click):
             remove(element)
 
 
 def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
+    if element.tag in _NEVER_READ:
+        return True
     props = element.attributes
     if element.tag == "script":
         return not (props.get("type") or "").startswith("math/tex")

@@ -1,10 +1,9 @@
 """The content of a built page as a tree.
 
-Most of a page is text, paragraphs, links and code, so those become their nodes at once. Other elements are left to
-the pass that converts the HTML in Markdown.
+Most of a page is text, paragraphs, links and code, so those become their nodes at once. Any other element goes
+through the pass that converts the HTML in Markdown, as soon as it is read, which spares that pass a walk of the page.
 """
 
-import re
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
@@ -24,7 +23,7 @@ from build_index.document.nodes import (
     Text,
     Unsearched,
 )
-from build_index.document.tree import find_all, is_blank
+from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, is_blank, titled
 from build_index.readers.html import definitions
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import code_block, code_in_table, code_text
@@ -34,7 +33,7 @@ from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, 
 
 MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
 
-_WHITE_SPACE = re.compile(r"[ \t\n\r\f]+")
+_TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th"})  # These are converted with their table.
 _KEPT_PROPS = ("alt", "aria-label", "checked", "colspan", "disabled", "rowspan", "src", "start", "title", "type")
 _ARIA_TAGS = {"table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowgroup": "tbody"}
 # rustdoc repeats these on the page of nearly every type.
@@ -43,7 +42,8 @@ _TITLE_WORDS = frozenset({"title", "heading", "header", "label"})
 
 
 class PageReader:
-    def __init__(self, title: LexborNode | None, description: str) -> None:
+    def __init__(self, title: LexborNode | None, description: str, convert: Callable[[list[Node]], list[Node]]) -> None:
+        self._convert = convert
         self.title: Heading | None = None  # what the title's element became
         self._title_id = title.mem_id if title else None
         self._subject = definitions.page_subject(description, words_in(title) if title else "")
@@ -53,7 +53,7 @@ class PageReader:
     def read(self, roots: list[LexborNode]) -> list[Node]:
         nodes: list[Node] = []
         for root in roots:
-            nodes += [Paragraph([]), *self._element(root, root.tag or "")]
+            nodes += [Paragraph([]), *_READERS.get(root.tag or "", PageReader._other)(self, root)]
         return nodes
 
     def _children(self, parent: LexborNode) -> list[Node]:
@@ -61,21 +61,26 @@ class PageReader:
             return [Text(" ".join(parent.text(separator=" ").split()))]
         self._depth += 1
         nodes: list[Node] = []
+        text = ""  # Neighbouring texts are joined, so that the writer sees each character beside the next.
         for node in parent.iter(include_text=True):
             tag = node.tag
             if tag == "-text":
-                _add_text(nodes, node.text_content or "")
-            elif tag and tag[0] != "-":
-                found = self._element(node, tag)
-                if len(found) == 1 and type(found[0]) is Text:
-                    _add_text(nodes, found[0].text)
-                else:
-                    nodes += found
+                text += node.text_content or ""
+                continue
+            if not tag or tag[0] == "-":
+                continue
+            found = _READERS.get(tag, PageReader._other)(self, node)
+            if len(found) == 1 and type(found[0]) is Text:
+                text += found[0].text
+            elif found:
+                if text and not (text.isspace() and isinstance(found[0], Block)):
+                    nodes.append(_text(text))
+                text = ""
+                nodes += found
+        if text and not (nodes and isinstance(nodes[-1], Block) and text.isspace()):
+            nodes.append(_text(text))
         self._depth -= 1
         return nodes
-
-    def _element(self, element: LexborNode, tag: str) -> list[Node]:
-        return _READERS.get(tag, PageReader._other)(self, element)
 
     def _other(self, element: LexborNode) -> list[Node]:
         tag = element.tag or ""
@@ -87,7 +92,10 @@ class PageReader:
         if tag not in HTML_ELEMENTS:
             return self._children(element)
         kept = {name: props[name] or "" for name in _KEPT_PROPS if name in props} if props else {}
-        return [Element(self._children(element), tag, kept, is_block=tag in BLOCK_ELEMENTS)]
+        nodes: list[Node] = [Element(self._children(element), tag, kept, is_block=tag in BLOCK_ELEMENTS)]
+        if tag in _TABLE_PARTS or tag == "li":
+            return nodes
+        return self._convert(nodes)
 
     def _by_role(self, element: LexborNode, role: Role) -> list[Node]:
         if role is Role.ADMONITION:
@@ -114,11 +122,14 @@ class PageReader:
             return self._rust_member(element)
         children = _apart(self._children(element))
         if anchor in _UNSEARCHED_IDS or "data-search-exclude" in props or "data-pagefind-ignore" in props:
-            return [Unsearched(children)]
+            return [Unsearched(as_blocks(children))]
         return children
 
     def _paragraph(self, element: LexborNode) -> list[Node]:
-        return [Paragraph(self._children(element))]
+        children = self._children(element)
+        if has_blocks(children):
+            return _apart(children)
+        return [Paragraph(children)]
 
     def _span(self, element: LexborNode) -> list[Node]:
         props = element.attributes
@@ -139,26 +150,23 @@ class PageReader:
         children = self._children(element)
         if not target or target == "#" or target.lower().startswith("javascript:"):
             return children
-        if all(type(child) is Text or type(child) is Code for child in children):
-            return children if is_blank(children) else [Link(children, target)]
-        return [Element(children, "a", {"href": target})]
+        if len(children) == 1 and type(children[0]) in {Code, Text} and not is_blank(children):
+            return [Link(children, target)]
+        return self._convert([Element(children, "a", {"href": target})])
 
     def _code(self, element: LexborNode) -> list[Node]:
-        first = element.first_child
-        if first is None:
-            return []
-        is_simple = first.next is None and first.tag != "a" and (first.first_child is None or first.tag == "span")
-        if not is_simple:
-            if element.css_first("pre"):
-                return self._children(element)
-            if element.css_first("br, div"):
-                return _code_lines(element)
+        inner = None if _holds_only_text(element) else element.css_first("pre, br, div, a[href]")
+        if inner is not None and element.css_first("pre"):
+            return self._children(element)
+        if inner is not None and element.css_first("br, div"):
+            return _code_lines(element)
         text = element.text()
         code = " ".join(text.split())
+        if not code:
+            return [Text(text)]
         nodes: list[Node] = [Code(code)]
-        link = None if is_simple else element.css_first("a[href]")
-        if link is not None and words_in(link) == code:
-            nodes = [Link(nodes, attribute(link, "href"))]
+        if inner is not None and words_in(inner) == code:
+            nodes = [Link(nodes, attribute(inner, "href"))]
         if len(code) == len(text):
             return nodes
         return [Text(" " * text[:1].isspace()), *nodes, Text(" " * text[-1:].isspace())]
@@ -181,7 +189,7 @@ class PageReader:
         nodes = self._children(element)
         items = [node for node in nodes if isinstance(node, Element) and node.name == "li"]
         if not any(type(child) is Heading for item in items for child in item.children):
-            return [Element(nodes, "ul", is_block=True)]
+            return self._convert([Element(nodes, "ul", is_block=True)])
         flat: list[Node] = []
         for node in nodes:
             flat += _apart(node.children) if isinstance(node, Element) and node.name == "li" else [node]
@@ -200,11 +208,19 @@ class PageReader:
             words = [Code(name)]
             signature = _signature_in_heading(element)
         else:
-            words = [_without_link(node) for node in self._children(element)]
+            words = self._heading_words(element)
         heading = Heading(words, level, anchor=anchor)
         if element.mem_id == self._title_id:
             self.title = heading
         return [heading, *signature]
+
+    def _heading_words(self, element: LexborNode) -> list[Node]:
+        """A heading often links to itself, and the links in a title only repeat the navigation."""
+        words = as_inlines(self._children(element))
+        for link in find_all(words, Link):
+            if not link.is_image and (link.target.startswith("#") or element.mem_id == self._title_id):
+                link.target = ""
+        return words
 
     def _rust_member(self, element: LexborNode) -> list[Node]:
         anchor = element.id or ""
@@ -229,7 +245,7 @@ class PageReader:
                 return [signature]
             return [Heading([Code(name)], self._level, anchor=anchor), signature]
         if anchor and definitions.is_defined_term(element):
-            return [Heading(self._children(element), self._level, anchor=anchor)]
+            return [Heading(self._heading_words(element), self._level, anchor=anchor)]
         return self._other(element)
 
     def _summary(self, element: LexborNode) -> list[Node]:
@@ -238,7 +254,7 @@ class PageReader:
         children = self._children(element)
         if any(type(child) is Heading for child in children):
             return _apart(children)
-        return [Element(children, "summary", is_block=True)]
+        return self._convert([Element(children, "summary", is_block=True)])
 
     def _admonition(self, element: LexborNode) -> list[Node]:
         words = class_words(attribute(element, "class"))
@@ -247,13 +263,13 @@ class PageReader:
         label = _admonition_label(element)
         content = element.css_first("td.icon + td.content")
         if content is not None and "admonitionblock" in words:  # AsciiDoc lays out its icon and text as a table.
-            return [Quote([Element(title, "summary", is_block=True), *self._children(content)])]
+            return [Quote(titled(title, self._children(content)))]
         if label is not None:
             title = self._children(label)
             remove(label)
         elif words_in(element).lower().startswith(kind):
             title = []
-        return [Quote([Element(title, "summary", is_block=True), *self._children(element)])]
+        return [Quote(titled(as_inlines(title), self._children(element)))]
 
     def _grid(self, element: LexborNode) -> list[Node]:
         cells = child_elements(element)
@@ -262,27 +278,21 @@ class PageReader:
             return _apart(self._children(element))
         nodes: list[Node] = [Element(self._children(cell), "td") for cell in cells]
         rows: list[Node] = [Element(nodes[start : start + width], "tr") for start in range(0, len(nodes), width)]
-        return [Element(rows, "table", is_block=True)]
+        return self._convert([Element(rows, "table", is_block=True)])
 
     def _svg(self, element: LexborNode) -> list[Node]:
         """The labels of a diagram say something. An icon has none."""
         labels = [words_in(label) for label in element.css("text, foreignObject")]
         if labels:
             return [Text(f" {'; '.join(filter(None, labels))} ")]
-        return [Element([], "svg", {"aria-label": attribute(element, "aria-label")})]
+        return self._convert([Element([], "svg", {"aria-label": attribute(element, "aria-label")})])
 
 
-def _add_text(nodes: list[Node], text: str) -> None:
-    """Neighbouring texts are joined, so that the writer sees each character beside the next."""
-    previous = nodes[-1] if nodes else None
-    if isinstance(previous, Block) and text.isspace():
-        return
+def _text(text: str) -> Text:
     if "\n" in text or "  " in text or "\t" in text:
-        text = _WHITE_SPACE.sub(" ", text)
-    if type(previous) is Text and len(previous.text) < 10_000:
-        previous.text += text.lstrip(" ") if previous.text.endswith(" ") else text
-    else:
-        nodes.append(Text(text))
+        # The dots keep a space at either end.
+        text = " ".join(f".{text}.".split())[1:-1]
+    return Text(text)
 
 
 def _apart(nodes: list[Node]) -> list[Node]:
@@ -292,6 +302,14 @@ def _apart(nodes: list[Node]) -> list[Node]:
     if not isinstance(nodes[-1], Block):
         nodes.append(Paragraph([]))
     return nodes
+
+
+def _holds_only_text(element: LexborNode) -> bool:
+    """Most code spans are one text, perhaps in a `span`. Seeing that is much quicker than running a selector."""
+    child = element.first_child
+    if child is not None and child.tag == "span" and child.next is None:
+        child = child.first_child
+    return child is None or (child.is_text_node and child.next is None)
 
 
 def _code_lines(element: LexborNode) -> list[Node]:
@@ -310,17 +328,6 @@ def _signature_in_heading(heading: LexborNode) -> list[Node]:
     codes = [code for code in heading.css("code") if not code.css_first(".doc-symbol")]
     signatures = [words_in(code) for code in codes]
     return [CodeBlock(text) for text in signatures if any(sign in text for sign in "(=:")]
-
-
-def _without_link(node: Node) -> Node:
-    """A heading often links to itself, and a link to a page in a title only repeats the navigation."""
-    for element in find_all([node], Element):
-        if element.name == "a" and element.props["href"].startswith("#"):
-            element.name = "span"
-    for link in find_all([node], Link):
-        if link.target.startswith("#"):
-            link.target = ""
-    return node
 
 
 def _admonition_label(admonition: LexborNode) -> LexborNode | None:

@@ -1,8 +1,8 @@
 """Reading and parsing an HTML file, within limits."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,17 +10,16 @@ from build_index.diagnostics import SourceError
 
 MAX_NESTING = 2_000
 MAX_TAGS = 1_000_000
-_MAX_REOPENED = 2_000_000
-_FEW_TAGS = 2_000  # No arrangement of so few is slow to parse.
+_MAX_COPIES = 2_000_000  # of unclosed formatting elements
+_CHUNK = 4_096
+_FEW_OPEN = 200
 
-# Elements whose end tag is required. The parser closes the others by itself, so they do not pile up.
-_PAIRED_TAG = re.compile(
-    rb"<(/?)(?!(?:p|li|d[td]|t[rdh]|br|hr|wbr|img|input|meta|link|col|option|source|area|param|path|use)[\s/>])"
-    rb"[a-z](?:[^<>]*+(?<!/)>)",
-    re.IGNORECASE,
+_TAG = re.compile(rb"<(/?)([a-z][\w-]*+)([^<>]*+)")
+# The parser closes these by itself, so they do not pile up.
+_SELF_CLOSING = frozenset(
+    b"p li dd dt tr td th br hr wbr img input meta link col option source area param track embed path use".split()
 )
-_FORMATTING_TAG = re.compile(rb"<(?:(/)|(?=\w+\s))(b|big|code|em|font|i|s|small|strike|strong|tt|u)\b([^<>]*+)", re.I)
-_DEPTH_CHANGE = {b"": 1, b"/": -1}
+_FORMATTING = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
 
 
 def parse_page(html: bytes, name: str) -> LexborHTMLParser:
@@ -28,7 +27,7 @@ def parse_page(html: bytes, name: str) -> LexborHTMLParser:
     tags = html.count(b"<")
     if tags > MAX_TAGS:
         raise SourceError(name, 1, f"the page has more than {MAX_TAGS:,} tags. Split it.")
-    if tags > _FEW_TAGS:
+    if _may_nest_deeply(html):
         _check_nesting(html, tags, name)
     return LexborHTMLParser(html, encoding=True, scripting=True)
 
@@ -39,26 +38,38 @@ def parse_body(html: bytes, name: str) -> LexborNode:
     return document.body or document.create_node("body")
 
 
+def _may_nest_deeply(html: bytes) -> bool:
+    """Count roughly, which takes a tenth of the time of parsing and clears nearly every page."""
+    any_open = 0
+    divisions_open = 0
+    for start in range(0, len(html), _CHUNK):
+        chunk = html[start : start + _CHUNK]
+        any_open = max(0, any_open + chunk.count(b"<") - 2 * chunk.count(b"</") - chunk.count(b"/>"))
+        divisions_open = max(0, divisions_open + chunk.count(b"<d") - chunk.count(b"</d"))
+        if max(any_open, divisions_open) > _FEW_OPEN:
+            return True
+    return False
+
+
 def _check_nesting(html: bytes, tags: int, name: str) -> None:
     """The parser looks through the open elements at each tag, and copies unclosed formatting into each paragraph."""
-    depths = accumulate(map(_DEPTH_CHANGE.__getitem__, _PAIRED_TAG.findall(html)))
-    depth = max(depths, default=0)
-    if depth > MAX_NESTING:
-        raise SourceError(name, 1, f"elements are nested more than {MAX_NESTING:,} deep. Close those that are open.")
-    if depth * tags > _MAX_REOPENED and _unclosed_formatting(html) * tags > _MAX_REOPENED:
+    opened: dict[bytes, list[bytes]] = defaultdict(list)  # the attributes of each open element, by its name
+    depth = 0
+    for found in _TAG.finditer(html.lower()):
+        is_end, tag, attributes = found.groups()
+        if is_end and opened[tag]:
+            opened[tag].pop()
+            depth -= 1
+        elif not is_end and tag not in _SELF_CLOSING and tag != b"a" and not attributes.endswith(b"/"):
+            opened[tag].append(attributes)
+            depth += 1
+        if depth > MAX_NESTING:
+            raise SourceError(
+                name, 1, f"elements are nested more than {MAX_NESTING:,} deep. Close those that are open."
+            )
+    # It keeps no more than three that are alike, so only those that differ count.
+    if sum(len(set(opened[tag])) for tag in _FORMATTING) * tags > _MAX_COPIES:
         raise SourceError(name, 1, "too many elements such as <b> and <font> are never closed. Close them.")
-
-
-def _unclosed_formatting(html: bytes) -> int:
-    """The parser keeps no more than three that are alike, so only those that differ count."""
-    unclosed: dict[bytes, list[bytes]] = {}
-    for slash, tag, attributes in _FORMATTING_TAG.findall(html):
-        opened = unclosed.setdefault(tag.lower(), [])
-        if not slash:
-            opened.append(attributes)
-        elif opened:
-            opened.pop()
-    return sum(len(set(opened)) for opened in unclosed.values())
 
 
 def attribute(element: LexborNode, name: str) -> str:
@@ -72,7 +83,10 @@ def words_in(element: LexborNode) -> str:
 
 def select(root: LexborNode, selector: str) -> list[LexborNode]:
     """Return the matches in order, `root` included. lexbor repeats an element for each alternative that it matches."""
-    return list({element.mem_id: element for element in root.css(selector)}.values())
+    found = root.css(selector)
+    if len(found) < 2:
+        return found
+    return list({element.mem_id: element for element in found}.values())
 
 
 def child_elements(element: LexborNode) -> list[LexborNode]:

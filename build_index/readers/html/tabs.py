@@ -12,7 +12,6 @@ from build_index.readers.html.parsing import (
     next_element,
     remove,
     select,
-    words_in,
 )
 
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
@@ -24,7 +23,7 @@ Pairs = list[tuple[LexborNode, LexborNode]]  # each tab with its panel
 
 def label_panels(document: LexborHTMLParser, body: LexborNode) -> set[int]:
     """Return the `mem_id` of every panel."""
-    found = select(body, f"{_TABS}, {_PANELS}, input[type=radio]")
+    found = select(body, f"{_PANELS}, input[type=radio]")
     if not found:
         return set()
     panels = select(body, _PANELS)
@@ -34,7 +33,8 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> set[int]:
         # Several tabs that share one panel only filter it.
         if panel.first_child is not None and tab_counts[panel.mem_id] == 1:
             title = document.create_node("summary")
-            title.insert_child(words_in(tab))
+            for part in list(tab.iter(include_text=True)):
+                title.insert_child(part)
             panel.first_child.insert_before(title)
         remove(tab)
     return {panel.mem_id for panel in panels} | {panel.mem_id for _, panel in pairs}

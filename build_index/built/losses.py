@@ -1,0 +1,63 @@
+"""Built pages that give an agent nothing."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from build_index.diagnostics import Diagnostics, Loss, Severity
+from build_index.document.inline import literal_text
+from build_index.document.nodes import Node, Omission, Paragraph
+from build_index.document.tree import is_blank
+from build_index.site.sources import SourceFile
+
+NEEDS_JAVASCRIPT = Loss(
+    Severity.EMPTY_PAGES,
+    "Pages are empty without JavaScript",
+    "Have the site render them when it is built, give Frontdesk their sources, or add them to content.exclude.",
+)
+NOT_SELECTED = Loss(
+    Severity.EMPTY_PAGES,
+    "content.selector matches nothing on these pages",
+    "Correct the selector, or add them to content.exclude.",
+)
+EMPTY_TABS = Loss(
+    Severity.PARTS,
+    "Tabs are empty without JavaScript",
+    "Have the site render every tab when it is built, or give Frontdesk its sources.",
+)
+
+_PLACEHOLDER = re.compile(
+    r"\W*(?:loading|please wait)[^.]{0,30}\W*|.{0,80}\b(?:enable|requires?) javascript.{0,80}", re.I
+)
+
+
+def awaits_script(blocks: list[Node], roots: list[LexborNode], has_title: bool) -> bool:
+    """Whether a page that has a script leaves it to fill the content. A page may also just be a title."""
+    if not is_blank(blocks):
+        return len(blocks) < 3 and bool(_PLACEHOLDER.fullmatch(literal_text(blocks)))
+    if not has_title:
+        return True
+    elements = (element for root in roots for element in root.traverse())
+    places = (
+        element for element in elements if "-" in (element.tag or "")[1:] or (element.tag == "div" and element.id)
+    )
+    return any(not place.text().strip() for place in places)
+
+
+def mark_unrendered(source: SourceFile, diagnostics: Diagnostics) -> list[Node]:
+    diagnostics.lose(NEEDS_JAVASCRIPT, source.name)
+    return [Paragraph([Omission("content that needs JavaScript")])]
+
+
+def mark_unselected(source: SourceFile, diagnostics: Diagnostics) -> list[Node]:
+    diagnostics.lose(NOT_SELECTED, source.name)
+    return [Paragraph([Omission("content that was not selected")])]
+
+
+def refuse_if_mostly_empty(page_count: int, diagnostics: Diagnostics) -> None:
+    empty = [(loss, name) for loss, name in diagnostics.losses if loss in {NEEDS_JAVASCRIPT, NOT_SELECTED}]
+    if 2 * len(empty) <= page_count:
+        return
+    for loss, name in empty:
+        del diagnostics.losses[loss, name]
+        diagnostics.lose(loss._replace(severity=Severity.FATAL), name)
