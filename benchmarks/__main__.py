@@ -18,6 +18,8 @@ PARTS = {
     "paths": ["--kit", KIT],
     "publishing": ["--kit", KIT],
     "engines": ["--kit", KIT, "--timed", "aws", "aws-large"],
+    "html_builds": ["--kit", KIT],
+    "html_fidelity": ["--kit", KIT],
     "gateway": [],
     "uploads": [],
     "tasks": [],

@@ -32,6 +32,11 @@ def corpus(kit, name):
     return Path(subprocess.check_output([kit / "tools/corpus", name], text=True).strip())
 
 
+def debian_docs(kit, package):
+    """Return the usr/share/doc folder of one of Debian's packages."""
+    return Path(subprocess.check_output([kit / "tools/debian-docs", package], text=True).strip())
+
+
 def labelled_queries(folder):
     return [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
 
