@@ -23,6 +23,7 @@ _FRAME_WORDS = frozenset(
 )
 _CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
 _TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS
+_MAX_NEIGHBOURS = 4  # that a frame names: this page, the one above it, the previous and the next
 _MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -201,6 +202,8 @@ def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Re
         keys = _text_keys(node)
         if not keys:
             continue
+        if len(keys - repeated.texts) > max(_MAX_NEIGHBOURS, len(keys) / 2):
+            return  # It lists other pages, and a few of its labels happen to be in the frame too.
         if not _is_repeated(node, repeated) or not _may_end_frame(node, root, keys <= repeated.texts):
             return
         remove(node)

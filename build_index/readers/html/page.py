@@ -227,7 +227,9 @@ class PageReader:
         header = element.css_first(".code-header, code") or element
         level = int(header.tag[1]) if header.tag in {"h3", "h4"} else 3
         name = definitions.rust_name(anchor, self._subject)
-        return [Heading([Code(name)], level, anchor=anchor), CodeBlock(definitions.signature_text(header), "rust")]
+        signature = CodeBlock(definitions.signature_text(header), "rust")
+        notes = [Paragraph(self._children(note)) for note in element.css(".since, .stab")]
+        return [Heading([Code(name)], level, anchor=anchor), signature, *notes]
 
     def _definition_list(self, element: LexborNode) -> list[Node]:
         outer_level = self._level
