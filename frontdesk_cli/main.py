@@ -19,6 +19,7 @@ COMMANDS = {
     "build": "Compile a docs folder into a release",
     "search": "Search docs as an agent would",
     "eval": "Score search on your own queries",
+    "searches": "Show what agents asked, and what the docs did not cover",
     "export": "Write Markdown and discovery documents for your own site",
     "publish": "Make docs live on the stack",
     "releases": "List the stack's releases, or purge one",

@@ -33,9 +33,10 @@ class DocsClient:
     call: ApiCall
     filters: dict[str, str]
 
-    def search(self, query: str, limit: int) -> Any:
+    def search(self, query: str, limit: int | None = None, max_chars: int | None = None) -> Any:
         query = query.encode(errors="replace").decode()  # An argument may hold bytes that are not UTF-8.
-        return self.call(_SEARCH, {"query": query, "limit": limit, **self.filters})
+        sizes = {name: value for name, value in (("limit", limit), ("maxChars", max_chars)) if value is not None}
+        return self.call(_SEARCH, {"query": query, **sizes, **self.filters})
 
     def pages(self) -> Iterator[dict[str, Any]]:
         listing = self.call(_PAGES, {})

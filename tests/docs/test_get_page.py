@@ -19,6 +19,9 @@ CHINESE = "# 长文\n\n" + "\n\n".join(["检索和阅读你的文档。" * 30] *
 @pytest.fixture(scope="module")
 def long_pages(tmp_path_factory):
     files = {"long.md": LONG, "chinese.md": CHINESE, "line.md": f"# Line\n\n{'x' * 90_000}\n"}
+    files["mixed.md"] = (
+        "# M\n\n| 猫 |\n|-|\n| a b |\n| c |\n\n- ```sh\n  a long line of code 猫\n  b\n  ```\n\n## End\n"
+    )
     return client_of(tmp_path_factory.mktemp("long"), files)
 
 
@@ -32,6 +35,15 @@ def windows(client, **arguments):
         if "nextCursor" not in more:
             return
         arguments["cursor"] = more["nextCursor"]
+
+
+def joined(parts):
+    """The page's own text in these windows."""
+    text = ""
+    for window, more in parts:
+        added = more.get("added", {"before": 0, "after": 0})
+        text += window[added["before"] : len(window) - added["after"]]
+    return text
 
 
 def test_every_name_that_we_hand_out_opens_its_page(handbook):
@@ -150,10 +162,38 @@ def test_a_line_longer_than_a_window_is_not_lost(long_pages):
 @settings(max_examples=settings().max_examples // 5)
 @given(st.integers(30, 1500), st.integers(0, 199))
 def test_windows_of_any_size_add_up_to_the_section(long_pages, size, number):
-    parts = [text for text, _ in windows(long_pages, route=f"/long#part-{number}", maxChars=size)]
+    parts = list(windows(long_pages, route=f"/long#part-{number}", maxChars=size))
 
-    assert "".join(parts) == long_pages.text("get_page", route=f"/long#part-{number}")
-    assert max(map(len, parts)) <= size
+    assert joined(parts) == long_pages.text("get_page", route=f"/long#part-{number}")
+    assert all(len(text) <= size and text.count("```") % 2 == 0 for text, _ in parts)
+
+
+@pytest.mark.parametrize("size", [None, 5000])
+@pytest.mark.parametrize(
+    ("opening", "line", "closing"),
+    [
+        ("| Name | Größe |\n| --- | --- |\n", "| option {} | 猫 |\n", ""),
+        ("````md\n", "``` line {}\n", "````\n"),
+        ("> ~~~py\n", "> print({})\n", "> ~~~\n"),
+    ],
+)
+def test_each_window_of_a_long_block_repeats_its_header_or_fences(tmp_path, opening, line, closing, size):
+    markdown = "# Limits\n\n" + opening + "".join(map(line.format, range(5000))) + closing
+    parts = list(windows(client_of_markdown(tmp_path, compiled_page("/a", markdown)), route="/a", maxChars=size))
+
+    assert len(parts) > 2
+    assert parts[0][0].startswith(f"# Limits\n\n{opening}{line.format(0)}")
+    assert all(text.startswith(opening + line.partition("{")[0]) for text, _ in parts[1:])
+    assert all(text.endswith(line.partition("}")[2] + closing) for text, _ in parts)
+    assert joined(parts) == markdown
+
+
+@given(st.integers(1, 60))
+def test_the_smallest_windows_lose_nothing(long_pages, size):
+    parts = list(windows(long_pages, route="/mixed", maxChars=size))
+
+    assert joined(parts) == long_pages.text("get_page", route="/mixed")
+    assert max(len(text) for text, _ in parts) <= size
 
 
 def test_a_cursor_works_only_for_its_own_page(long_pages):

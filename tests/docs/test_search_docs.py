@@ -15,6 +15,7 @@ def test_a_hit_shows_the_passage_and_where_it_is(handbook):
     (hit,) = handbook.tool("search_docs", query="tarball")
 
     assert "Unpack the tarball." in hit.pop("excerpt")
+    assert "## On Linux\n\nUnpack the tarball.\n\n### Permissions" in hit.pop("content")
     assert hit == {
         "route": "/guides/install",
         "title": "Install",

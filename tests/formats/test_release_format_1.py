@@ -47,7 +47,7 @@ def test_sections_are_placed_rightly_after_text_that_is_not_ascii(client):
 
 def test_a_window_does_not_end_inside_code(client):
     window = client.text("get_page", route="/cafe", maxChars=len(INTRO) + CODE.index("pour") + 2)
-    assert window == f"{INTRO}## Brewing\n\n"
+    assert window == INTRO
 
 
 def test_it_is_indexed_again_without_its_link_definitions(client):

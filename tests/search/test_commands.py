@@ -36,7 +36,9 @@ def evaluate(release, tmp_path):
 
 
 def test_search_prints_where_each_hit_is_and_what_it_says(release):
-    assert run_cli("search", release, "linux", "trball") == (
+    found = run_cli("search", release, "linux", "trball")
+    assert "\n    │ ## On Linux\n    │\n    │ Unpack the **tarball**" in found.out
+    assert run_cli("search", release, "linux", "trball", "--max-chars", 400) == (
         0,
         " 1. Install › On Linux\n    /guides/install#on-linux\n"
         "    Unpack the tarball into /opt, as the layout shows.\n",
@@ -125,3 +127,23 @@ def test_private_docs_are_searched_with_a_key(built_site, monkeypatch):
             assert "401" in run_cli("search", url, "tarball").err
             monkeypatch.setenv("FRONTDESK_KEY", gateway.key("frontdesk-docs"))
             assert "/guides/install" in run_cli("search", url, "tarball").out
+
+
+def test_eval_scores_the_answers_that_queries_have(evaluate):
+    cases = [
+        {"query": "tarball", "relevant": "guides/install.md", "answer": "Unpack it into /opt, as the layout shows"},
+        {"query": "tarball", "relevant": "guides/install.md", "answer": 1500},
+        {"query": "tarball", "relevant": "geckos.md", "answer": "Unpack the tarball"},
+        {"query": "tarball", "relevant": "guides/install.md", "answer": ["not", "text"]},
+        {"query": "tarball", "relevant": "guides/install.md"},
+    ]
+    lines = "\n".join(map(json.dumps, cases))
+    report = json.loads(evaluate(lines, "--json").out)
+    gated = evaluate(lines, "--min-answered", 0.5)
+
+    assert [result.get("answered") for result in report["results"]] == [True, False, False, None, None]
+    assert report["answered"] == 0.333
+    assert gated.status == 1
+    assert "Answered 0.333 of the 3 with an answer" in gated.out
+    assert "q.jsonl:4: the answer is not text" in gated.err
+    assert "has none" in evaluate(FIRST, "--min-answered", 0.5).err

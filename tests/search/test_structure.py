@@ -27,7 +27,7 @@ def hits(client, query):
         ("Call `okapi[0](x)` first.", "Call okapi[0](x) first."),
         ('An [okapi](https://acme.example/a_(b) "The title") runs.', "An okapi runs."),
         ("[![An okapi](/okapi.png)](/zoo) runs.", "An okapi runs."),
-        ("Name | Kind\n--- | :-:\n[okapi](/zoo) | beast", "Name | Kind okapi | beast"),
+        ("Name | Kind\n--- | :-:\n[okapi](/zoo) | beast", "Name | Kind; okapi | beast"),
         ("One okapi.\n\n***\n\nAnother.", "One okapi. Another."),
     ],
 )

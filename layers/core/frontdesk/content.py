@@ -101,6 +101,20 @@ class Structure:
         rows = [row for row in range(first, last) if numbers[2 * count + row] != without]
         return [Block._make(numbers[row::count].tolist()) for row in rows]
 
+    def first_and_last_block(self, start: int, end: int) -> tuple[Block, Block] | None:
+        """Return the first and the last of `blocks(start, end)`, without unpacking those between."""
+        numbers = self._blocks
+        count = len(numbers) // _BLOCK_FIELDS
+        first = bisect_right(numbers, start, count, 2 * count) - count
+        last = bisect_left(numbers, end, first, count) - 1
+        if last < first:
+            return None
+        return Block._make(numbers[first::count].tolist()), Block._make(numbers[last::count].tolist())
+
+    def last_block_end(self) -> int:
+        count = len(self._blocks) // _BLOCK_FIELDS
+        return self._blocks[2 * count - 1] if count else 0
+
     def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
         """Return the links that start in this range of the page."""
         count = len(self._links) // _LINK_FIELDS

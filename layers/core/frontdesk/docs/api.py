@@ -99,7 +99,7 @@ def get_navigation(context: DocsContext, arguments: TreeArguments) -> Navigation
 
 search_docs = replace(
     searching.search_docs,
-    description="The best pages first, each with the passage that matched and its section.",
+    description="The best pages first, each with an excerpt. The best have `content`: the Markdown that answers.",
     input=QueryArguments,
     rest=Rest("GET", "/api/docs/search", query_names={"query": "q"}),
 )

@@ -12,7 +12,7 @@ from frontdesk.docs.markdown import asks_for_markdown, serve_page
 from frontdesk.docs.provider import ReleaseProvider
 from frontdesk.docs.resources import PageResources
 from frontdesk.docs.responses import deliver
-from frontdesk.docs.tools import TOOLS
+from frontdesk.docs.tools import tools_for
 from frontdesk.mcp.server import Server
 from frontdesk.problems import Problem
 from frontdesk.web.app import MAX_REPLY_BYTES, App
@@ -100,7 +100,7 @@ def _mcp_server(context: DocsContext) -> Server[DocsContext]:
     return Server(
         settings.mcp.name or settings.title,
         context,
-        TOOLS,
+        tools_for(settings.title),
         resources=PageResources(context),
         instructions=settings.mcp.instructions,
         public=not context.private,

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from frontdesk.content import Block
+from frontdesk.problems import shorten
 from frontdesk.search.analysis import STOP_WORDS, analyse, without_accents
 from frontdesk.search.plain_text import PassageText
 from frontdesk.search.query import Query
@@ -12,6 +14,7 @@ LENGTH = 170  # characters
 _MAX_LEAD_IN = LENGTH * 2 // 3  # how far before a match its sentence may start
 _ROOM_FOR_MARKS = 40  # Markdown's marks are removed after the text is cut, so this much more is taken.
 _MAX_LAST_WORD = 20  # An excerpt ends at a space unless that would lose more characters than this.
+_MAX_HEADER_LENGTH = 70
 _MAX_TERMS_IN_PHRASES = 8
 _MAX_TERMS_SHOWN = 5
 _MAX_PHRASES = 8
@@ -26,6 +29,7 @@ Needle = tuple[str, float]  # a substring to look for, in lower case, and its we
 class Excerpt(NamedTuple):
     text: str
     phrase_score: float  # how many of the query's phrases the passage holds, times their share of all its phrases
+    table: Block | None  # the table that it starts in, if it lacks that table's header
 
 
 class Excerpter:
@@ -60,9 +64,22 @@ class Excerpter:
         if not starts_sentence:
             shown = "…" + shown
 
-        if not phrases:
-            return Excerpt(shown, 0)
-        return Excerpt(shown, len(phrases) ** 2 / len(self._phrases))
+        phrase_score = 0.0
+        if phrases:
+            phrase_score = len(phrases) ** 2 / len(self._phrases)
+        return Excerpt(shown, phrase_score, passage.table_entered_at(start))
+
+
+def with_header(excerpt: str, header: PassageText) -> str:
+    """Put a table's header row before an excerpt of its rows."""
+    columns = shorten(header.one_line(), _MAX_HEADER_LENGTH)
+    return f"{columns}; {excerpt}" if columns else excerpt
+
+
+def fold(text: str) -> str:
+    """Return the text in the form in which a term's prefix can be found."""
+    text = text.lower()
+    return text if text.isascii() else without_accents(text)
 
 
 def _truncate(text: str) -> str:

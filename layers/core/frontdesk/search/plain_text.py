@@ -8,32 +8,65 @@ import re
 from typing import NamedTuple
 
 from frontdesk.content import Block, BlockKind, Structure
+from frontdesk.search.marks import without_marks
 
-_LINE_MARGIN = re.compile(r"\n[ \t>]*(?:#+ |[-+*] )?")
 _QUOTE_MARGIN = re.compile(r"^[ \t>]+", re.MULTILINE)
-_ESCAPE = re.compile(r"\\(?=[*_#\[\]<>|{}])")
-_EMPHASIS = re.compile(r"(?<![\w*/\\])\*([^\s*][^*\n]*(?<![\s/\\]))\*(?![\w*/])")
+_LINE_MARGIN = re.compile(r"\n[ \t>]*(?:#+ |[-+*] )?")
+
+
+class TextBlock(NamedTuple):
+    """The range of a passage's text that is a code block or a table."""
+
+    start: int
+    end: int
+    block: Block  # where it is in the page, including any part in other passages
 
 
 class PassageText(NamedTuple):
     """The text of a passage's blocks, without link targets, fences, rules or a table's delimiter row."""
 
     text: str  # It includes the passage's heading only if there is nothing else.
-    code: tuple[tuple[int, int], ...] = ()  # the ranges of `text` that are code blocks
+    blocks: tuple[TextBlock, ...] = ()
     is_bare_heading: bool = False
+    starts_below_header: bool = False  # whether it starts in a table whose header is in an earlier passage
 
     def one_line(self, start: int = 0, end: int | None = None) -> str:
-        """Return a range of the text on one line, without inline marks."""
+        """Return a range of the text on one line, without inline marks. Semicolons separate a table's rows."""
+        text = self.text
         if end is None:
-            end = len(self.text)
+            end = len(text)
         pieces = []
-        for code_start, code_end in self.code:
-            if code_start < end and code_end > start:
-                pieces.append(_without_marks(self.text[start:code_start]))
-                pieces.append(self.text[max(start, code_start) : min(end, code_end)])
-                start = code_end
-        pieces.append(_without_marks(self.text[start:end]))
-        return " ".join("".join(pieces).split())
+        for block_start, block_end, block in self.blocks:
+            if block_start >= end or block_end <= start:
+                continue
+            if start < block_start:
+                pieces.append(_prose(text, start, block_start))
+                start = block_start
+            if block.kind == BlockKind.CODE:
+                pieces.append(text[start : min(end, block_end)])
+            else:
+                pieces.append(_rows(text, start, min(end, block_end)))
+            start = block_end
+        if start < end:
+            pieces.append(_prose(text, start, end))
+        return " ".join(" ".join(pieces).split())
+
+    def table_entered_at(self, position: int) -> Block | None:
+        """Return the table that this position is in, unless it is in the table's header."""
+        for start, end, block in self.blocks:
+            if start <= position < end and block.kind == BlockKind.TABLE:
+                is_below_header = (start == 0 and self.starts_below_header) or "\n" in self.text[start:position]
+                return block if is_below_header else None
+        return None
+
+
+def _prose(text: str, start: int, end: int) -> str:
+    return _LINE_MARGIN.sub(" ", "\n" + without_marks(text, start, end))
+
+
+def _rows(text: str, start: int, end: int) -> str:
+    rows = [row.strip(" \t>|") for row in without_marks(text, start, end).split("\n")]
+    return "; ".join(filter(None, rows))
 
 
 def read_passage(markdown: bytes, offset: int, structure: Structure) -> PassageText:
@@ -55,34 +88,48 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
     end = offset + len(markdown)
     # Once sorted, these offsets in the page are by turns the start and the end of a range to keep.
     edges = [offset, end, *structure.link_edges(offset, end)]
-    opening_fences = {}  # of the code blocks, by the range of their content
+    bounds = {}  # of the code blocks and tables: each one by the offset where its text starts, and where it ends
     for block in blocks:
-        if block.start < offset or block.end > end:
-            block = _clip(block, offset, end)
         start, block_end, kind, header_end, _, _ = block
+        if start < offset or block_end > end:
+            start, block_end, kind, header_end, _, _ = _clip(block, offset, end)
         if kind == BlockKind.CODE:
             content_end = offset + _closing_fence_start(markdown, header_end - offset, block_end - offset)
             edges += (start, header_end, content_end, block_end)
-            opening_fences[header_end, content_end] = markdown[start - offset : header_end - offset]
-        elif kind == BlockKind.TABLE and header_end > start:
-            delimiter_row = offset + markdown.rfind(b"\n", 0, header_end - offset - 1) + 1
-            edges += (delimiter_row, header_end)
+            bounds[header_end] = (content_end, block)
+        elif kind == BlockKind.TABLE:
+            edges += (start, start, block_end, block_end)
+            bounds[start] = (block_end, block)
+            if header_end > start:
+                delimiter_row = offset + markdown.rfind(b"\n", 0, header_end - offset - 1) + 1
+                edges += (delimiter_row, header_end)
         elif kind == BlockKind.RULE:
             edges += (start, block_end)
     edges.sort()
 
     text = ""
-    code = []
-    for kept in zip(edges[::2], edges[1::2], strict=True):
-        piece = markdown[kept[0] - offset : kept[1] - offset].decode()
-        if kept in opening_fences:
-            if opening_fences[kept].lstrip().startswith(b">"):  # The block is in a quote.
+    text_blocks = []
+    open_block = None
+    text_start = open_end = 0
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        piece = markdown[start - offset : stop - offset].decode()
+        if start in bounds and start < stop:
+            open_end, open_block = bounds[start]
+            text_start = len(text)
+            if open_block.kind == BlockKind.CODE and _is_quoted(markdown, open_block.start - offset):
                 piece = _QUOTE_MARGIN.sub("", piece)
-            code.append((len(text), len(text) + len(piece)))
         elif not text:
             piece = piece.lstrip()
         text += piece
-    return PassageText(text.rstrip(), tuple(code))
+        if open_block and stop >= open_end:
+            text_blocks.append(TextBlock(text_start, len(text), open_block))
+            open_block = None
+    starts_below_header = bool(blocks) and blocks[0].start < offset
+    return PassageText(text.rstrip(), tuple(text_blocks), starts_below_header=starts_below_header)
+
+
+def _is_quoted(markdown: bytes, block_start: int) -> bool:
+    return block_start >= 0 and markdown[block_start : block_start + 100].lstrip().startswith(b">")
 
 
 def _clip(block: Block, start: int, end: int) -> Block:
@@ -97,14 +144,3 @@ def _closing_fence_start(markdown: bytes, start: int, end: int) -> int:
     if last_line >= start and markdown[last_line:end].lstrip(b" \t>").startswith((b"```", b"~~~")):
         return last_line
     return end
-
-
-def _without_marks(text: str) -> str:
-    # Each test for a character is much faster than the pattern that it guards.
-    if "*" in text and "*" in text.replace("**", ""):
-        text = "".join(_EMPHASIS.split(text))
-    text = _LINE_MARGIN.sub(" ", "\n" + text)
-    text = text.replace("**", "").replace("`", "")
-    if "\\" in text:
-        text = _ESCAPE.sub("", text)
-    return text

@@ -40,6 +40,7 @@ class Query(NamedTuple):
     shortened: bool
     brevity: float  # 1 for one or two words, falling toward 0 for a long question
     unit: float  # roughly how far apart the BM25 scores of good pages lie; boosts are multiples of it
+    unknown_weight: float  # the summed weight of the terms that no page holds
 
 
 class QueryParser:
@@ -84,6 +85,7 @@ class QueryParser:
             shortened=shortened,
             brevity=2 / max(2, sum([term.weight for term in terms])),
             unit=math.sqrt(2 + sum([term.weight * term.rarity for term in terms])),
+            unknown_weight=sum([term_weights[term] for term, count in page_counts.items() if not count]),
         )
 
     def _best_terms(self, term_weights: dict[str, float], page_counts: dict[str, int]) -> list[Term]:

@@ -26,6 +26,7 @@ _FIVE_WORDS = re.compile(r"(?:[a-z]\S{0,40} [^a-z]{0,10}){4}[a-z]", re.IGNORECAS
 class ScoredPage(NamedTuple):
     score: float
     passage: int | None  # the page's best passage, or None if it was not among those fetched
+    matches: Sequence[tuple[int, float]] = ()  # the page's fetched passages with their scores, best first
 
 
 class Ranker:
@@ -52,6 +53,9 @@ class Ranker:
         unfetched_score = 0.0
         if len(passages) == fetched:
             unfetched_score = weights.UNFETCHED_PASSAGE_SHARE * passages[-1][1]
+        matches: dict[int, list[tuple[int, float]]] = {}
+        for match in passages:
+            matches.setdefault(self._passages.page(match[0]), []).append(match)
         quoting = self._quoting_passages(query, [passage for passage, _ in passages[:_PASSAGES_CHECKED_FOR_QUOTATION]])
         if quoting:
             passages.sort(key=lambda found: found[0] not in quoting)
@@ -67,7 +71,8 @@ class Ranker:
             # A query that is part of the title asks for the whole page, so show its start.
             if page in title_boosts and f" {query.text.lower()} " in f" {self._titles[page]} ":
                 shown = self._passages.first_of_page(page)
-            candidates[page] = ScoredPage(scores[page] + (1 - share) * best_score + share * second_score, shown)
+            score = scores[page] + (1 - share) * best_score + share * second_score
+            candidates[page] = ScoredPage(score, shown, matches.get(page, ()))
         return candidates
 
     def top_passages(self, query: Query, pages: list[int], limit: int) -> list[tuple[int, float]]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from frontdesk.content import Corpus, Scope
 from frontdesk.search import weights
+from frontdesk.search.answers import ContentChooser, Lead
+from frontdesk.search.coverage import PASSAGES_JUDGED, is_weak
 from frontdesk.search.engine import Engine
-from frontdesk.search.excerpts import Excerpter
+from frontdesk.search.excerpts import Excerpt, Excerpter, with_header
 from frontdesk.search.passages import PassageTable
+from frontdesk.search.pieces import PieceReader
 from frontdesk.search.plain_text import PassageText, read_passage
 from frontdesk.search.query import MAX_QUERY_LENGTH, Query, QueryParser
 from frontdesk.search.ranking import Ranker, ScoredPage
@@ -19,6 +23,14 @@ Rerank = Callable[[Query, Scope, dict[int, ScoredPage]], dict[int, ScoredPage]]
 _MIN_FINALISTS = 10  # This many pages are always scored in full, so that a small limit does not change the order.
 _MAX_LATE_PASSAGES = 500
 _SHORTENED = f"The query is long, so its first and last {MAX_QUERY_LENGTH // 2:,} characters were searched."
+
+
+class _Finalist(NamedTuple):
+    page: int
+    score: float
+    passage: int  # the one that the hit shows
+    text: str  # of that passage, without Markdown's marks
+    excerpt: Excerpt
 
 
 @dataclass(frozen=True)
@@ -40,24 +52,55 @@ class Searcher:
             candidates = self.rerank(parsed, scope, candidates)
         caveat = _SHORTENED if parsed.shortened else self.caveat
         if not candidates:
-            return Results([], caveat=caveat)
+            return Results([], caveat=caveat, weak=True)
         corrected_query = parsed.text if parsed.corrected else None
-        return Results(self._hits(parsed, candidates, limit), corrected_query, caveat)
+        reader = PieceReader(self.corpus, self.engine, self.passages)
+        finalists = self._finalists(parsed, candidates, limit, reader)
+        hits = [self._hit(finalist, reader) for finalist in finalists]
+        hits = newest_first(hits, self.corpus.pages, parsed.text)[:limit]
+        weak = is_weak(parsed, map(self._names_and_text, finalists[:PASSAGES_JUDGED]), len(self.passages))
 
-    def _hits(self, query: Query, candidates: dict[int, ScoredPage], limit: int) -> list[Hit]:
+        # A hit that was moved takes the score of its new place.
+        shown = {finalist.page: finalist.passage for finalist in finalists}
+        leads = [
+            Lead(hit.page, finalist.score, shown[hit.page], candidates[hit.page].matches)
+            for hit, finalist in zip(hits, finalists, strict=False)
+        ]
+        chooser = ContentChooser(self.corpus, reader, self.passages, parsed, leads)
+        return Results(hits, corrected_query, caveat, weak, chooser.choose)
+
+    def _finalists(
+        self, query: Query, candidates: dict[int, ScoredPage], limit: int, reader: PieceReader
+    ) -> list[_Finalist]:
+        """Return the best pages in their final order, which depends on the passages that they show."""
         pages = self.corpus.pages
         # Scores are negated so that one ascending sort gives the best first, and breaks ties by page number.
         ranked = sorted([(-candidate.score * pages[page].boost, page) for page, candidate in candidates.items()])
-        finalists = ranked[: max(limit, _MIN_FINALISTS)]
-        passages = self._passages_to_show(query, {page: candidates[page].passage for _, page in finalists})
-        excerpts = map(Excerpter(query).excerpt, self._texts_to_show(passages))
+        ranked = ranked[: max(limit, _MIN_FINALISTS)]
+        passages = self._passages_to_show(query, {page: candidates[page].passage for _, page in ranked})
+        excerpter = Excerpter(query)
         phrase_boost = weights.PHRASE_BOOST * query.unit
-        reranked = sorted(
-            (negated_score - phrase_boost * excerpt.phrase_score, page, passage, excerpt.text)
-            for (negated_score, page), passage, excerpt in zip(finalists, passages, excerpts, strict=True)
-        )
-        hits = [Hit(page, *self.passages.heading_and_anchor(passage), text) for _, page, passage, text in reranked]
-        return newest_first(hits, pages, query.text)[:limit]
+        texts = self._texts_to_show(passages, reader)
+        finalists = []
+        for (negated_score, page), passage, text in zip(ranked, passages, texts, strict=True):
+            excerpt = excerpter.excerpt(text)
+            score = phrase_boost * excerpt.phrase_score - negated_score
+            finalists.append(_Finalist(page, score, passage, text.text, excerpt))
+        finalists.sort(key=lambda finalist: (-finalist.score, finalist.page))
+        return finalists
+
+    def _hit(self, finalist: _Finalist, reader: PieceReader) -> Hit:
+        heading, anchor = self.passages.heading_and_anchor(finalist.passage)
+        excerpt, _, table = finalist.excerpt
+        if table:
+            header = reader.read(finalist.passage, table.start, table.header_end)
+            excerpt = with_header(excerpt, read_passage(header, table.start, self.corpus.structure(finalist.page)))
+        return Hit(finalist.page, heading, anchor, excerpt)
+
+    def _names_and_text(self, finalist: _Finalist) -> tuple[str, str]:
+        page = self.corpus.pages[finalist.page]
+        heading, _ = self.passages.heading_and_anchor(finalist.passage)
+        return " ".join((page.title, page.route, heading, *page.keywords)), f"{page.description} {finalist.text}"
 
     def _passages_to_show(self, query: Query, best_passages: dict[int, int | None]) -> list[int]:
         """Search again for the pages that have no best passage yet. A page with no match shows its first passage."""
@@ -74,12 +117,12 @@ class Searcher:
             shown.append(passage)
         return shown
 
-    def _texts_to_show(self, passages: list[int]) -> list[PassageText]:
+    def _texts_to_show(self, passages: list[int], reader: PieceReader) -> list[PassageText]:
         """In place of a heading with no text of its own, show its first subsection, or else the page's description."""
         table = self.passages
-        texts = self._read(passages)
+        texts = self._read(passages, reader)
         bare = [passage for passage, text in texts.items() if text.is_bare_heading]
-        following = self._read([passage + 1 for passage in bare if not table.is_last_of_page(passage)])
+        following = self._read([passage + 1 for passage in bare if not table.is_last_of_page(passage)], reader)
         for passage in bare:
             level = table.level(passage)
             next_text = following.get(passage + 1)
@@ -90,11 +133,9 @@ class Searcher:
                 texts[passage] = PassageText(description)
         return list(texts.values())
 
-    def _read(self, passages: list[int]) -> dict[int, PassageText]:
-        if not passages:
-            return {}
+    def _read(self, passages: list[int], reader: PieceReader) -> dict[int, PassageText]:
         texts = {}
-        for passage, markdown in zip(passages, self.engine.texts(passages), strict=True):
+        for passage, markdown in zip(passages, reader.fetch(passages), strict=True):
             page, start, _ = self.passages.location(passage)
             texts[passage] = read_passage(markdown, start, self.corpus.structure(page))
         return texts

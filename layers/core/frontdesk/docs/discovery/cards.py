@@ -4,7 +4,7 @@ from typing import Any
 
 from frontdesk import VERSION
 from frontdesk.docs.discovery.site import DiscoverySite, domain, short_name
-from frontdesk.docs.tools import TOOLS
+from frontdesk.docs.tools import tools_for
 from frontdesk.mcp.messages import VERSIONS
 from frontdesk.mcp.server import describe_tool
 from frontdesk.problems import shorten
@@ -40,7 +40,7 @@ def card(name: str, website: str, mcp_url: str, *, keyed: bool) -> dict[str, Any
     }
 
 
-def with_legacy_fields(card: dict[str, Any], name: str) -> dict[str, Any]:
+def with_legacy_fields(card: dict[str, Any], name: str, title: str) -> dict[str, Any]:
     """Scanners built on drafts of the SEP look for the shape of an `initialize` result."""
     url = card["remotes"][0]["url"]
     return card | {
@@ -49,5 +49,5 @@ def with_legacy_fields(card: dict[str, Any], name: str) -> dict[str, Any]:
         "transports": [{"type": TRANSPORT, "endpoint": url}],
         "serverInfo": {"name": name, "version": VERSION},
         "capabilities": {"resources": {"listChanged": False, "subscribe": False}, "tools": {"listChanged": False}},
-        "tools": [describe_tool(tool_name, tool) for tool_name, tool in TOOLS.items()],
+        "tools": [describe_tool(tool_name, tool) for tool_name, tool in tools_for(title).items()],
     }

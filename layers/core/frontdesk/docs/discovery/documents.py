@@ -62,7 +62,7 @@ def documents(site: DiscoverySite) -> dict[str, DiscoveryDocument]:
         found[OPENAPI] = data(JSON, openapi)
     if site.mcp_url:
         found[MCP_SERVERS] = data(JSON, cards.servers)
-        both_cards = server_cards(site.mcp_name, site.website, site.mcp_url, keyed=site.private)
+        both_cards = server_cards(site.mcp_name, site.settings.title, site.website, site.mcp_url, keyed=site.private)
         found[SERVER_CARD] = both_cards.well_known
     return found
 
@@ -72,9 +72,9 @@ class ServerCards(NamedTuple):
     well_known: DiscoveryDocument
 
 
-def server_cards(name: str, website: str, mcp_url: str, *, keyed: bool) -> ServerCards:
+def server_cards(name: str, title: str, website: str, mcp_url: str, *, keyed: bool) -> ServerCards:
     card = cards.card(name, website, mcp_url, keyed=keyed)
     return ServerCards(
         DiscoveryDocument(CARD_TYPE, lambda: to_json(card)),
-        DiscoveryDocument(JSON, lambda: to_json(cards.with_legacy_fields(card, name))),
+        DiscoveryDocument(JSON, lambda: to_json(cards.with_legacy_fields(card, name, title))),
     )

@@ -30,7 +30,7 @@ def routes(context: DocsContext) -> list[Route[DocsContext]]:
     mcp_url = site.mcp_url
     if mcp_url:
         handlers[home.SCRIPT] = lambda context, request: home.script(request, mcp_url, keyed=context.private)
-        cards = server_cards(site.mcp_name, site.website, mcp_url, keyed=context.private)
+        cards = server_cards(site.mcp_name, site.settings.title, site.website, mcp_url, keyed=context.private)
         offered[f"{context.urls.mcp_route}/server-card"] = cards.standard
     for path in offered:
         handlers.setdefault(path, lambda context, request: _reply(context, request.path, offered[request.path]))
@@ -46,7 +46,7 @@ def without_key(request: Request, origin: str, release: Release | None, *, priva
     if mcp_url and request.path == home.SCRIPT:
         return home.script(request, mcp_url, keyed=private)
     if mcp_url and release and request.path in {SERVER_CARD, f"{route}/server-card"}:
-        cards = server_cards("Private docs", origin, mcp_url, keyed=True)
+        cards = server_cards("Private docs", "Private docs", origin, mcp_url, keyed=True)
         media_type, write = cards.well_known if request.path == SERVER_CARD else cards.standard
         return Response(write(), media_type=media_type)
     return None

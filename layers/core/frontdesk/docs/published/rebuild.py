@@ -52,7 +52,8 @@ class RebuiltSearch:
                 summary_index = self._summary_index  # It is built first, so that the rebuild does not slow it.
                 scratch = self._await_rebuild()
                 if scratch is None:
-                    return summary_index.search(query, limit, scope)._replace(caveat=CAVEAT)
+                    # Titles and descriptions are no page's content, and cannot show what the docs do not cover.
+                    return summary_index.search(query, limit, scope)._replace(caveat=CAVEAT, weak=False, content=None)
             self._search = _open(self._files, scratch)
         return self._search.search(query, limit, scope)
 

@@ -47,23 +47,31 @@ class PageMetadata(Model):
     last_modified: str | None = None
 
 
+class AddedText(Model):
+    """How many characters at each end of a window repeat a table's header or a fence, and are not the page's own."""
+
+    before: int
+    after: int
+
+
 class Window(Model):
     markdown: str
     metadata: PageMetadata
+    added: AddedText | None = None
     next_cursor: str | None = None
     outline: list[OutlineEntry] | None = None
     hint: str | None = None
 
 
 def _present(window: Window) -> list[str]:
-    paging = {"nextCursor": window.next_cursor, "hint": window.hint, "outline": window.outline}
+    paging = {"nextCursor": window.next_cursor, "hint": window.hint, "added": window.added, "outline": window.outline}
     return text_blocks(window.markdown, **window.metadata.model_dump(), **paging)
 
 
 @operation("Get page Markdown", present=_present)
 def get_page(context: DocsContext, arguments: ReadArguments) -> Window:
-    """Read a page, or one section of it, as Markdown. A long page comes in windows: a second block
-    then gives its outline and nextCursor."""
+    """Read a page, or one section of it, as Markdown. Use it when the `content` of search_docs is not enough, or to
+    follow a link. A long page comes in windows: a second block then gives its outline and nextCursor."""
     files = context.release.files
     match = find_page(context, arguments.route)
     page = files.pages[match.number]
@@ -90,11 +98,13 @@ def get_page(context: DocsContext, arguments: ReadArguments) -> Window:
             hints.append(f"No heading has the anchor {shorten(wanted)!r}, so this is the whole page.")
 
     max_chars = arguments.max_chars and min(arguments.max_chars, MAX_CHARS)
-    text = read_window(files, match.number, span, max_bytes=PAYLOAD_BYTES - json_size(metadata), max_chars=max_chars)
-    window = Window(markdown=text.decode(), metadata=metadata)
-    if len(text) < len(span):
+    part = read_window(files, match.number, span, max_bytes=PAYLOAD_BYTES - json_size(metadata), max_chars=max_chars)
+    window = Window(markdown=part.markdown, metadata=metadata)
+    if part.opening or part.closing:
+        window.added = AddedText(before=len(part.opening), after=len(part.closing))
+    if len(part.text) < len(span):
         # The cursor holds the section's end too, so that later windows need not read the outline.
-        window.next_cursor = encode_cursor(listing, f"{span.start + len(text)}-{span.stop}")
+        window.next_cursor = encode_cursor(listing, f"{span.start + len(part.text)}-{span.stop}")
         window.outline = _outline_entries([section for section in outline if section.start in span])
         hints += [CONTINUE_HINT, "Or ask for one section."]
     window.hint = " ".join(hints) or None

@@ -17,6 +17,11 @@ from frontdesk.problems import shorten
 from frontdesk.search.results import Hit, Results
 
 MAX_HITS = 20
+DEFAULT_MAX_CHARS = 8_000
+MAX_CHARS = 100_000
+MAX_COUNTED_QUERY_CHARS = 500
+MIN_EXCERPT_CHARS = 40
+WEAK_HINT = "These docs probably do not cover this: no page matches most of the query."
 
 Limit = Annotated[float, AfterValidator(lambda limit: min(max(limit, 1), MAX_HITS))]
 
@@ -29,6 +34,11 @@ class SearchArguments(PageFilters):
         description="How many pages to return.",
         json_schema_extra={"type": "integer", "minimum": 1, "maximum": MAX_HITS},
     )
+    max_chars: int = Field(
+        DEFAULT_MAX_CHARS,
+        ge=1,
+        description="The most characters in the reply. It shortens `content`, and never drops a hit.",
+    )
 
 
 class SearchHit(PageReference):
@@ -36,28 +46,34 @@ class SearchHit(PageReference):
     anchor: str | None = None
     excerpt: str
     fallback: bool | None = None  # true if the page has no translation into the locale that was asked for
+    content: str | None = None
 
 
 class SearchResponse(Model):
     count: int
     query: str
     results: list[SearchHit]
+    weak: bool | None = None  # true if the docs probably do not cover the query
     hint: str | None = None
 
 
-@operation("Search documentation", present=lambda found: text_blocks(found.results, hint=found.hint))
+def _present(found: SearchResponse) -> list[str]:
+    return text_blocks(found.results, weak=found.weak, hint=found.hint)
+
+
+@operation("Search documentation", present=_present)
 def search_docs(context: DocsContext, arguments: SearchArguments) -> SearchResponse:
-    """Search the docs. Returns the best pages first, each with the passage that matched and its section.
-    To read on, pass a hit's route, or route#anchor for just that section, to get_page."""
+    """Search these docs. Pages come best first, and the best have `content`: their Markdown that most likely answers,
+    with […] where text is left out. If it answers the question, use it and cite the hit's url: you need not call
+    get_page. Otherwise pass a hit's route, or route#anchor for one section, to get_page. If a second block says
+    `weak`, the docs probably do not cover the question: try other words, or say so, and do not guess."""
     query = arguments.query.strip()
-    limit = int(arguments.limit)
     scope = scope_of(context, arguments, with_fallbacks=True)
-    found = _search(context, query, limit, scope)
-    trace.note(hits=len(found.hits), query=query)
+    found = _search(context, query, int(arguments.limit), scope)
+    trace.note(hits=len(found.hits), weak=found.weak, query=query)
 
     locale = chosen_locale(context.settings, arguments.locale)
-    described = (_describe(context, hit, locale) for hit in found.hits)
-    hits, _ = take_within_budget(described, json_size, PAYLOAD_BYTES)
+    hits = [_describe(context, hit, locale) for hit in found.hits]
     hints = filter_hints(context, arguments)
     if found.corrected_query:
         hints.append(f"Searched for {shorten(found.corrected_query)!r}.")
@@ -65,7 +81,37 @@ def search_docs(context: DocsContext, arguments: SearchArguments) -> SearchRespo
         hints.append(found.caveat)
     if not hits:
         hints.append(_no_hits_hint(context, query, scope))
-    return SearchResponse(count=len(hits), query=query, results=hits, hint=" ".join(hints) or None)
+    elif found.weak:
+        hints.append(WEAK_HINT)
+    hint = " ".join(hints) or None
+    response = SearchResponse(count=len(hits), query=query, results=hits, weak=found.weak or None, hint=hint)
+    _fit(response, found, min(arguments.max_chars, MAX_CHARS))
+    return response
+
+
+def _fit(response: SearchResponse, found: Results, max_chars: int) -> None:
+    """Give the room that the hits leave to `content`. If they leave none, shorten their excerpts."""
+    encoded = response.to_json()
+    # MCP does not repeat the query, so a long one must not take the room of the content.
+    room = max_chars - len(encoded) + max(len(response.query) - MAX_COUNTED_QUERY_CHARS, 0)
+    if room > 0 and found.content:
+        contents = found.content(room)
+        for hit, described in zip(found.hits, response.results, strict=True):
+            if contents.get(hit.page):
+                described.content = contents[hit.page]
+    elif room < 0:
+        _shorten_excerpts(response.results, -room)
+        if len(encoded.encode()) > PAYLOAD_BYTES:  # Only very long titles and facets can cause this.
+            response.results, _ = take_within_budget(response.results, json_size, PAYLOAD_BYTES)
+            response.count = len(response.results)
+
+
+def _shorten_excerpts(hits: list[SearchHit], excess: int) -> None:
+    """Take `excess` characters from the excerpts, starting with those of the worst hits."""
+    for hit in reversed(hits):
+        shortened = shorten(hit.excerpt, max(len(hit.excerpt) - excess, MIN_EXCERPT_CHARS))
+        excess -= len(hit.excerpt) - len(shortened)
+        hit.excerpt = shortened
 
 
 def _search(context: DocsContext, query: str, limit: int, scope: Scope) -> Results:

@@ -56,13 +56,13 @@ class SemanticReranker:
         deviation = max(float(values.std()), weights.MIN_SIMILARITY_DEVIATION)
         boost = weights.SIMILARITY_BOOST * query.unit / deviation
         for page, similarity in similarities.items():
-            score, passage = reranked[page]
+            score, passage, matches = reranked[page]
             if passage is None:
                 passage = closest_passages[page]
-            reranked[page] = ScoredPage(score + boost * (similarity - mean), passage)
+            reranked[page] = ScoredPage(score + boost * (similarity - mean), passage, matches)
         # A page's own boost multiplies its score, so no score may be negative.
         shift = max(0, -min(candidate.score for candidate in reranked.values()))
-        return {page: ScoredPage(score + shift, passage) for page, (score, passage) in reranked.items()}
+        return {page: scored._replace(score=scored.score + shift) for page, scored in reranked.items()}
 
     def _nearest_pages(self, cosines: Vector, scope: Scope) -> list[int]:
         count = min(_MAX_SCANNED_PAGES, len(cosines))

@@ -1,0 +1,50 @@
+"""Judging whether the docs cover a query at all. Ranking cannot say, since any shared word makes a hit.
+
+A passage supports a query by the share of its terms that it is about. Weighing terms by rarity judged real questions
+less well.
+"""
+
+import math
+from collections.abc import Iterable
+
+from frontdesk.search.analysis import analyse
+from frontdesk.search.excerpts import fold
+from frontdesk.search.query import Query
+
+PASSAGES_JUDGED = 5
+
+_BY_MENTIONS = (0, 0.5, 0.7, 0.8)  # how far a term counts, by how often the text has it; in a heading it counts fully
+_MIN_SUPPORT = 0.85
+_SUPPORT_FOR_SIZE = 0.25
+_LARGE_SITE_PASSAGES = 3000
+_LENGTH_EXPONENT = 0.6  # It is below 1, since a longer question has more words that do not matter.
+_NEGLIGIBLE_SHARE = 0.1  # A passage that lacks less of the query than this covers it, however short the query is.
+_UNSPACED_ALLOWANCE = 0.75  # In a script without spaces, many pairs of characters straddle two words.
+
+
+def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: int) -> bool:
+    """Each of the best passages is given as the names above it, such as its title and heading, and its text."""
+    # A small site lacks many everyday words, and seldom has several of a query's words together by chance.
+    size = math.sqrt(min(passage_count / _LARGE_SITE_PASSAGES, 1))
+    unknown_weight = size * query.unknown_weight
+    total_weight = sum([term.weight for term in query.terms]) + unknown_weight
+    needed = (_MIN_SUPPORT + size * _SUPPORT_FOR_SIZE) * total_weight**_LENGTH_EXPONENT
+    if not query.text.isascii() and any(role == "pair" for role, _, _ in analyse(query.text)):
+        needed *= _UNSPACED_ALLOWANCE
+    needed += unknown_weight  # A term that no page holds counts against the others.
+
+    for names, text in passages:
+        names = fold(names)
+        text = fold(text)
+        support = 0.0
+        missing_weight = query.unknown_weight
+        for term in query.terms:
+            if term.prefix in names:
+                support += term.weight
+            elif term.prefix in text:
+                support += term.weight * _BY_MENTIONS[min(text.count(term.prefix), len(_BY_MENTIONS) - 1)]
+            else:
+                missing_weight += term.weight
+        if support >= needed or missing_weight < _NEGLIGIBLE_SHARE * total_weight:
+            return False
+    return total_weight > 0
