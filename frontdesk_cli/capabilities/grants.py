@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 
 from frontdesk.access.caller import ASSET_SERVICE
+from frontdesk.access.grants import is_wildcard
 from frontdesk.gateway.services import Services
+from frontdesk.wording import listed
 
 
 def asset_grant_advice(services: Services, capability_keys: Iterable[str], held_grants: Collection[str]) -> list[str]:
@@ -12,6 +14,9 @@ def asset_grant_advice(services: Services, capability_keys: Iterable[str], held_
         return []
     advice = []
     for key in capability_keys:
+        if is_wildcard(key):
+            advice += _wildcard_advice(services, key)
+            continue
         capability = services.capabilities.registry.declared(key)
         if capability is None:
             continue
@@ -20,3 +25,11 @@ def asset_grant_advice(services: Services, capability_keys: Iterable[str], held_
         elif capability.takes_assets:
             advice.append(f"{key} takes assets, so a call with one is refused until {ASSET_SERVICE} is granted too.")
     return advice
+
+
+def _wildcard_advice(services: Services, wildcard: str) -> list[str]:
+    entries = services.capabilities.registry.each_granted([wildcard])
+    keys = [entry.capability_key for entry in entries if entry.uses_assets]
+    if not keys:
+        return []
+    return [f"Some of {wildcard} take or return files, and need {ASSET_SERVICE} too: {listed(keys)}."]

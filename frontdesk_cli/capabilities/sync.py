@@ -1,58 +1,143 @@
 """Making a stack's capabilities agree with a file."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 from frontdesk.access.audit import AdminActor
 from frontdesk.access.caller import built_in_grants
 from frontdesk.capabilities.declarations import Capability
-from frontdesk.capabilities.registry import CapabilityRegistry, delete_capability, put_capability
-from frontdesk.gateway.services import Services
-from frontdesk.tables import Table, Write
+from frontdesk.capabilities.registry import (
+    CapabilityEntry,
+    CatalogState,
+    change_catalog,
+    delete_capability,
+    digest_of_definition,
+    put_capability,
+)
+from frontdesk.paging import take_within_budget
+from frontdesk_cli.admin import Administration
+from frontdesk_cli.capabilities.declared import Declared, read_services
+from frontdesk_cli.capabilities.differences import describe_differences
 from frontdesk_cli.capabilities.file import read_capabilities
 
 SyncChange = Literal["added", "updated", "unchanged", "removed", "kept"]
 
-MAX_TRANSACTION_WRITES = 100  # This is even, so a change and its audit record are never split.
+# A transaction holds 100 writes and 4 MB. A change takes three writes, and the catalog's revision one more.
+MAX_TRANSACTION_CHANGES = 33
+MAX_TRANSACTION_BYTES = 3_000_000
 
 
-def sync_file(
-    path: Path, services: Services, admin_name: str, *, prune: bool = False, dry_run: bool = False
-) -> dict[str, SyncChange]:
-    """Return what happened to each capability, by key."""
-    settings = services.settings
-    in_file = _by_key(read_capabilities(path, settings.backend_prefix, built_in_grants(settings.namespace)))
-    in_stack = _by_key(CapabilityRegistry(services.access_table).all_declared())
-    changes = {key: _compare(in_stack.get(key), in_file.get(key), prune) for key in in_file | in_stack}
-    if dry_run:
+@dataclass(frozen=True)
+class SyncPlan:
+    admin: Administration
+    declared: Declared
+    stored: dict[str, CapabilityEntry]
+    catalog: CatalogState
+    prune: bool
+
+    @classmethod
+    def of(cls, path: Path, admin: Administration, *, prune: bool = False) -> Self:
+        """Read the file, its services and the stack. Nothing is changed."""
+        services = admin.services
+        file = read_capabilities(path, services.settings.backend_prefix, built_in_grants(services.settings.namespace))
+        declared = read_services(file, services, allow_loopback=admin.sandbox)
+        registry = services.capabilities.registry
+        stored = {entry.capability_key: entry for entry in registry.all_declared()}
+        return cls(admin, declared, stored, registry.catalog_state(), prune)
+
+    @cached_property
+    def in_file(self) -> dict[str, Capability]:
+        return self.declared.capabilities
+
+    @cached_property
+    def changes(self) -> dict[str, SyncChange]:
+        """What happens to each capability that the file declares now, or was the last to declare."""
+        changes = {key: self._compare(capability) for key, capability in self.in_file.items()}
+        for key, entry in self.stored.items():
+            if key not in changes and entry.file == self._file_name:
+                changes[key] = "removed" if self.prune else "kept"
         return changes
 
-    writes: list[Write | tuple[Table, Write]] = []
-    for key, change in changes.items():
-        if change in {"unchanged", "kept"}:
-            continue
-        if change == "removed":
-            writes.append(delete_capability(key))
-        else:
-            writes.append(put_capability(in_file[key]))
-        writes.append(services.audit.entry(AdminActor(admin_name), "capability.sync", capability=key, change=change))
-    for start in range(0, len(writes), MAX_TRANSACTION_WRITES):
-        services.access_table.transact(*writes[start : start + MAX_TRANSACTION_WRITES])
-    return changes
+    @property
+    def instructions_change(self) -> SyncChange | None:
+        new, old = self.declared.file.instructions, self.catalog.instructions
+        if new is None:
+            if old is None or self.catalog.instructions_file != self._file_name:
+                return None
+            return "removed" if self.prune else "kept"
+        if old is None:
+            return "added"
+        return "unchanged" if old == new else "updated"
 
+    def details(self) -> Iterator[str]:
+        """Yield lines on how each updated capability differs, and on what belongs to other files."""
+        updated = [self.stored[key] for key, change in self.changes.items() if change == "updated"]
+        written = [entry.summary for entry in updated if isinstance(entry.summary, Capability)]
+        imported = self.admin.services.capabilities.registry.definitions([entry for entry in updated if entry.digest])
+        for old in (*written, *imported):
+            yield f"{old.capability_key}:"
+            for line in describe_differences(old, self.in_file[old.capability_key]):
+                yield f"  {line}"
+        earlier_files = {self.stored[key].file for key in self.in_file.keys() & self.stored.keys()}
+        for name in sorted(filter(None, earlier_files - {self._file_name})):
+            yield f"Some of these were last synced from {name}. They now belong to {self._file_name}."
+        others = self.stored.keys() - self.changes.keys()
+        if self.prune and others:
+            yield f"{len(others):,} more were not synced from {self._file_name}, so --prune leaves them."
 
-def _by_key(capabilities: list[Capability]) -> dict[str, Capability]:
-    return {capability.capability_key: capability for capability in capabilities}
+    def apply(self) -> None:
+        pending = [key for key in self.changes if self._needs_write(key)]
+        while pending:
+            batch, _ = take_within_budget(pending, self._size, MAX_TRANSACTION_BYTES, limit=MAX_TRANSACTION_CHANGES)
+            self._write(batch)
+            pending = pending[len(batch) :]
+        self._write_instructions()
 
+    @property
+    def _file_name(self) -> str:
+        return self.declared.file.name
 
-def _compare(old: Capability | None, new: Capability | None, prune: bool) -> SyncChange:
-    if new is None and prune:
-        return "removed"
-    if new is None:
-        # It may come from another file.
-        return "kept"
-    if old is None:
-        return "added"
-    if old.to_json() == new.to_json():
-        return "unchanged"
-    return "updated"
+    def _compare(self, new: Capability) -> SyncChange:
+        old = self.stored.get(new.capability_key)
+        if old is None:
+            return "added"
+        old_digest = old.digest or digest_of_definition(old.summary.to_json())
+        if old_digest == digest_of_definition(new.to_json()):
+            return "unchanged"
+        return "updated"
+
+    def _needs_write(self, key: str) -> bool:
+        """An unchanged capability is written too if it was last synced from another file."""
+        return self.changes[key] not in {"unchanged", "kept"} or self.stored[key].file != self._file_name
+
+    def _size(self, key: str) -> int:
+        if key not in self.in_file:
+            return 0
+        return len(self.in_file[key].to_json().encode())
+
+    def _write(self, keys: list[str]) -> None:
+        writes: list[Any] = []
+        catalog_changes = {}
+        for key in keys:
+            capability = self.in_file.get(key)
+            if capability is None:
+                writes += delete_capability(key)
+            else:
+                writes += put_capability(capability, self._file_name)
+                if capability.tool_effects:
+                    catalog_changes["hasTools"] = True
+            writes.append(self._audit_record("capability.sync", capability=key, change=self.changes[key]))
+        self.admin.services.access_table.transact(*writes, change_catalog(**catalog_changes))
+
+    def _write_instructions(self) -> None:
+        change = self.instructions_change
+        if change in {None, "kept"} or (change == "unchanged" and self.catalog.instructions_file == self._file_name):
+            return
+        write = change_catalog(instructions=self.declared.file.instructions, instructionsFile=self._file_name)
+        self.admin.services.access_table.transact(write, self._audit_record("instructions.sync", change=change))
+
+    def _audit_record(self, action: str, **details: Any) -> Any:
+        return self.admin.services.audit.entry(AdminActor(self.admin.name), action, **details)

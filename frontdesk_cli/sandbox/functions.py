@@ -3,17 +3,22 @@
 import json
 import logging
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
+from uuid import uuid4
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.wrappers import Request, Response
 
-from frontdesk_cli.sandbox.resources import BACKEND_PREFIX
+from frontdesk.problems import UserError
+from frontdesk_cli.sandbox.options import BACKEND_PREFIX, DEFAULT_HANDLER
 
-INVOKE = re.compile(r"/2015-03-31/functions/([^/]+)/invocations")
+FUNCTION_ROUTE = re.compile(r"/2015-03-31/functions/(?P<name>[^/]+)/(?P<action>invocations|configuration)")
+TIMEOUT_MS = 900_000
 
 Handler = Callable[[Any, Any], Any]
 
@@ -24,10 +29,10 @@ def with_functions(others: WSGIApplication, handlers: Mapping[str, Handler]) -> 
     """Answer invocations with `handlers`, by function name, and pass every other request on."""
 
     def app(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        invocation = INVOKE.fullmatch(environ["PATH_INFO"])
-        if invocation is None:
+        route = FUNCTION_ROUTE.fullmatch(environ["PATH_INFO"])
+        if route is None:
             return others(environ, start_response)
-        response = _invoke(handlers, invocation[1], Request(environ))
+        response = _answer(handlers, route["name"], route["action"], Request(environ).get_data())
         return response(environ, start_response)
 
     return app
@@ -35,26 +40,44 @@ def with_functions(others: WSGIApplication, handlers: Mapping[str, Handler]) -> 
 
 def handlers_in(folder: Path) -> dict[str, Handler]:
     """Load each handler under a folder. `count_primes/app.py` becomes `frontdesk-backend-count-primes`."""
-    return {BACKEND_PREFIX + path.parent.name.replace("_", "-"): _load(path) for path in folder.glob("*/app.py")}
+    return {BACKEND_PREFIX + path.parent.name.replace("_", "-"): load_handler(path) for path in folder.glob("*/app.py")}
 
 
-def _load(path: Path) -> Handler:
-    spec = spec_from_file_location(f"backend_{path.parent.name}", path)
+def load_handler(path: Path, function: str = DEFAULT_HANDLER) -> Handler:
+    spec = spec_from_file_location(f"backend_{path.resolve().parent.name}_{path.stem}", path)
     if spec is None or spec.loader is None:
         raise ImportError(path)
     module = module_from_spec(spec)
+    sys.modules[spec.name] = module  # Dataclasses look their module up while it loads.
+    sys.path.append(str(path.resolve().parent))  # As in Lambda, a handler can import the modules beside it.
     spec.loader.exec_module(module)
-    handler: Handler = module.handler
+    handler: Handler | None = getattr(module, function, None)
+    if not callable(handler):
+        raise UserError(f"{path} has no function {function}. Name it after a colon, as in {path}:lambda_handler.")
     return handler
 
 
-def _invoke(handlers: Mapping[str, Handler], name: str, request: Request) -> Response:
-    event = json.loads(request.get_data())
-    if name not in handlers:
+def _context(name: str) -> SimpleNamespace:
+    """Return the parts of Lambda's context that loggers and handlers commonly read."""
+    return SimpleNamespace(
+        function_name=name,
+        function_version="$LATEST",
+        invoked_function_arn=f"arn:aws:lambda:us-east-1:000000000000:function:{name}",
+        memory_limit_in_mb=128,
+        aws_request_id=str(uuid4()),
+        get_remaining_time_in_millis=lambda: TIMEOUT_MS,
+    )
+
+
+def _answer(handlers: Mapping[str, Handler], name: str, action: str, body: bytes) -> Response:
+    handler = handlers.get(name) or handlers.get(name.partition(":")[0])  # Any alias runs the one local handler.
+    if handler is None:
         missing = {"Type": "User", "Message": f"Function not found: {name}"}
         return Response(json.dumps(missing), 404, {"X-Amzn-ErrorType": "ResourceNotFoundException"})
+    if action == "configuration":
+        return Response(json.dumps({"FunctionName": name}))
     try:
-        return Response(json.dumps(handlers[name](event, None)))
+        return Response(json.dumps(handler(json.loads(body), _context(name))))
     except Exception as error:
         logger.exception("The function %s failed", name)
         failure = {"errorType": type(error).__name__, "errorMessage": str(error)}

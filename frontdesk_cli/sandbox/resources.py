@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from frontdesk_cli import bundled
+from frontdesk_cli.sandbox.options import BACKEND_PREFIX
 
 Properties = dict[str, Any]
-BACKEND_PREFIX = "frontdesk-backend-"
 TABLE_PROPERTIES = ("AttributeDefinitions", "BillingMode", "GlobalSecondaryIndexes", "KeySchema")
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from frontdesk import aws
 from frontdesk.access.caller import built_in_grants
+from frontdesk.access.grants import WILDCARD_SUFFIX
 from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.docs import connect
 from frontdesk.gateway.app import MCP_PATH, gateway_app
@@ -20,10 +21,13 @@ from frontdesk.web.origins import LOOPBACK_NAMES, OriginPolicy
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk_cli import bundled
 from frontdesk_cli.admin import Administration
-from frontdesk_cli.capabilities.sync import sync_file
+from frontdesk_cli.capabilities.backends import backend_warnings
+from frontdesk_cli.capabilities.sync import SyncPlan
+from frontdesk_cli.output import printable
 from frontdesk_cli.running_sandbox import advertised, confine_to, write_private_file
 from frontdesk_cli.sandbox import emulator
-from frontdesk_cli.sandbox.functions import Handler, handlers_in, with_functions
+from frontdesk_cli.sandbox.functions import Handler, handlers_in, load_handler, with_functions
+from frontdesk_cli.sandbox.options import SandboxOptions
 from frontdesk_cli.sandbox.resources import create_outputs
 from frontdesk_cli.sandbox.signatures import require_signature
 from frontdesk_cli.sandbox.triggers import triggers
@@ -31,11 +35,14 @@ from frontdesk_cli.stack import Stack
 
 EXAMPLES = bundled.EXAMPLES / "capabilities"
 DEMO_APP = HolderId("demo", HolderKind.APP, "default")
+EXAMPLES_ONLY = SandboxOptions()
 SAM_VARIABLES = Path(".aws-sam/sandbox.json")
 
 
 @contextmanager
-def serve_sandbox(namespace: str, url: str, origins: OriginPolicy) -> Iterator[tuple[App, str]]:
+def serve_sandbox(
+    namespace: str, url: str, origins: OriginPolicy, options: SandboxOptions = EXAMPLES_ONLY
+) -> Iterator[tuple[App, str]]:
     """Yields the gateway, and what to tell the user about it."""
     check_namespace(namespace)
     address = urlsplit(url)
@@ -47,12 +54,18 @@ def serve_sandbox(namespace: str, url: str, origins: OriginPolicy) -> Iterator[t
         emulated_aws = require_signature(with_functions(emulator.Moto(), functions), aws_secret)
         endpoint = running.enter_context(emulator.serving(emulated_aws, host))
         confine_to(endpoint, aws_secret)
-        functions |= handlers_in(EXAMPLES)  # Backends are loaded only now, so that their clients call the emulator.
 
         stack = Stack(name, {}, aws.new_session())
         stack.outputs.update(create_outputs(stack.client, name, namespace, url))
         admin = Administration(stack, sandbox=True)
-        key = _key_for_everything(admin)
+        for secret, value in options.secrets.items():
+            admin.services.client("secretsmanager").create_secret(Name=secret, SecretString=value)
+        # Backends are loaded only now, so that their clients call the emulator and find the secrets.
+        functions |= handlers_in(EXAMPLES)
+        functions |= {function: load_handler(*location) for function, location in options.handlers.items()}
+        plan = SyncPlan.of(options.capabilities or EXAMPLES / "capabilities.yaml", admin)
+        plan.apply()
+        key = _key_for_everything(admin, plan)
 
         running.enter_context(triggers(admin.services))
         running.enter_context(advertised(name, endpoint, stack.outputs, aws_secret))
@@ -60,12 +73,14 @@ def serve_sandbox(namespace: str, url: str, origins: OriginPolicy) -> Iterator[t
             running.enter_context(_sam_variables(admin, endpoint, aws_secret))
         # Requests run in threads, since a backend in this process may call back while a request waits for it.
         app = replace(gateway_app(admin.services, origins=origins), blocking=True)
-        yield app, _welcome(namespace, url, key)
+        yield app, _welcome(namespace, url, key, _first_step(url, key, plan, options))
 
 
-def _key_for_everything(admin: Administration) -> str:
-    examples = sync_file(EXAMPLES / "capabilities.yaml", admin.services, admin.name)
-    everything = [*built_in_grants(admin.services.settings.namespace), *examples]
+def _key_for_everything(admin: Administration, plan: SyncPlan) -> str:
+    file = plan.declared.file
+    everything = [*built_in_grants(admin.services.settings.namespace)]
+    everything += [capability.capability_key for capability in file.capabilities]
+    everything += [service.name + WILDCARD_SUFFIX for service in file.services]
     for holder in (HolderId.of_organisation(DEMO_APP.organisation), DEMO_APP):
         admin.directory.create(holder)
         admin.directory.grant(holder, everything)
@@ -90,7 +105,26 @@ def _sam_variables(admin: Administration, endpoint: str, aws_secret: str) -> Ite
             SAM_VARIABLES.unlink()
 
 
-def _welcome(namespace: str, url: str, key: str) -> str:
+def _first_step(url: str, key: str, plan: SyncPlan, options: SandboxOptions) -> str:
+    if options.capabilities is None:
+        return f"""\
+Or call a capability yourself:
+  curl {url}{GATEWAY_API}/capabilities/compare-texts/execute \\
+    -H 'Authorization: Bearer {key}' \\
+    -d '{{"input": {{"before": "Hello", "after": "Hello, agents"}}}}'"""
+    lines = [
+        "Or list the capabilities yourself:",
+        f"  curl {url}{GATEWAY_API}/capabilities -H 'Authorization: Bearer {key}'",
+        "",
+        f"Capabilities synced from {options.capabilities}: {len(plan.in_file):,}",
+        *plan.declared.service_reports(),
+    ]
+    for warning in backend_warnings(plan.admin.services, plan.declared.file.capabilities):
+        lines.append(f"warning: {warning} See --handler and --secret.")
+    return "\n".join(map(printable, lines))
+
+
+def _welcome(namespace: str, url: str, key: str, first_step: str) -> str:
     return f"""\
 Sandbox gateway at {url}{MCP_PATH}
 It runs on an emulator, never on AWS. Its data ends with this run.
@@ -101,10 +135,7 @@ A key that is granted everything:
 Connect Claude Code to the gateway:
   {connect.claude_code(namespace, url + MCP_PATH, key)}
 
-Or call a capability yourself:
-  curl {url}{GATEWAY_API}/capabilities/compare-texts/execute \\
-    -H 'Authorization: Bearer {key}' \\
-    -d '{{"input": {{"before": "Hello", "after": "Hello, agents"}}}}'
+{first_step}
 
 Admin commands work here too, with --sandbox: try `frontdesk audit --sandbox`.
 """

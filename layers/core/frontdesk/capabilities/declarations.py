@@ -1,13 +1,15 @@
 """A capability as its owner declares it."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import to_json
 
+from frontdesk.capabilities.owner import TaskOwner
 from frontdesk.models import Model
+from frontdesk.operations import Effects
 
 MAX_SYNC_SECONDS = 25  # API Gateway waits for 30 s.
 MAX_CALL_SECONDS = 840  # The worker function is stopped after 900 s.
@@ -21,7 +23,7 @@ def mentions_assets(schema: dict[str, Any]) -> bool:
     return f'"format":"{ASSET_FORMAT}"'.encode() in to_json(schema)
 
 
-def _matching(pattern: str, description: str) -> AfterValidator:
+def matching(pattern: str, description: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError(f"Must be {description}")
@@ -30,7 +32,7 @@ def _matching(pattern: str, description: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _check_https_url(url: str) -> str:
+def check_https_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme != "https" or not parts.hostname or parts.port == 0:
         raise ValueError("Must be an https:// URL")
@@ -43,6 +45,16 @@ def _check_https_url(url: str) -> str:
     return url
 
 
+def check_time_limits(mode: str, timeout: int | None, deadline: int | None) -> None:
+    """Check the limits that the owner gave. Raises ValueError."""
+    if mode == "sync" and timeout and timeout > MAX_SYNC_SECONDS:
+        raise ValueError(f"A sync capability's timeoutSeconds is at most {MAX_SYNC_SECONDS}. Use `mode: async`")
+    if mode == "sync" and deadline:
+        raise ValueError("deadlineSeconds needs `mode: async`")
+    if timeout and deadline and deadline < timeout:
+        raise ValueError(f"deadlineSeconds must be at least timeoutSeconds ({timeout})")
+
+
 def _reject_boolean(value: Any) -> Any:
     """pydantic would read `true` as the number 1."""
     if isinstance(value, bool):
@@ -51,15 +63,15 @@ def _reject_boolean(value: Any) -> Any:
 
 
 CapabilityKey = Annotated[
-    str, _matching(r"[a-z0-9][a-z0-9._-]{0,63}", "1 to 64 of a-z, 0-9, dot, hyphen and underscore")
+    str, matching(r"[a-z0-9][a-z0-9._-]{0,63}", "1 to 64 of a-z, 0-9, dot, hyphen and underscore")
 ]
-FunctionName = Annotated[str, _matching(r"[\w-]{1,64}(:[\w$-]{1,128})?", "a function's name or name:alias, not an ARN")]
-HttpsUrl = Annotated[str, Field(max_length=2000), AfterValidator(_check_https_url)]
-SecretName = Annotated[str, _matching(r"[\w/+=.@-]{1,512}", "a secret's name, not its ARN or value")]
-HeaderName = Annotated[str, _matching(r"(?i)(?!host$|content-|transfer-)[a-z0-9-]{1,64}", "a header such as X-Api-Key")]
+FunctionName = Annotated[str, matching(r"[\w-]{1,64}(:[\w$-]{1,128})?", "a function's name or name:alias, not an ARN")]
+HttpsUrl = Annotated[str, Field(max_length=2000), AfterValidator(check_https_url)]
+SecretName = Annotated[str, matching(r"[\w/+=.@-]{1,512}", "a secret's name, not its ARN or value")]
+HeaderName = Annotated[str, matching(r"(?i)(?!host$|content-|transfer-)[a-z0-9-]{1,64}", "a header such as X-Api-Key")]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=MAX_CALL_SECONDS), BeforeValidator(_reject_boolean)]
 DeadlineSeconds = Annotated[int, Field(ge=1, le=MAX_DEADLINE_SECONDS), BeforeValidator(_reject_boolean)]
-ExecutorKind = Literal["function", "webhook"]
+ExecutorKind = Literal["function", "webhook", "http", "mcp"]
 
 
 class ExecutorConfig(Model):
@@ -82,6 +94,10 @@ class ExecutorConfig(Model):
     def address(self) -> str:
         """The function's name or the endpoint's URL."""
         return self.function or self.url or ""
+
+    def for_polling(self) -> Self | None:
+        """Return what a task must keep in order to poll the backend that started its job."""
+        return self
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
@@ -127,24 +143,39 @@ class CapabilityDetails(CapabilitySummary):
         """Whether the backend uploads its output. Only an async backend has a token to upload with."""
         return self.mode == "async" and mentions_assets(self.output_schema or {})
 
+    def check_request(self, value: dict[str, Any], caller: TaskOwner) -> None:
+        """Raise a Problem for input that matches the schema, and that must not be sent all the same."""
+
 
 class Capability(CapabilityDetails):
     """A whole declaration, including the executor that callers never see."""
 
     executor: ExecutorConfig
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether it comes from a service's description."""
+        return self.executor.kind in {"http", "mcp"}
+
+    @property
+    def tool_effects(self) -> Effects | None:
+        """Its hints, if MCP lists it as a tool of its own."""
+        return None
+
     @model_validator(mode="after")
     def _check_time_limits(self) -> Self:
-        if self.mode == "sync":
-            if self.timeout_seconds > MAX_SYNC_SECONDS:
-                raise ValueError(f"A sync capability's timeoutSeconds is at most {MAX_SYNC_SECONDS}. Use `mode: async`")
-            if self.deadline_seconds:
-                raise ValueError("deadlineSeconds needs `mode: async`")
-            return self
-        self.deadline_seconds = self.deadline_seconds or DEFAULT_DEADLINE_SECONDS
-        # The default is the longest wait possible, because giving up early loses the result of a job that ran.
-        if "timeout_seconds" not in self.model_fields_set:
-            self.timeout_seconds = min(MAX_CALL_SECONDS, self.deadline_seconds)
-        if self.deadline_seconds < self.timeout_seconds:
-            raise ValueError(f"deadlineSeconds must be at least timeoutSeconds ({self.timeout_seconds})")
+        timeout = self.timeout_seconds if "timeout_seconds" in self.model_fields_set else None
+        check_time_limits(self.mode, timeout, self.deadline_seconds)
+        if self.mode == "async":
+            self.deadline_seconds = self.deadline_seconds or DEFAULT_DEADLINE_SECONDS
+            # The default is the longest wait possible, because giving up early loses the result of a job that ran.
+            self.timeout_seconds = timeout or min(MAX_CALL_SECONDS, self.deadline_seconds)
         return self
+
+
+PublicModel = TypeVar("PublicModel", bound=CapabilitySummary)
+
+
+def copy_as(model: type[PublicModel], capability: CapabilitySummary) -> PublicModel:
+    """Copy only the fields that the model has, so that a caller never sees the executor."""
+    return model(**{name: value for name, value in capability if name in model.model_fields})

@@ -76,6 +76,7 @@ def _find_earlier_task(context: CapabilityContext, capability: CapabilityDetails
 def _start(context: CapabilityContext, capability: CapabilityDetails, value: dict[str, Any], task: Task) -> Task | str:
     _check_executable(context, capability)
     job_input = check_input(capability.input_schema, value, partial(context.capabilities.has_asset, context.caller))
+    capability.check_request(value, task.caller)
     if capability.mode == "async":
         return _enqueue(context, job_input, task)
     # The calls of a JSON-RPC batch share one request's time. Do not start a job that would probably be cut off.

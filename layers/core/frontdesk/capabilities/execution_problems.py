@@ -5,7 +5,7 @@ from frontdesk.capabilities.declarations import CapabilityDetails
 from frontdesk.capabilities.executors.errors import BackendError, BackendRefused, BackendTimedOut, NotDelivered
 from frontdesk.capabilities.reports import JobError
 from frontdesk.capabilities.tasks.task import Task
-from frontdesk.problems import Problem
+from frontdesk.problems import Problem, join_sentences
 
 DEFAULT_RETRY_AFTER_SECONDS = 2
 CHECK_BEFORE_RETRYING = "Find out whether it did before you run it again."
@@ -14,7 +14,8 @@ CHECK_BEFORE_RETRYING = "Find out whether it did before you run it again."
 def problem_for_backend_error(error: BackendError, capability: CapabilityDetails) -> Problem:
     if isinstance(error, NotDelivered):
         wait = round(error.retry_after) or DEFAULT_RETRY_AFTER_SECONDS
-        return _problem(503, job_errors.UNAVAILABLE, f"Try again in {wait} s.", {"Retry-After": str(wait)})
+        advice = join_sentences(error.for_caller, f"Try again in {wait} s.")
+        return _problem(503, job_errors.UNAVAILABLE, advice, {"Retry-After": str(wait)})
     if isinstance(error, BackendRefused):
         return _problem(502, job_errors.REFUSED, "Tell the owner.")
     resolution = CHECK_BEFORE_RETRYING

@@ -100,12 +100,17 @@ class Report(Model):
         return self
 
 
+def decode_json(body: bytes) -> Any:
+    """Return a backend's JSON. Raises ValueError."""
+    try:
+        return from_json(body)
+    except ValueError:
+        return _decode_with_broken_characters(body)
+
+
 def decode_report(body: bytes) -> dict[str, Any]:
     """Return the fields of a report. Raises ValueError if the body is not a JSON object."""
-    try:
-        fields = from_json(body)
-    except ValueError:
-        fields = _decode_with_broken_characters(body)
+    fields = decode_json(body)
     if not isinstance(fields, dict):
         raise ValueError("A report is a JSON object")
     return fields

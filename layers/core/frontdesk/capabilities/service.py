@@ -5,8 +5,10 @@ from typing import Any, Protocol
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
+from frontdesk.capabilities.catalog import CapabilityCatalog
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.executors.dispatcher import Dispatcher
+from frontdesk.capabilities.job_files import JobFiles
 from frontdesk.capabilities.records import RecordStore
 from frontdesk.capabilities.registry import CapabilityRegistry
 from frontdesk.capabilities.tasks.authorisation import TaskAuthoriser
@@ -29,15 +31,17 @@ class CapabilityService:
         reauthorise: Callable[[str], Caller],
         has_asset: Callable[[Caller, str], bool],
         abort_uploads: Callable[[str, str], None],
+        files: JobFiles,
     ) -> None:
         """`has_asset` takes a caller and an asset's id. `abort_uploads` takes a task's domain and id."""
         clients = AwsClients(client)
         self.registry = CapabilityRegistry(access_table)
+        self.catalog = CapabilityCatalog(self.registry)
         self.records = RecordStore(work_table)
         self.tasks = TaskStore(work_table, TaskQueue(clients, queue_url), abort_uploads)
         self.authoriser = TaskAuthoriser(self.tasks, reauthorise)
         self.payloads = PayloadStore(clients, bucket)
-        self.dispatcher = Dispatcher(clients, stack_name)
+        self.dispatcher = Dispatcher(clients, stack_name, files)
         self.has_asset = has_asset
 
 

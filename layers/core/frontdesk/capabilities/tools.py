@@ -1,11 +1,12 @@
 """The capability operations. Each one is both an MCP tool and a REST route."""
 
-from typing import Any, TypeVar
-from unicodedata import normalize
+import time
+from collections.abc import Iterable
+from typing import Any
 
 from pydantic import Field
 
-from frontdesk.capabilities.declarations import CapabilityDetails, CapabilitySummary
+from frontdesk.capabilities.declarations import CapabilityDetails, CapabilitySummary, copy_as
 from frontdesk.capabilities.execution import execute
 from frontdesk.capabilities.json_text import byte_size
 from frontdesk.capabilities.reply_limits import MAX_PAGE_BYTES
@@ -14,19 +15,20 @@ from frontdesk.capabilities.tasks.task import Task
 from frontdesk.capabilities.views import Execution, view_result, view_status, view_task
 from frontdesk.models import Arguments, JsonObject, Model
 from frontdesk.operations import Effects, Operation, Rest, operation
-from frontdesk.paging import decode_cursor, encode_cursor, take_within_budget
+from frontdesk.paging import decode_cursor, decode_offset, encode_cursor, take_within_budget
 from frontdesk.problems import Problem, StorageUnavailable, shorten
 from frontdesk.web.paths import GATEWAY_API
-
-PublicModel = TypeVar("PublicModel", bound=CapabilitySummary)
 
 CAPABILITY_PATH = f"{GATEWAY_API}/capabilities/{{capabilityKey}}"
 TASK_PATH = f"{CAPABILITY_PATH}/tasks/{{taskId}}"
 MAX_IDEMPOTENCY_KEY_CHARS = 255
+MAX_WAIT_SECONDS = 20  # API Gateway waits for 30 s.
+FIRST_PAUSE_SECONDS = 0.1
+MAX_PAUSE_SECONDS = 1
 
 
 class ListCapabilitiesArguments(Arguments):
-    query: str = Field("", max_length=200, description="Words that must all be in the key, name, category or text.")
+    query: str = Field("", max_length=200, description="What you want to do, such as: refund an order.")
     limit: int = Field(50, ge=1, le=100)
     cursor: str | None = Field(None, description="nextCursor from the page before.")
 
@@ -34,6 +36,12 @@ class ListCapabilitiesArguments(Arguments):
 class CapabilityPage(Model):
     capabilities: list[CapabilitySummary]
     next_cursor: str | None = None
+    hint: str | None = Field(None, description="What to try when a query, or a word of it, matches nothing.")
+
+
+class CapabilityDescription(CapabilityDetails):
+    read_only: bool | None = Field(None, description="This and destructive are known only for a service's operation.")
+    destructive: bool | None = None
 
 
 class CapabilityArguments(Arguments):
@@ -56,12 +64,16 @@ class TaskArguments(CapabilityArguments):
 
 class GetTaskArguments(TaskArguments):
     cursor: str | None = Field(None, description="nextCursor, to read on in a long result.")
+    wait_seconds: float = Field(0, ge=0, le=MAX_WAIT_SECONDS, description="Wait up to this long for the task to end.")
 
 
 def _present_with_next_step(execution: Execution) -> list[str]:
     blocks = [execution.to_json()]
     if execution.poll_after_seconds:
-        blocks.append(f"Not finished. Call get_open_capability_task in {execution.poll_after_seconds} s.")
+        blocks.append(
+            f"Not finished. Call get_open_capability_task in {execution.poll_after_seconds} s."
+            " With waitSeconds, it waits for the end."
+        )
     elif execution.next_cursor:
         blocks.append(
             "resultText is one piece of a long result. Download resultUrl for the whole, or call"
@@ -72,26 +84,18 @@ def _present_with_next_step(execution: Execution) -> list[str]:
 
 @operation("List capabilities", rest=Rest("GET", f"{GATEWAY_API}/capabilities"))
 def list_open_capabilities(context: CapabilityContext, arguments: ListCapabilitiesArguments) -> CapabilityPage:
-    """List the capabilities that this key may use. Read one with get_open_capability before you execute it."""
-    listing = f"capabilities {arguments.query}"
-    after = ""
-    if arguments.cursor:
-        after = decode_cursor(listing, arguments.cursor)
-    words = _fold(arguments.query).split()
-    granted = context.capabilities.registry.each_granted(context.caller, after)
-    matching = (_copy_as(CapabilitySummary, capability) for capability in granted if _matches(capability, words))
-    summaries, has_more = take_within_budget(matching, _json_size, MAX_PAGE_BYTES, limit=arguments.limit)
-    page = CapabilityPage(capabilities=summaries)
-    if has_more:
-        page.next_cursor = encode_cursor(listing, summaries[-1].capability_key)
-    return page
+    """List or search the capabilities that this key may use. Read one with get_open_capability before you execute
+    it."""
+    if arguments.query.strip():
+        return _search_page(context, arguments)
+    return _list_page(context, arguments)
 
 
 @operation("Get a capability", rest=Rest("GET", CAPABILITY_PATH))
-def get_open_capability(context: CapabilityContext, arguments: CapabilityArguments) -> CapabilityDetails:
+def get_open_capability(context: CapabilityContext, arguments: CapabilityArguments) -> CapabilityDescription:
     """Get one capability with its inputSchema, and whether it answers at once (sync) or as a task (async)."""
     capability = context.capabilities.registry.granted(context.caller, arguments.capability_key)
-    return _copy_as(CapabilityDetails, capability)
+    return copy_as(CapabilityDescription, capability)
 
 
 @operation(
@@ -116,7 +120,7 @@ def execute_open_capability(context: CapabilityContext, arguments: ExecuteArgume
 @operation("Get a task", rest=Rest("GET", TASK_PATH), present=_present_with_next_step)
 def get_open_capability_task(context: CapabilityContext, arguments: GetTaskArguments) -> Execution:
     """Get a task's status (QUEUED, RUNNING, SUCCEEDED, FAILED or CANCELLED) and its progress, result or error."""
-    task = context.capabilities.tasks.settle_if_overdue(_get_own_task(context, arguments))
+    task = _wait_for_end(context, _get_own_task(context, arguments), arguments.wait_seconds)
     return view_task(task, context.capabilities.payloads, context.max_result_bytes, arguments.cursor)
 
 
@@ -145,32 +149,52 @@ OPERATIONS: tuple[Operation[CapabilityContext, Any, Any], ...] = (
 )
 
 
-def _copy_as(model: type[PublicModel], capability: CapabilityDetails) -> PublicModel:
-    """Copy only that model's fields, so that a caller never sees the executor."""
-    return model(**{name: getattr(capability, name) for name in model.model_fields})
+def _list_page(context: CapabilityContext, arguments: ListCapabilitiesArguments) -> CapabilityPage:
+    listing = f"capabilities {arguments.query}"
+    after = ""
+    if arguments.cursor:
+        after = decode_cursor(listing, arguments.cursor)
+    entries = context.capabilities.registry.each_granted(context.caller.grants, after, arguments.limit + 1)
+    summaries, has_more = _take_page((entry.summary for entry in entries), arguments.limit)
+    page = CapabilityPage(capabilities=summaries)
+    if has_more:
+        page.next_cursor = encode_cursor(listing, summaries[-1].capability_key)
+    return page
+
+
+def _search_page(context: CapabilityContext, arguments: ListCapabilitiesArguments) -> CapabilityPage:
+    listing = f"capabilities matching {arguments.query}"
+    matches = context.capabilities.catalog.index(context.caller.grants).search(arguments.query)
+    start = 0
+    if arguments.cursor:
+        start = decode_offset(listing, arguments.cursor, range(len(matches.found)))
+    summaries, has_more = _take_page(matches.found[start:], arguments.limit)
+    page = CapabilityPage(capabilities=summaries, hint=matches.hint)
+    if has_more:
+        page.next_cursor = encode_cursor(listing, start + len(summaries))
+    return page
+
+
+def _take_page(capabilities: Iterable[CapabilitySummary], limit: int) -> tuple[list[CapabilitySummary], bool]:
+    summaries = (copy_as(CapabilitySummary, capability) for capability in capabilities)
+    return take_within_budget(summaries, _json_size, MAX_PAGE_BYTES, limit=limit)
 
 
 def _json_size(summary: CapabilitySummary) -> int:
     return byte_size(summary.to_json())
 
 
-def _fold(text: str) -> str:
-    """Remove differences of case and of Unicode form, so that texts can be compared."""
-    return normalize("NFKC", text).casefold()
-
-
-def _matches(capability: CapabilitySummary, words: list[str]) -> bool:
-    if not words:
-        return True
-    fields = [
-        capability.capability_key,
-        capability.display_name,
-        capability.category_code,
-        capability.category_name,
-        capability.description,
-    ]
-    text = _fold(" ".join(fields))
-    return all(word in text for word in words)
+def _wait_for_end(context: CapabilityContext, task: Task, seconds: float) -> Task:
+    """Read the task again until it ends or the time is up. The calls of a JSON-RPC batch share one request's time."""
+    tasks = context.capabilities.tasks
+    stop_at = min(time.monotonic() + seconds, context.started + MAX_WAIT_SECONDS)
+    pause = FIRST_PAUSE_SECONDS
+    task = tasks.settle_if_overdue(task)
+    while not task.final and time.monotonic() < stop_at:
+        time.sleep(max(0, min(pause, stop_at - time.monotonic())))
+        pause = min(pause * 1.5, MAX_PAUSE_SECONDS)
+        task = tasks.settle_if_overdue(tasks.get(task.id) or task)
+    return task
 
 
 def _get_own_task(context: CapabilityContext, arguments: TaskArguments) -> Task:

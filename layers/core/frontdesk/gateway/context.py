@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
+from frontdesk.access.control import RequestReader
 from frontdesk.assets.scope import AssetScope
 from frontdesk.assets.service import AssetService
 from frontdesk.capabilities.service import CapabilityService
@@ -43,6 +44,7 @@ class CallerContext(GatewayContext):
     caller: Caller
     # A larger result is sent in pieces. The limit is lower over MCP, where the result must fit in a model's context.
     max_result_bytes: int
+    reader: RequestReader  # It has the items that were read to authorise the request.
 
     @property
     def assets(self) -> AssetService:

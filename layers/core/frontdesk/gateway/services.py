@@ -13,6 +13,7 @@ from frontdesk.access.control import AccessControl
 from frontdesk.assets.scope import AssetScope
 from frontdesk.assets.service import AssetService
 from frontdesk.capabilities.service import CapabilityService
+from frontdesk.gateway.asset_files import AssetFiles
 from frontdesk.gateway.settings import Settings
 from frontdesk.tables import CLIENT_CONFIG, Table
 
@@ -74,4 +75,5 @@ class Services:
             # These are lambdas so that a request which needs no asset does not create the S3 client.
             has_asset=lambda caller, asset_id: self.assets.has_asset(AssetScope.of(caller), asset_id),
             abort_uploads=lambda domain, task_id: self.assets.abort_task_uploads(domain, task_id),
+            files=AssetFiles(lambda: self.assets, self.access.reauthorise),
         )

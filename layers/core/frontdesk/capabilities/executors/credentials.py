@@ -1,6 +1,7 @@
 """The credentials that HTTPS backends expect, read from Secrets Manager."""
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -10,6 +11,7 @@ from frontdesk import aws
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.declarations import ExecutorConfig
 from frontdesk.capabilities.executors.errors import BackendRefused, NotDelivered
+from frontdesk.deadlines import run_with_deadline
 
 CACHE_SECONDS = 300
 PERMANENT_ERRORS = frozenset(
@@ -32,11 +34,11 @@ class CredentialCache:
         self._clients = clients
         self._by_secret: dict[str, _CachedCredential] = {}
 
-    def headers(self, config: ExecutorConfig) -> dict[str, str]:
+    def headers(self, config: ExecutorConfig, deadline: float) -> dict[str, str]:
         """Return the header that authenticates a call, if the executor has a secret. Raises BackendError."""
         if config.secret is None:
             return {}
-        credential = self._get(config.secret)
+        credential = self._get(config.secret, deadline)
         if config.header:
             return {config.header: credential}
         return {"Authorization": f"Bearer {credential}"}
@@ -48,10 +50,14 @@ class CredentialCache:
         if config.secret:
             self._by_secret.pop(config.secret, None)
 
-    def _get(self, secret: str) -> str:
+    def _get(self, secret: str, deadline: float) -> str:
         cached = self._by_secret.get(secret)
         if cached is None or cached.expires_at <= time.monotonic():
-            cached = _CachedCredential(self._fetch(secret), time.monotonic() + CACHE_SECONDS)
+            try:
+                value = run_with_deadline(partial(self._fetch, secret), deadline - time.monotonic())
+            except TimeoutError as error:
+                raise NotDelivered(f"The secret {secret} was not read in time.") from error
+            cached = _CachedCredential(value, time.monotonic() + CACHE_SECONDS)
             self._by_secret[secret] = cached
         return cached.value
 

@@ -4,23 +4,19 @@ import logging
 
 from frontdesk import trace
 from frontdesk.capabilities.clients import AwsClients
-from frontdesk.capabilities.declarations import ExecutorConfig, ExecutorKind
-from frontdesk.capabilities.executors.base import Call, Executor
-from frontdesk.capabilities.executors.credentials import CredentialCache
+from frontdesk.capabilities.declarations import ExecutorConfig
+from frontdesk.capabilities.executors.base import Call
 from frontdesk.capabilities.executors.errors import BackendError, OutcomeUnknown, RetryLater
-from frontdesk.capabilities.executors.function import FunctionExecutor
-from frontdesk.capabilities.executors.webhook import WebhookExecutor
+from frontdesk.capabilities.executors.kinds import ExecutorsByKind
+from frontdesk.capabilities.job_files import JobFiles
 from frontdesk.capabilities.reports import Report
 
 logger = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, clients: AwsClients, stack_name: str) -> None:
-        self._executors: dict[ExecutorKind, Executor] = {
-            "function": FunctionExecutor(clients, stack_name),
-            "webhook": WebhookExecutor(CredentialCache(clients), stack_name),
-        }
+    def __init__(self, clients: AwsClients, stack_name: str, files: JobFiles) -> None:
+        self._executors = ExecutorsByKind(clients, stack_name, files)
 
     def execute(self, config: ExecutorConfig, call: Call, timeout: float) -> Report:
         """Return a report that is SUCCEEDED, FAILED or, for a task, RUNNING. Raises BackendError otherwise."""

@@ -48,7 +48,7 @@ def claim(task: Task, step: int, capability: CapabilityDetails, lease: str) -> T
         # The job has started and will report by callback, so there is no call to make.
         return task
     if isinstance(capability, Capability):
-        claimed = claimed.replace(executor=capability.executor)
+        claimed = claimed.replace(executor=capability.executor.for_polling())
     return claimed.replace(
         status="RUNNING",
         attempts=task.attempts + 1,
