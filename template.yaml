@@ -407,7 +407,7 @@ Resources:
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
-              - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt UsageTable.Arn}
+              - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:Query"], Resource: !GetAtt UsageTable.Arn}
               - Effect: Allow
                 Action: "s3:ListMultipartUploadParts"
                 Resource: !Sub ${DataBucket.Arn}/assets/*
@@ -445,6 +445,7 @@ Resources:
             Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt WorkTable.Arn
           - {Effect: Allow, Action: "dynamodb:PutItem", Resource: !GetAtt AuditTable.Arn}
+          - {Effect: Allow, Action: "dynamodb:UpdateItem", Resource: !GetAtt UsageTable.Arn}
           - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt TaskQueue.Arn}
           - {Effect: Allow, Action: ["s3:ListBucket", "s3:ListBucketMultipartUploads"], Resource: !GetAtt DataBucket.Arn}
           - {Effect: Allow, Action: ["s3:GetObject", "s3:PutObject"], Resource: !Sub "${DataBucket.Arn}/tasks/*"}

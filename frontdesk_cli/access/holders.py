@@ -8,7 +8,8 @@ from typing import Any
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import Holder, HolderId, HolderKind
 from frontdesk.problems import UserError
-from frontdesk_cli.access.values import format_time
+from frontdesk.wording import listed
+from frontdesk_cli.access.values import format_limits, format_time, parse_quota
 from frontdesk_cli.admin import open_admin
 from frontdesk_cli.output import add_json_flag, print_rows
 from frontdesk_cli.stack import add_stack_arguments
@@ -64,13 +65,16 @@ def organisations_to_list(directory: HolderDirectory, given: str | None) -> list
     return [directory.get(HolderId.of_organisation(given))]
 
 
-def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> None:
-    """Add the actions of `org`, `app` or `agent`. `noun` names one holder in help texts, such as "a team app"."""
+def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> Any:
+    """Add and return the actions of `org`, `app` or `agent`. `noun` is for help texts, such as "a team app"."""
     parser.set_defaults(kind=kind, org=None)
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     listing = add_action(actions, "list", "List them", _list)
     add_json_flag(listing)
+    limit = add_action(actions, "limit", f"Set the quota that all keys of {noun} share", _limit)
+    limit.add_argument("--quota", type=parse_quota, required=True, metavar="N/PERIOD", help="per day or month; or none")
     changes = [
+        limit,
         add_action(actions, "create", f"Create {noun}", _create),
         add_action(actions, "suspend", f"Refuse every key of {noun}, from the next call on", _suspend),
         add_action(actions, "resume", "Undo a suspension", _resume),
@@ -81,6 +85,7 @@ def configure_holders(parser: ArgumentParser, kind: HolderKind, noun: str) -> No
         add_organisation(listing, "all")
         for change in changes:
             add_organisation(change)
+    return actions
 
 
 def _create(arguments: Namespace) -> None:
@@ -101,6 +106,12 @@ def _resume(arguments: Namespace) -> None:
     print(f"Resumed the {holder.id}.")
 
 
+def _limit(arguments: Namespace) -> None:
+    directory = open_admin(arguments).directory
+    holder = directory.set_quota(_named_holder(directory, arguments), arguments.quota)
+    print(f"Quota of the {holder.id}: {listed(format_limits(arguments.quota))}.")
+
+
 def _list(arguments: Namespace) -> None:
     directory = open_admin(arguments).directory
     print_rows(map(_row, _holders_to_list(directory, arguments)), arguments.json)
@@ -113,6 +124,7 @@ def _row(holder: Holder) -> dict[str, object]:
     row["name"] = holder.name
     row["status"] = "suspended" if holder.suspended else "active"
     row["createdAt"] = format_time(holder.created_at)
+    row["quota"] = format_limits(holder.quota or {}) or None
     row["grants"] = sorted(holder.grants_at(time.time()))
     return row
 

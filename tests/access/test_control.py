@@ -134,7 +134,7 @@ def test_keys_that_a_batch_left_unread_are_asked_for_again_and_never_taken_for_a
 
 def test_an_item_of_a_newer_format_lets_nobody_in(gateway):
     client, table = gateway.client(), gateway.services.access_table
-    newer = {"UpdateExpression": "SET v = :v", "ExpressionAttributeValues": {":v": {"N": "2"}}}
+    newer = {"UpdateExpression": "SET v = :v", "ExpressionAttributeValues": {":v": {"N": "3"}}}
     table.client.update_item(TableName=table.name, Key=ACME.primary_key.encode(), **newer)
     assert outcome(ping(client)) == (503, "NEWER_FORMAT")
     assert "newer Frontdesk" in gateway.cli("org", "list").err

@@ -1,9 +1,10 @@
 """The authorised caller that operations are given, and the built-in grants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from frontdesk.access.grants import covers
+from frontdesk.access.quotas import QuotaMeter
 from frontdesk.problems import Problem, shorten
 
 ASSET_SERVICE = "application-asset-service"
@@ -29,6 +30,8 @@ class Caller:
     domain: str
     # These are the grants that the key may use now, after the organisation's cap and the key's own restriction.
     grants: frozenset[str]
+    # Only a request's own caller has quotas. Work that goes on after the request was counted when it started.
+    quotas: QuotaMeter = field(default_factory=QuotaMeter, compare=False)
 
     def may(self, capability_key: str) -> bool:
         return covers(self.grants, capability_key)

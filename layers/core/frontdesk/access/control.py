@@ -8,7 +8,7 @@ from frontdesk.access.authorisation import authorise
 from frontdesk.access.caller import Caller
 from frontdesk.access.identity import Identity
 from frontdesk.access.keys import digest_of
-from frontdesk.access.limits import count_calls
+from frontdesk.access.limits import count_calls, current_windows
 from frontdesk.mcp.transport import count_messages
 from frontdesk.problems import Problem
 from frontdesk.tables import Item, Location, Table, get_together
@@ -70,7 +70,8 @@ class AccessControl:
 
         caller = authorise(identity, holder_items, entry)
         if identity.limits:
-            count_calls(self.usage, identity.usage_key, usage, identity.limits, _calls_in(request))
+            windows = current_windows(identity.limits)
+            count_calls(self.usage, identity.usage_key, usage, windows, _calls_in(request), "key")
         return caller
 
     def reauthorise(self, key_id: str) -> Caller:

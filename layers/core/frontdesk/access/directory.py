@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from frontdesk.access.audit import AdminActor, AuditLog, Detail, sortable_time
 from frontdesk.access.holders import ORGANISATIONS_PARTITION, Holder, HolderId, HolderKind, partition_of
+from frontdesk.access.limits import Limits
 from frontdesk.problems import UserError, shorten
 from frontdesk.tables import ABSENT, ConditionFailed, Put, Table, when
 
@@ -71,6 +72,10 @@ class HolderDirectory:
 
     def resume(self, holder_id: HolderId) -> Holder:
         return self._update(holder_id, lambda holder: {"suspended": False}, f"{holder_id.kind}.resume")
+
+    def set_quota(self, holder_id: HolderId, quota: Limits) -> Holder:
+        details = {f"per{period.title()}": calls for period, calls in quota.items()}
+        return self._update(holder_id, lambda holder: {"quota": quota or None}, f"{holder_id.kind}.limit", **details)
 
     def grant(self, holder_id: HolderId, capabilities: Collection[str], expires_at: int | None = None) -> Holder:
         def add_grants(holder: Holder) -> dict[str, object]:

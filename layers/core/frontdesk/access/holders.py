@@ -4,10 +4,13 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 from frontdesk.access.grants import grants_covering
+from frontdesk.access.limits import Limits, usage_key
 from frontdesk.models import Model
 from frontdesk.tables import Item, PrimaryKey
 
 ORGANISATIONS_PARTITION = "organisations"  # It has one item for each organisation, so that they can be listed.
+# Code that knows only the first format would ignore a quota, so a holder that has one is stored in this later format.
+QUOTA_FORMAT = 2
 
 
 class HolderKind(StrEnum):
@@ -40,6 +43,11 @@ class HolderId(NamedTuple):
     def primary_key(self) -> PrimaryKey:
         return PrimaryKey(partition_of(self.organisation), f"{self.kind}#{self.name}")
 
+    @property
+    def usage_key(self) -> PrimaryKey:
+        """Where the work of all of this holder's keys is counted against its quota."""
+        return usage_key(f"{self.organisation}/{self.kind}/{self.name}")
+
     def __str__(self) -> str:
         if self.is_organisation:
             return f"organisation {self.name}"
@@ -56,6 +64,7 @@ class Holder(Model):
     suspended: bool = False
     # This maps each capability key or wildcard to the Unix time at which it expires, or to None if it never does.
     grants: dict[str, int | None]
+    quota: Limits | None = None
     # Each change adds one to this, so that a write can detect another that came between.
     revision: int = 0
 
@@ -74,7 +83,10 @@ class Holder(Model):
         return frozenset(key for key, expires_at in self.grants.items() if expires_at is None or now < expires_at)
 
     def to_item(self) -> Item:
-        return self.id.primary_key._asdict() | self.model_dump(mode="json")
+        item = self.id.primary_key._asdict() | self.model_dump(mode="json")
+        if self.quota:
+            item["v"] = QUOTA_FORMAT
+        return item
 
 
 def partition_of(organisation: str) -> str:

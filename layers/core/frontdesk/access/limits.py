@@ -4,10 +4,11 @@ import calendar
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from frontdesk.problems import Problem
-from frontdesk.tables import Condition, ConditionFailed, Item, PrimaryKey, Table, Update, when
+from frontdesk.problems import Problem, StorageUnavailable
+from frontdesk.tables import PRESENT, Condition, ConditionFailed, Item, PrimaryKey, Table, Update, when
 from frontdesk.wording import counted
 
 Period = Literal["second", "minute", "hour", "day", "month"]
@@ -36,23 +37,40 @@ def usage_key(lineage: str) -> PrimaryKey:
     return PrimaryKey(f"usage#{lineage}", "usage")
 
 
-def count_calls(table: Table, key: PrimaryKey, usage: Item, limits: Limits, calls: int) -> None:
-    """Count the calls against every limit in one write, or raise a 429 and count nothing.
+def only_periods(limits: Limits, periods: tuple[Period, ...]) -> Limits:
+    return {period: max_calls for period, max_calls in limits.items() if period in periods}
 
-    `usage` is the item at `key` as it was read a moment ago. With it, most refusals need no write.
+
+def current_windows(limits: Limits) -> list[LimitWindow]:
+    now = int(time.time())
+    return [LimitWindow(period, max_calls, _end_of(period, now)) for period, max_calls in limits.items()]
+
+
+def count_calls(table: Table, key: PrimaryKey, usage: Item, windows: list[LimitWindow], calls: int, scope: str) -> Item:
+    """Count the calls in every window with one write and return the counters, or raise a 429 and count nothing.
+
+    `usage` is the item at `key`, if it was read a moment ago. With it, most refusals need no write.
+    `scope` tells the caller whose limit it is, such as "key".
     """
     now = time.time()
-    windows = [LimitWindow(period, max_calls, _end_of(period, int(now))) for period, max_calls in limits.items()]
-    _refuse_if_full(windows, usage, calls, now)
+    _refuse_if_full(windows, usage, calls, now, scope)
 
     changes: Item = dict.fromkeys(_ended_counters(usage, now))  # Setting an attribute to None removes it.
     changes["ttl"] = _end_of("month", int(now)) + PERIOD_SECONDS["day"]
     increments = {window.counter: calls for window in windows}
     try:
-        table.update(Update(key, changes, _has_room(windows, calls), increments))
+        return table.update(Update(key, changes, _has_room(windows, calls), increments))
     except ConditionFailed as failed:
-        _refuse_if_full(windows, failed.item or {}, calls, now)
-        raise _limit_exceeded(windows[0], calls, now) from failed
+        _refuse_if_full(windows, failed.item or {}, calls, now, scope)
+        raise _limit_exceeded(windows[0], calls, now, scope) from failed
+
+
+def remove_ended_counters(table: Table, key: PrimaryKey, usage: Item) -> None:
+    ended = dict.fromkeys(_ended_counters(usage, time.time()))
+    if ended:
+        # If this fails, the next call removes them.
+        with suppress(ConditionFailed, StorageUnavailable):
+            table.update(Update(key, ended, PRESENT))
 
 
 def _has_room(windows: list[LimitWindow], calls: int) -> Condition:
@@ -73,19 +91,19 @@ def _ended_counters(usage: Item, now: float) -> Iterator[str]:
             yield name
 
 
-def _refuse_if_full(windows: list[LimitWindow], usage: Item, calls: int, now: float) -> None:
+def _refuse_if_full(windows: list[LimitWindow], usage: Item, calls: int, now: float, scope: str) -> None:
     full = [window for window in windows if usage.get(window.counter, 0) + calls > window.max_calls]
     if full:
         last_to_end = max(full, key=lambda window: window.ends_at)
-        raise _limit_exceeded(last_to_end, calls, now)
+        raise _limit_exceeded(last_to_end, calls, now, scope)
 
 
-def _limit_exceeded(window: LimitWindow, calls: int, now: float) -> Problem:
+def _limit_exceeded(window: LimitWindow, calls: int, now: float, scope: str) -> Problem:
     if window.period in QUOTA_PERIODS:
         code, noun = "QUOTA_EXCEEDED", "quota"
     else:
         code, noun = "RATE_LIMITED", "rate limit"
-    detail = f"This key's {noun} is {counted(window.max_calls, 'call')} per {window.period}."
+    detail = f"This {scope}'s {noun} is {counted(window.max_calls, 'call')} per {window.period}."
     wait_seconds = math.ceil(window.ends_at - now)
     resolution = f"Try again in {wait_seconds:,} s"
     if calls > window.max_calls:

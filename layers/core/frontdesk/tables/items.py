@@ -12,7 +12,7 @@ Item = dict[str, Any]
 # an older Frontdesk refuses only the items that it would misread.
 FIRST_FORMAT = 1
 # These kinds of item have later formats. An item's kind is the part of its partition key before "#".
-NEWEST_FORMATS = {"key": 2, "capabilities": 2}
+NEWEST_FORMATS = {"key": 2, "org": 2, "capabilities": 2}
 
 MAX_PARTITION_KEY_BYTES = 2048
 MAX_SORT_KEY_BYTES = 1024
