@@ -53,6 +53,12 @@ Resources:
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:DeleteObjectVersion"]
                 Resource: !Sub arn:${AWS::Partition}:s3:::${DocsBucket}/*
+              - Effect: Allow # Each publish adds an audit record, among those that concern the whole stack.
+                Action: dynamodb:PutItem
+                Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${FrontdeskStack}-AuditTable-*
+                Condition:
+                  ForAllValues:StringEquals:
+                    dynamodb:LeadingKeys: ["audit#*"]
 
 Outputs:
   RoleArn:

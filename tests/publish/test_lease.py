@@ -31,8 +31,9 @@ def _quick_to_look_again(monkeypatch):
 
 def publish(cloud, release, keep=10):
     """As the command does, but safe to run in a thread."""
-    stack = Stack(cloud.name, {"DocsBucket": cloud.name, "DocsFunction": "docs"}, aws.new_session())
-    return open_publisher(stack, Namespace()).publish(ReleaseFolder(release), keep)
+    outputs = {"DocsBucket": cloud.name, "DocsFunction": "docs", "AuditTable": cloud.name}
+    stack = Stack(cloud.name, outputs, aws.new_session())
+    return open_publisher(stack, Namespace(sandbox=False)).publish(ReleaseFolder(release), keep)
 
 
 def run_out(cloud):

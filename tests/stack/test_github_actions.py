@@ -43,7 +43,7 @@ def publisher(deployment):
 @pytest.mark.parametrize(
     ("relevant", "finished"), [("plugins/core/camera.md", ["build", "eval", "publish"]), ("index.md", ["build"])]
 )
-def test_a_push_is_published_only_if_search_still_finds_the_answers(publisher, tmp_path, relevant, finished):
+def test_a_push_is_published_only_if_search_still_finds_the_answers(deployment, publisher, tmp_path, relevant, finished):
     write_files(tmp_path / "docs", HANDBOOK | {"news.md": "# News\n\nPushed today.\n"})
     write_files(tmp_path, {"queries.jsonl": json.dumps({"query": "scan a barcode", "relevant": [relevant]})})
     steps = yaml.safe_load((EXAMPLE / "publish-docs.yml").read_bytes())["jobs"]["publish"]["steps"]
@@ -53,3 +53,6 @@ def test_a_push_is_published_only_if_search_still_finds_the_answers(publisher, t
             break
         done.append(words[0])
     assert done == finished
+    if "publish" in done:
+        newest, *_ = json.loads(deployment.cli("audit", "--action", "release", "--json").out)
+        assert (newest["action"], newest["actor"].endswith("/workflow")) == ("release.publish", True)

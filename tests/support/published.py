@@ -10,8 +10,10 @@ from moto.moto_server.werkzeug_app import create_backend_app
 from werkzeug.wrappers import Request, Response
 
 from frontdesk import aws
+from frontdesk.access.audit import AuditLog
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.published.provider import S3_CONFIG, S3Provider
+from frontdesk.tables import Table
 from frontdesk_cli.sandbox.emulator import Moto, serving
 from tests.support.clients import Client, run_cli
 
@@ -37,12 +39,16 @@ class Cloud:
     invoke: object = None
 
     def __post_init__(self):
-        self._s3, self._cloudformation = Moto(), create_backend_app("cloudformation")
+        self._storage, self._other_services = (
+            Moto(),
+            {name: create_backend_app(name) for name in ("cloudformation", "sts")},
+        )
 
     def __call__(self, environ, start_response):
         request = Request(environ)
-        if "/cloudformation/" in request.headers.get("authorization", ""):
-            return self._cloudformation(environ, start_response)
+        for service, app in (self._other_services | {"dynamodb": self._storage}).items():
+            if f"/{service}/" in request.headers.get("authorization", ""):
+                return app(environ, start_response)
         if request.path.endswith("/invocations"):
             reply = (self.invoke or self.provider().inspect)(json.loads(request.get_data()))
             return (reply if isinstance(reply, Response) else Response(json.dumps(reply)))(environ, start_response)
@@ -50,19 +56,26 @@ class Cloud:
         self.requests.append(call)
 
         def pass_on():
-            return Response.from_app(self._s3, environ, buffered=True)
+            return Response.from_app(self._storage, environ, buffered=True)
 
         response = (self.intercept and self.intercept(*call, pass_on)) or pass_on()
         return response(environ, start_response)
 
     def create(self, docs_access="public", stack_name=None):
         outputs = {"Url": URL, "DocsAccess": docs_access, "Namespace": "acme"}
-        outputs |= {"DocsBucket": self.name, "DocsFunction": "docs"}
+        outputs |= {"DocsBucket": self.name, "DocsFunction": "docs", "AuditTable": self.name}
         template = {"Resources": {}, "Outputs": {name: {"Value": value} for name, value in outputs.items()}}
         self.cloudformation = aws.client("cloudformation")
         self.cloudformation.create_stack(StackName=stack_name or self.name, TemplateBody=json.dumps(template))
         self.s3 = aws.client("s3", **S3_CONFIG, retries={"total_max_attempts": 1})  # so that faults are quick
         self.s3.create_bucket(Bucket=self.name)
+        self.audit = AuditLog(Table(aws.client("dynamodb"), self.name))
+        self.audit.table.client.create_table(
+            TableName=self.name,
+            BillingMode="PAY_PER_REQUEST",
+            AttributeDefinitions=[{"AttributeName": name, "AttributeType": "S"} for name in ("pk", "sk")],
+            KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
+        )
 
     def provider(self):
         return S3Provider(self.s3, self.name, opensearch_url=self.opensearch_url)
