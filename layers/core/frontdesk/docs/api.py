@@ -15,7 +15,7 @@ from frontdesk.docs.scopes import scope_of
 from frontdesk.docs.tools import searching
 from frontdesk.docs.tools.browsing import Navigation, TreeArguments, navigation_of
 from frontdesk.docs.tools.listing import ListArguments, ListedPage
-from frontdesk.docs.tools.reading import find_page
+from frontdesk.docs.tools.reading import find_page, section_span
 from frontdesk.docs.tools.replies import reference_fields
 from frontdesk.models import Arguments, Model, TextOrNull
 from frontdesk.operations import Operation, Rest, operation
@@ -49,6 +49,7 @@ class IndexArguments(ListArguments):
 
 class PageArguments(Arguments):
     route: str = Field(description="The page's route without its leading slash; `index` for the home page.")
+    section: str | None = Field(None, description="Only this section and its subsections, by its anchor or heading.")
 
 
 class PageDocument(PageSummary):
@@ -57,7 +58,9 @@ class PageDocument(PageSummary):
 
 class QueryArguments(searching.SearchArguments):
     query: str = Field(pattern=r"\S", description="A question, keywords, an identifier or a pasted error message.")
-    limit: searching.Limit = Field(8, allow_inf_nan=False, description=f"How many pages, up to {searching.MAX_HITS}.")
+    limit: searching.Limit = Field(
+        searching.DEFAULT_HITS, allow_inf_nan=False, description=f"How many pages, up to {searching.MAX_HITS}."
+    )
 
 
 @operation("List pages", rest=Rest("GET", "/api/docs/pages.json"))
@@ -84,11 +87,14 @@ def list_pages(context: DocsContext, arguments: IndexArguments) -> PagesIndex:
 
 @operation("Get a page", rest=Rest("GET", "/api/docs/pages/{route:path}.json"))
 def get_page(context: DocsContext, arguments: PageArguments) -> PageDocument:
-    """A page's summary and all of its Markdown."""
+    """A page's summary and all of its Markdown, or that of one section."""
     files = context.release.files
     found = find_page(context, f"/{arguments.route.lstrip('/')}")
     fields = summary_fields(context, files.pages[found.number], found.route)
-    return PageDocument(**fields, markdown=files.text(found.number).decode())
+    span = range(files.sizes[found.number])
+    if arguments.section:
+        span = section_span(files.outline(found.number), arguments.section, span.stop)
+    return PageDocument(**fields, markdown=files.text(found.number, span.start, span.stop).decode())
 
 
 @operation("Get navigation", rest=Rest("GET", "/api/docs/navigation.json"))

@@ -14,23 +14,28 @@ from starlette.responses import Response
 from frontdesk.docs.connect import KEY_PLACEHOLDER, server_name, setups
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.home import sections
+from frontdesk.docs.tools.searching import DEFAULT_HITS
+from frontdesk.search.analysis import STOP_WORDS
 from frontdesk.web.request import Request
 from frontdesk.wording import counted
 
 SCRIPT = "/connect.js"
 DEFAULT_DESCRIPTION = "Connect your agent, and it will look things up here before it answers."
+DESCRIPTION_WITHOUT_MCP = "Agents can search and read these docs as JSON and Markdown."
 
 
 def page(context: DocsContext, mcp_url: str | None, headers: Mapping[str, str]) -> Response:
     settings = context.settings
     count = len(context.release.directory.select(()))
-    status = f"{counted(count, 'page')}. Each result shows the passage that an agent gets."
+    status = f"{counted(count, 'page')}. The best results show the Markdown that an agent gets."
     name = server_name(settings.mcp.name or settings.title)
     body, code = _menu_and_search(context.origin, name, mcp_url, status, keyed=context.private)
     body += sections.other_links(settings.site)
+    description = DESCRIPTION_WITHOUT_MCP
     if mcp_url:
         body += sections.embedding(f"{context.origin}{SCRIPT}?name={name}")
-    response = _html(settings.title, settings.description or DEFAULT_DESCRIPTION, body, code)
+        description = DEFAULT_DESCRIPTION
+    response = _html(settings.title, settings.description or description, body, code)
     response.headers.update(headers)
     return response
 
@@ -60,11 +65,13 @@ def script(request: Request, mcp_url: str, *, keyed: bool) -> Response:
 def _menu_and_search(origin: str, name: str, mcp_url: str | None, status: str, *, keyed: bool) -> tuple[str, str]:
     """Return the HTML of the menu and the search box, and the code that runs them."""
     body = sections.search(origin, status, keyed=keyed)
-    start = "startSearch(document.forms[0]);"
+    options = json.dumps({"limit": DEFAULT_HITS, "stopWords": sorted(STOP_WORDS)})
+    start = f"startSearch(document.forms[0], {options});"
     if mcp_url:
         body = sections.connect(setups(name, mcp_url, KEY_PLACEHOLDER if keyed else None)) + body
         start += f"defineMenu({_menu(name, mcp_url, keyed=keyed)});"
-    return body, _scoped(["elements.js", "menu.js", "search.js"], start)
+        start += 'document.querySelectorAll("#tag").forEach((tag) => tag.after(copyButton(tag)));'
+    return body, _scoped(["elements.js", "menu.js", "hits.js", "search.js"], start)
 
 
 def _menu(name: str, mcp_url: str, *, keyed: bool) -> str:

@@ -21,14 +21,17 @@ def connect(setups: Iterable[ClientSetup]) -> str:
 
 
 def search(origin: str, status: str, *, keyed: bool) -> str:
-    key = '<input name="key" type="password" aria-label="Key" placeholder="Your key" autocomplete="off">'
+    controls = "<button hidden>Search</button>"
+    if keyed:
+        key = '<input name="key" type="password" aria-label="Key" placeholder="Your key" autocomplete="off">'
+        controls = f"{key}<button>Search</button>"
     return _section(
         "Search as an agent would",
         f"""<form role="search" data-origin="{escape(origin)}">
 <input name="q" type="search" aria-label="Search" placeholder="Ask a question, or paste an error" autocomplete="off">
-{key if keyed else ""}<button hidden>Search</button>
+{controls}
 </form>
-<p id="status" class="quiet" role="status">{escape(status)}</p>
+<p id="status" role="status">{escape(status)}</p>
 <ol id="hits"></ol>
 <details id="reply" hidden><summary>The reply as JSON</summary><pre tabindex="0"></pre></details>""",
     )
@@ -48,7 +51,7 @@ def other_links(site: str | None) -> str:
 def embedding(script_url: str) -> str:
     tag = f'<script src="{escape(script_url)}" defer></script>'
     summary = "<summary>Put the Connect menu on your own site</summary>"
-    return f"<section><details>{summary}<pre>{escape(tag)}</pre></details></section>"
+    return f'<section><details>{summary}<pre id="tag">{escape(tag)}</pre></details></section>'
 
 
 def publishing() -> str:

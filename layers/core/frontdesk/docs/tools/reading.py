@@ -89,13 +89,13 @@ def get_page(context: DocsContext, arguments: ReadArguments) -> Window:
     else:
         metadata = _metadata(page)
         outline = files.outline(match.number)
-        section_span = _find_section(outline, wanted, span.stop)
-        if section_span is not None:
-            span = section_span
-        elif arguments.section:
-            raise _section_not_found(outline, arguments.section)
-        elif wanted:  # Links also point at anchors that are not headings.
-            hints.append(f"No heading has the anchor {shorten(wanted)!r}, so this is the whole page.")
+        if arguments.section:
+            span = section_span(outline, arguments.section, span.stop)
+        elif wanted:
+            linked = _find_section(outline, wanted, span.stop)
+            span = linked or span
+            if linked is None:  # Links also point at anchors that are not headings.
+                hints.append(f"No heading has the anchor {shorten(wanted)!r}, so this is the whole page.")
 
     max_chars = arguments.max_chars and min(arguments.max_chars, MAX_CHARS)
     part = read_window(files, match.number, span, max_bytes=PAYLOAD_BYTES - json_size(metadata), max_chars=max_chars)
@@ -173,9 +173,13 @@ def _has_name(section: Section, name: str) -> bool:
     return section.level > 0 and name in map(str.casefold, names)
 
 
-def _section_not_found(outline: list[Section], wanted: str) -> Problem:
-    names = listed(section.anchor or section.heading for section in outline if section.level)
-    return Problem(404, "SECTION_NOT_FOUND", f"The page has no section {shorten(wanted)!r}.", f"It has: {names}.")
+def section_span(outline: list[Section], wanted: str, page_size: int) -> range:
+    """Return the range of a section that must exist."""
+    span = _find_section(outline, wanted, page_size)
+    if span is None:
+        names = listed(section.anchor or section.heading for section in outline if section.level)
+        raise Problem(404, "SECTION_NOT_FOUND", f"The page has no section {shorten(wanted)!r}.", f"It has: {names}.")
+    return span
 
 
 def _outline_entries(sections: list[Section]) -> list[OutlineEntry]:

@@ -16,6 +16,7 @@ from frontdesk.paging import take_within_budget
 from frontdesk.problems import shorten
 from frontdesk.search.results import Hit, Results
 
+DEFAULT_HITS = 8
 MAX_HITS = 20
 DEFAULT_MAX_CHARS = 8_000
 MAX_CHARS = 100_000
@@ -29,7 +30,7 @@ Limit = Annotated[float, AfterValidator(lambda limit: min(max(limit, 1), MAX_HIT
 class SearchArguments(PageFilters):
     query: str = Field(description="A question, keywords, an identifier or a pasted error message.")
     limit: Limit = Field(
-        8,
+        DEFAULT_HITS,
         allow_inf_nan=False,
         description="How many pages to return.",
         json_schema_extra={"type": "integer", "minimum": 1, "maximum": MAX_HITS},
