@@ -165,7 +165,8 @@ class _Layout:
         self, operation: Operation, entry: LayoutEntry, url: str, groups: tuple[str, ...], title: str
     ) -> Iterator[Candidate]:
         is_for_others = self._audiences and self._audiences.isdisjoint(as_texts(operation.fields.get(AUDIENCES_KEY)))
-        if operation.hidden or is_for_others:
+        # The site can show only one page at a URL, so nobody gets a hidden one that comes second.
+        if operation.hidden or is_for_others or (entry.hidden and url in self._urls):
             return
         fields = operation_fields(operation) | {"hidden": str(entry.hidden), "private": str(entry.restricted)}
         if title:

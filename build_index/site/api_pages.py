@@ -57,6 +57,9 @@ class UniqueUrls:
     def __init__(self) -> None:
         self._repeats: dict[str, int] = {}
 
+    def __contains__(self, url: str) -> bool:
+        return url in self._repeats
+
     def take(self, wanted: str) -> str:
         url = wanted
         while url in self._repeats:

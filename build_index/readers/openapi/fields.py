@@ -15,7 +15,8 @@ from frontdesk.wording import counted
 
 MAX_TOP_FIELDS = 500
 MAX_LEVELS = 8
-MAX_VALUES = 100  # of an enum
+MAX_VALUES = 300  # of an enum in a request, which is enough for a list of countries
+MAX_RESPONSE_VALUES = 30
 MAX_NAMES = 200  # of fields that one list names without describing them
 MAX_TYPES = 8  # in a choice that is written on one line
 
@@ -57,6 +58,7 @@ class FieldList:
         self._prose = prose
         self._is_request = is_request
         self._room = room
+        self._max_values = MAX_VALUES if is_request else MAX_RESPONSE_VALUES
         self._room_for_names = MAX_NAMES
         self._listed_at: dict[tuple[int, ...], str] = {}
 
@@ -66,9 +68,9 @@ class FieldList:
         if children and self._listed_at.get(identity) == "":
             return [Paragraph([Text("Same fields as above.")])]
         self._listed_at[identity] = ""
-        values = self._allowed_values(shape)
+        values = self._value_list(shape)
         if values:
-            return [Paragraph([Text("One of "), *_codes(values[:MAX_VALUES])])]
+            return [Paragraph([Text("Allowed: "), *values, Text(".")])]
         return self.of_fields(children)
 
     def summary(self, shape: Shape) -> list[Node]:
@@ -123,8 +125,8 @@ class FieldList:
     def _variant_type(self, shape: Shape) -> str:
         *wrappers, inner = self._shapes.wrapped(shape)
         if wrappers and "array" in shape.types:
-            return f"array of {' or '.join(inner.types) or 'any'}"
-        return " or ".join(shape.types) or ("object" if shape.variants else "any")
+            return f"array of {_bare_type(inner)}"
+        return _bare_type(shape)
 
     def _identity(self, shape: Shape) -> tuple[int, ...]:
         inner = self._shapes.wrapped(shape)[-1]
@@ -155,6 +157,7 @@ class FieldList:
         children = []
         for name, shape in self._shapes.properties(inner, is_request=self._is_request).items():
             children.append(Field(name, shape, required=self._is_request and name in inner.required))
+        children.sort(key=lambda child: not child.required)
         variants = self._shapes.variants(inner)
         if any(map(self._needs_own_line, variants)):
             for number, shape in enumerate(variants, 1):
@@ -190,7 +193,7 @@ class FieldList:
 
     def _facts(self, each: Field) -> list[list[Node]]:
         keywords = each.shape.keywords
-        words = [self.type_of(each.shape)]
+        words = [self.type_of(each.shape).removeprefix(f"{each.name} ")]
         if each.required:
             words.append("required")
         if is_true(keywords.get("deprecated")):
@@ -202,12 +205,19 @@ class FieldList:
             facts.append([Text("default "), Code(_literal(keywords["default"]))])
         if each.is_variant and each.shape.required and not each.shape.properties:
             facts.append([Text("requires "), *_codes(sorted(each.shape.required)[:MAX_VALUES])])
-        values = self._allowed_values(each.shape)
+        values = self._value_list(each.shape)
         if values:
-            facts.append([Text("one of " if len(values) > 1 else "value "), *_codes(values[:MAX_VALUES])])
-        if len(values) > MAX_VALUES:
-            facts.append([Omission(counted(len(values) - MAX_VALUES, "more value"))])
+            facts.append(values)
         return facts
+
+    def _value_list(self, shape: Shape) -> list[Node]:
+        values = self._allowed_values(shape)
+        if not values:
+            return []
+        words = [Text("one of " if len(values) > 1 else "only "), *_codes(values[: self._max_values])]
+        if len(values) > self._max_values:
+            words += [Text(" "), Omission(counted(len(values) - self._max_values, "more value"))]
+        return words
 
     def _allowed_values(self, shape: Shape) -> list[str]:
         inner = self._shapes.wrapped(shape)[-1]
@@ -216,6 +226,10 @@ class FieldList:
         if not values and all(choices):
             values = [value for choice in choices for value in choice]
         return list(dict.fromkeys(_literal(value) for value in values if _is_simple(value)))
+
+
+def _bare_type(shape: Shape) -> str:
+    return " or ".join(shape.types) or ("several forms" if shape.variants else "any")
 
 
 def _limits(shape: Shape) -> list[str]:

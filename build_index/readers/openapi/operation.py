@@ -28,7 +28,7 @@ from frontdesk.wording import counted
 
 # How many fields each part describes. A caller must get a request right, but can look at a real response.
 REQUEST_FIELDS = 300
-RESPONSE_FIELDS = 100
+RESPONSE_FIELDS = 60
 ERROR_FIELDS = 12
 MAX_RESPONSES = 50
 MAX_EXAMPLE_LENGTH = 1_500
@@ -132,7 +132,8 @@ class OperationReader:
             shape = self._shapes.of(each.schema)
             lead = joined([[Code(media_type)] for media_type in media_types], Text(" or "))
             lead.append(Text(f" ({fields.type_of(shape)}{note})"))
-            blocks += self._prose.item(lead, as_text(shape.keywords.get("description")))
+            description = as_text(shape.keywords.get("description"))
+            blocks += self._prose.item(lead, "" if description == self._operation.description else description)
             blocks += fields.of_schema(shape)
         return blocks
 
