@@ -44,7 +44,10 @@ class MintlifyApi:
         self._root = root
         self._entries = entries
         self._default_setting = default_setting
-        self._pages_by_spec: dict[tuple[_Spec, Mount], dict[Operation, str]] = {}
+        settings = [default_setting, *(entry.setting for entry in entries)]
+        items = [item for setting in settings for item in as_list(setting)]
+        self._overlaid = {self._path(text_at(item, "source")) for item in items if dig(item, "overlays")}
+        self._urls_by_spec: dict[tuple[_Spec, Mount], dict[Operation, str]] = {}
         self._by_endpoint: dict[Api, dict[str, Operation]] = {}
 
     def pages(self, files: ApiOpener) -> Iterator[Candidate]:
@@ -89,10 +92,10 @@ class MintlifyApi:
         return [(spec, operation) for spec in specs for operation in (*spec.api.operations, *spec.api.webhooks)]
 
     def _find(self, endpoint: str, settings: list[Any], files: ApiOpener, page: str) -> tuple[_Spec, Operation] | None:
-        """An endpoint that names no file is looked for in the files that the settings name, and then in all."""
+        """`page` is the name of the file that names the endpoint, or empty if the navigation does."""
         file, method, path = next(_ENDPOINT.finditer(endpoint.strip())).groups()
         label = f"{method.upper()} {path}"
-        for spec in self._candidates(file, settings, files):
+        for spec in self._candidates(file, settings, files, in_any_file=bool(page) or not any(settings)):
             operation = self._index(spec.api).get(label)
             if operation:
                 return spec, operation
@@ -101,7 +104,7 @@ class MintlifyApi:
         files.diagnostics.lose(api_losses.MISSING_OPERATION, page or label)
         return None
 
-    def _candidates(self, file: str | None, settings: list[Any], files: ApiOpener) -> Iterator[_Spec]:
+    def _candidates(self, file: str | None, settings: list[Any], files: ApiOpener, *, in_any_file: bool) -> Iterator[_Spec]:
         if file:
             # The file may also be named without its folder and extension.
             paths = [path for path in files.found if Path(path).stem == file] or [file]
@@ -113,21 +116,24 @@ class MintlifyApi:
             return
         for setting in {id(setting): setting for setting in settings}.values():
             yield from self._specs(setting, files)
-        for path in files.found:
+        for path in files.found if in_any_file else ():
             yield from self._specs(path.removeprefix(self._root.as_posix()), files)
 
     def _specs(self, setting: Any, files: ApiOpener) -> Iterator[_Spec]:
         for item in as_list(setting):
             source = item if isinstance(item, str) else text_at(item, "source")
-            path = os.path.normpath(self._root / source.lstrip("/"))
+            path = self._path(source)
             if "://" in source:
                 files.diagnostics.losses[api_losses.MISSING_DESCRIPTION, source] = 1
-            elif dig(item, "overlays") or path in files.overlaid:
+            elif path in self._overlaid or path in files.overlaid:
                 files.diagnostics.losses[api_losses.OVERLAID_DESCRIPTION, source] = 1
             else:
                 api = files.open(path)
                 if api:
                     yield _Spec(api, text_at(item, "directory").strip("/") or DEFAULT_DIRECTORY)
+
+    def _path(self, source: str) -> str:
+        return os.path.normpath(self._root / source.lstrip("/"))
 
     def _index(self, api: Api) -> dict[str, Operation]:
         if api not in self._by_endpoint:
@@ -137,11 +143,11 @@ class MintlifyApi:
 
     def _urls(self, spec: _Spec, mount: Mount) -> dict[Operation, str]:
         """Mintlify numbers repeated URLs over the whole description, whichever operations the navigation lists."""
-        if (spec, mount) not in self._pages_by_spec:
+        if (spec, mount) not in self._urls_by_spec:
             urls = UniqueUrls()
             operations = (*spec.api.operations, *spec.api.webhooks)
-            self._pages_by_spec[spec, mount] = {each: urls.take(_url(each, spec.directory)) for each in operations}
-        return self._pages_by_spec[spec, mount]
+            self._urls_by_spec[spec, mount] = {each: urls.take(_url(each, spec.directory)) for each in operations}
+        return self._urls_by_spec[spec, mount]
 
 
 def _url(operation: Operation, directory: str) -> str:

@@ -9,6 +9,8 @@ from build_index.diagnostics import SourceError
 from build_index.openapi.parsing import SpecFile
 from build_index.openapi.references import Resolver
 
+MAX_TITLE = 200
+
 Schema = Any  # A JSON schema as it was written, `$ref`s and all. It is `{}` where none is given.
 
 
@@ -99,6 +101,13 @@ class Operation:
     @property
     def label(self) -> str:
         return f"{self.method} {self.path}"
+
+    @property
+    def title(self) -> str:
+        """Its summary, unless that is missing or is a whole paragraph."""
+        if 0 < len(self.summary) <= MAX_TITLE and "\n" not in self.summary:
+            return self.summary
+        return self.path if self.is_webhook else self.label
 
 
 class Tag(NamedTuple):

@@ -13,16 +13,11 @@ from build_index.site.sources import ApiPage, Candidate, Mount, SourceFile
 
 WEBHOOKS = "Webhooks"
 MAX_SLUG = 100
+LESSER_BOOST = "0.85"  # Of pages that match a question equally well, an operation that can be called comes first.
 
 
 def shown_operations(api: Api) -> list[Operation]:
     return [operation for operation in (*api.operations, *api.webhooks) if not operation.hidden]
-
-
-def title_of(operation: Operation) -> str:
-    if operation.is_webhook:
-        return operation.summary or operation.path
-    return operation.summary or operation.label
 
 
 def group_of(api: Api, operation: Operation) -> str:
@@ -35,9 +30,11 @@ def group_of(api: Api, operation: Operation) -> str:
 
 def operation_fields(operation: Operation) -> Data:
     """Return the front matter that an operation implies."""
-    fields: Data = {"title": title_of(operation), "search": {"keywords": [operation.id]}}
+    fields: Data = {"title": operation.title, "search": {"keywords": [operation.id]}}
     if operation.deprecated:
         fields["deprecated"] = "true"
+    if operation.deprecated or operation.is_webhook:
+        fields["boost"] = LESSER_BOOST
     return fields
 
 
@@ -90,7 +87,7 @@ def standalone_pages(api: Api, mount: Mount, top: str) -> list[Candidate]:
         url = urls.take(f"{top}/{_slug(tag)}")
         members = _operation_files(api, operations, mount, url, (*groups, label), urls)
         index = ApiPage(api, url=url, groups=(*groups, label), tag=tag, links=_links(members))
-        files += [generated_file(index, mount, {"title": label}), *members]
+        files += [generated_file(index, mount, {"title": label, "boost": LESSER_BOOST}), *members]
         links.append((label, url, ""))
     if not files:
         return []
@@ -103,14 +100,18 @@ def _operation_files(
 ) -> list[Candidate]:
     files = []
     for operation in operations:
-        page = ApiPage(api, operation, urls.take(f"{parent}/{_slug(title_of(operation))}"), groups)
+        page = ApiPage(api, operation, urls.take(f"{parent}/{_slug(operation.title)}"), groups)
         files.append(generated_file(page, mount, operation_fields(operation)))
     return files
 
 
 def _links(files: Iterable[Candidate]) -> list[tuple[str, str, str]]:
     pages = [file.api for file in files if file.api]
-    return [(title_of(page.operation), page.url, page.operation.label) for page in pages if page.operation]
+    return [(page.operation.title, page.url, _endpoint(page.operation)) for page in pages if page.operation]
+
+
+def _endpoint(operation: Operation) -> str:
+    return operation.path if operation.is_webhook else operation.label
 
 
 def _slug(text: str) -> str:

@@ -31,7 +31,7 @@ class Examples:
 
     def given(self, shape: Shape, examples: tuple[Any, ...] = ()) -> Any:
         """Return the first example that the description gives and that is short enough, or None."""
-        resolved = [self._shapes.resolve(example) or {} for example in examples[:3]]
+        resolved = [self._shapes.resolve(example) for example in examples[:3]]
         values = [example.get("value") for example in resolved if not is_hidden(example)]
         values += [shape.keywords.get("example"), *as_items(shape.keywords.get("examples"))[:1]]
         for value in values:
@@ -101,7 +101,7 @@ class Examples:
         properties = self._shapes.properties(shape, is_request=True)
         required = shape.required
         if variants:
-            properties |= self._shapes.properties(variants[0], is_request=True)
+            properties = {**properties, **self._shapes.properties(variants[0], is_request=True)}
             required = required | variants[0].required
         names = [name for name in properties if name in required] or list(properties)[:MAX_OPTIONAL]
         return {name: self._made_up(properties[name], level + 1) for name in names if self._room > 0}

@@ -2,6 +2,7 @@
 
 import json
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,7 +61,7 @@ class FieldList:
         self._room = room
         self._max_values = MAX_VALUES if is_request else MAX_RESPONSE_VALUES
         self._room_for_names = MAX_NAMES
-        self._listed_at: dict[tuple[int, ...], str] = {}
+        self._listed_at: dict[int, str] = {}
 
     def of_schema(self, shape: Shape) -> list[Node]:
         children = self._children(Field("", shape))
@@ -109,11 +110,13 @@ class FieldList:
         return text
 
     def _own_type(self, shape: Shape) -> str:
-        if shape.broken:
+        errors = [each.error for each in [shape, *self._shapes.variants(shape)[:MAX_TOP_FIELDS]] if each.error]
+        self._shapes.errors += errors
+        if shape.error:
             return "unknown"
         types = shape.types
         if not types and shape.variants:
-            types = list(dict.fromkeys(map(self._variant_type, self._shapes.variants(shape))))
+            types = list(dict.fromkeys(map(self._variant_type, self._shapes.variants(shape)[:MAX_TOP_FIELDS])))
         if shape.name and shape.properties:
             return f"{shorten(shape.name, 80)} object"
         text = " or ".join(types[:MAX_TYPES]) or "any"
@@ -128,41 +131,46 @@ class FieldList:
             return f"array of {_bare_type(inner)}"
         return _bare_type(shape)
 
-    def _identity(self, shape: Shape) -> tuple[int, ...]:
-        inner = self._shapes.wrapped(shape)[-1]
-        return *map(id, inner.properties.values()), *map(id, inner.variants), hash(frozenset(inner.required))
+    def _identity(self, shape: Shape) -> int:
+        return self._shapes.wrapped(shape)[-1].identity
 
     def _expand(self, parent: Field) -> None:
-        children = self._children(parent)
-        if not children:
+        properties, variants = self._members(parent.shape)
+        count = len(properties) + len(variants)
+        if not count:
             return
         identity = self._identity(parent.shape)
         if identity in self._listed_at:
             place = self._listed_at[identity]
             parent.remark = [Text("Same fields as "), Code(place) if place else Text("the top level"), Text(".")]
-        elif len(children) <= self._room and parent.level < MAX_LEVELS:
-            self._room -= len(children)
+        elif count <= self._room and parent.level < MAX_LEVELS:
+            self._room -= count
             self._listed_at[identity] = parent.path or parent.name
-            parent.children = children
-        elif len(children) <= self._room_for_names:
-            self._room_for_names -= len(children)
+            parent.children = self._children(parent)
+        elif count <= self._room_for_names:
+            self._room_for_names -= count
             self._listed_at[identity] = parent.path or parent.name
-            lead = "Forms: " if children[0].is_variant else "Fields: "
-            parent.remark = [Text(lead), *_codes([child.name for child in children]), Text(".")]
+            names = [child.name for child in self._children(parent)]
+            parent.remark = [Text("Fields: " if properties else "Options: "), *_codes(names), Text(".")]
         else:
-            parent.remark = [Omission(counted(len(children), "form" if children[0].is_variant else "field"))]
+            parent.remark = [Omission(counted(count, "field" if properties else "option"))]
+
+    def _members(self, shape: Shape) -> tuple[Mapping[str, Shape], list[Shape]]:
+        """Return the properties to list under a field, and its variants unless its type says all of them."""
+        inner = self._shapes.wrapped(shape)[-1]
+        variants = self._shapes.variants(inner)
+        if not any(map(self._needs_own_line, variants[:MAX_TOP_FIELDS])):
+            variants = []
+        return self._shapes.properties(inner, is_request=self._is_request), variants
 
     def _children(self, parent: Field) -> list[Field]:
-        inner = self._shapes.wrapped(parent.shape)[-1]
-        children = []
-        for name, shape in self._shapes.properties(inner, is_request=self._is_request).items():
-            children.append(Field(name, shape, required=self._is_request and name in inner.required))
+        properties, variants = self._members(parent.shape)
+        required = self._shapes.wrapped(parent.shape)[-1].required if self._is_request else set()
+        children = [Field(name, shape, required=name in required) for name, shape in properties.items()]
         children.sort(key=lambda child: not child.required)
-        variants = self._shapes.variants(inner)
-        if any(map(self._needs_own_line, variants)):
-            for number, shape in enumerate(variants, 1):
-                name = shape.name or as_text(shape.keywords.get("title")) or f"form {number}"
-                children.append(Field(name, shape, is_variant=True))
+        for number, shape in enumerate(variants, 1):
+            name = shape.name or as_text(shape.keywords.get("title")) or str(number)
+            children.append(Field(name, shape, is_variant=True))
         for child in children:
             child.level = parent.level + 1
             child.path = shorten(f"{parent.path or parent.name}.{child.name}".lstrip("."), 200)

@@ -52,12 +52,16 @@ class OperationReader:
 
     def introduction(self) -> list[Node]:
         operation = self._operation
-        line: list[Node] = [Code(operation.label)]
+        # As a heading, the endpoint is found first by a search for exactly that.
+        blocks: list[Node] = [Heading([Code(operation.label)], 2)]
         if operation.is_webhook:
             line = [Text("Webhook "), Code(operation.path), Text(f", sent to your server as a {operation.method}.")]
+            blocks = [Paragraph(line)]
         if operation.deprecated or as_text(operation.fields.get("x-fern-availability")) == "deprecated":
-            line += [Text(" "), *bold([Text("Deprecated.")])]
-        return [Paragraph(line), *self._prose.blocks(operation.description)]
+            blocks.append(Paragraph(bold([Text("Deprecated.")])))
+        if operation.summary != operation.title:
+            blocks += self._prose.blocks(operation.summary)
+        return blocks + self._prose.blocks(operation.description)
 
     def reference(self) -> list[Node]:
         return [*self._facts(), *self._parameter_lists(), *self._body(), *self._example(), *self._responses()]
@@ -187,7 +191,7 @@ class OperationReader:
     def _headers(self, response: Response, fields: FieldList) -> list[Node]:
         headers = []
         for name, value in response.headers.items():
-            header = self._shapes.resolve(value) or {}
+            header = self._shapes.resolve(value)
             shape = self._shapes.of(header.get("schema", header))
             if not is_hidden(header) and not shape.hidden:
                 headers.append(Field(name, shape, description=as_text(header.get("description")), notes=["header"]))

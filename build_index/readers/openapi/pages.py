@@ -1,6 +1,7 @@
 """The pages that an API description gives: one for each operation, and those that list them."""
 
 import re
+from functools import cache
 
 from build_index.document.inline import plain_text
 from build_index.document.nodes import Code, Element, Heading, Link, List, ListItem, Node, Paragraph, Text, Unsearched
@@ -17,16 +18,21 @@ from frontdesk.problems import shorten
 MAX_SUMMARY = 200
 
 
-def read_api_page(page: ApiPage, own_text: list[Node], context: PageContext) -> list[Node]:
-    """`own_text` is what the owner wrote for this page, outside the description."""
-    if page.operation is None:
-        return _index(page, Prose(page.api.file, page.api.file.name, context))
-    shapes = Shapes(page.api.references)
-    reader = OperationReader(page.operation, shapes, Prose(page.api.file, page.operation.label, context))
-    blocks = [*reader.introduction(), *own_text, *reader.reference()]
-    for error in shapes.errors:
-        report(BROKEN_REFERENCE, page.operation.label, error, context.diagnostics)
-    return blocks
+class ApiPageReader:
+    def __init__(self) -> None:
+        self._shapes_of = cache(Shapes)
+
+    def read(self, page: ApiPage, own_text: list[Node], context: PageContext) -> list[Node]:
+        """`own_text` is what the owner wrote for this page, outside the description."""
+        if page.operation is None:
+            return _index(page, Prose(page.api.file, page.api.file.name, context))
+        shapes = self._shapes_of(page.api)
+        shapes.errors.clear()
+        reader = OperationReader(page.operation, shapes, Prose(page.api.file, page.operation.label, context))
+        blocks = [*reader.introduction(), *own_text, *reader.reference()]
+        for error in dict.fromkeys(shapes.errors):
+            report(BROKEN_REFERENCE, page.operation.label, error, context.diagnostics)
+        return blocks
 
 
 def describe_api_page(page: ApiPage, context: PageContext) -> str:

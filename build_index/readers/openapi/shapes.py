@@ -1,15 +1,18 @@
 """What a schema comes to once its `$ref`s and `allOf`s are followed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 
 from build_index.data import Data
 from build_index.diagnostics import SourceError
-from build_index.openapi.model import Schema
-from build_index.openapi.references import Resolver, reference_name
+from build_index.openapi.model import Api, Schema
+from build_index.openapi.references import reference_name
 from build_index.openapi.values import as_items, as_mapping, as_texts, is_hidden, is_true
 
 MAX_WRAPPERS = 8  # arrays of arrays, and choices among choices
+MAX_MERGED_PARTS = 5_000_000  # Schemas that all refer to one large schema would take quadratic time and memory.
 
 _MERGED_APART = {"allOf", "oneOf", "anyOf", "properties", "required"}
 
@@ -25,9 +28,9 @@ class Shape:
     variants: list[Schema] = field(default_factory=list)  # of `oneOf` or `anyOf`
     nullable: bool = False
     hidden: bool = False
-    broken: bool = False  # whether a `$ref` in it leads nowhere
+    error: SourceError | None = None  # of a `$ref` in it that leads nowhere
 
-    @property
+    @cached_property
     def types(self) -> list[str]:
         named = [name for name in as_texts(self.keywords.get("type")) if name != "null"]
         if named:
@@ -38,13 +41,13 @@ class Shape:
             return ["array"]
         return []
 
-    @property
+    @cached_property
     def allowed_values(self) -> list[Any]:
         if "const" in self.keywords:
             return [self.keywords["const"]]
         return [value for value in as_items(self.keywords.get("enum")) if value is not None]
 
-    @property
+    @cached_property
     def element(self) -> Schema | None:
         """The schema of an array's items or of a map's values."""
         key = "items" if "array" in self.types else "additionalProperties"
@@ -53,40 +56,54 @@ class Shape:
             return schema
         return None
 
+    @cached_property
+    def identity(self) -> int:
+        """A number that is the same for shapes with the same fields, however they were referred to."""
+        return hash((*map(id, self.properties.values()), *map(id, self.variants), frozenset(self.required)))
+
 
 class Shapes:
-    def __init__(self, references: Resolver) -> None:
-        self.errors: list[SourceError] = []
-        self._references = references
-        self._known: dict[int, tuple[Schema, Shape]] = {}  # Keeping the schema keeps its id from being reused.
+    """The shapes of one description. Its operations share most schemas, so each is worked out once."""
+
+    def __init__(self, api: Api) -> None:
+        self.errors: list[SourceError] = []  # of the broken `$ref`s that the page being read has met
+        self._api = api
+        self._known: dict[object, tuple[Schema, Shape]] = {}  # Keeping the schema keeps its id from being reused.
+        self._merged_parts = 0
+        self.variants = cache(self._variants)
+        self.properties = cache(self._properties)
+        self.wrapped = cache(self._wrapped)
 
     def of(self, schema: Schema) -> Shape:
-        if id(schema) not in self._known:
-            self._known[id(schema)] = schema, self._merge(schema)
-        return self._known[id(schema)][1]
+        key: object = id(schema)
+        if reference_name(schema) and len(schema) == 1:
+            key = schema["$ref"].file.path, schema["$ref"]
+        if key not in self._known:
+            self._known[key] = schema, self._merge(schema)
+        return self._known[key][1]
 
-    def resolve(self, value: Any) -> Data | None:
-        """Return None for a broken `$ref`, and note its error."""
+    def resolve(self, value: Any) -> Data:
+        """Return nothing for a broken `$ref`, and note its error."""
         try:
-            return as_mapping(self._references.resolve(value))
+            return as_mapping(self._api.references.resolve(value))
         except SourceError as error:
             self.errors.append(error)
-            return None
+            return {}
 
-    def wrapped(self, shape: Shape) -> list[Shape]:
+    def is_hidden(self, shape: Shape) -> bool:
+        return any(each.hidden for each in self.wrapped(shape))
+
+    def _wrapped(self, shape: Shape) -> list[Shape]:
         """Return a shape, then its element, then that one's element, and so on."""
         chain = [shape]
         while len(chain) < MAX_WRAPPERS and chain[-1].element is not None:
             chain.append(self.of(chain[-1].element))
         return chain
 
-    def is_hidden(self, shape: Shape) -> bool:
-        return any(each.hidden for each in self.wrapped(shape))
-
-    def variants(self, shape: Shape) -> list[Shape]:
+    def _variants(self, shape: Shape) -> list[Shape]:
         return [variant for variant in map(self.of, shape.variants) if not self.is_hidden(variant)]
 
-    def properties(self, shape: Shape, *, is_request: bool) -> dict[str, Shape]:
+    def _properties(self, shape: Shape, *, is_request: bool) -> Mapping[str, Shape]:
         """Return the properties that are shown in a request or in a response."""
         unused_mark = "readOnly" if is_request else "writeOnly"
         shapes = {name: self.of(schema) for name, schema in shape.properties.items()}
@@ -99,27 +116,34 @@ class Shapes:
     def _merge(self, schema: Schema) -> Shape:
         shape = Shape()
         pending = [schema]
-        seen: set[int] = set()
-        parts: list[Data] = []
+        parts: dict[int, Data] = {}  # by the id of each as it was written, so that a cycle ends
         while pending:
             part = pending.pop()
-            if id(part) in seen:
+            if id(part) in parts:
                 continue
-            seen.add(id(part))
-            fields = self.resolve(part)
-            if fields is None:
-                shape.broken = True
-                continue
-            is_only_wrapped = not pending and len(seen) <= 2 and not any("properties" in each for each in parts)
-            if is_only_wrapped:
+            try:
+                fields = as_mapping(self._api.references.resolve(part))
+            except SourceError as error:
+                shape.error, fields = error, {}
+            # A schema that only wraps one reference, to describe it or to allow null, keeps that one's name.
+            if not pending and len(parts) < 2 and not any("properties" in outer for outer in parts.values()):
                 shape.name = shape.name or reference_name(part)
-            parts.append(fields)
+            parts[id(part)] = fields
+            self._count_parts(fields)
             pending += as_items(fields.get("allOf"))
             pending += self._take_variants(shape, fields)
         # A schema's own keywords override those of its parts, and its parts' properties come first.
-        for fields in reversed(parts):
+        for fields in reversed(parts.values()):
             _add(shape, fields)
         return shape
+
+    def _count_parts(self, fields: Data) -> None:
+        self._merged_parts += 1 + sum(
+            len(fields[key]) for key in _MERGED_APART if isinstance(fields.get(key), dict | list)
+        )
+        if self._merged_parts > MAX_MERGED_PARTS:
+            message = f"the schemas come to more than {MAX_MERGED_PARTS:,} parts. Split the description."
+            raise SourceError(self._api.file.name, 1, message)
 
     def _take_variants(self, shape: Shape, fields: Data) -> list[Schema]:
         """A choice of one schema or null is only that schema, so it is returned to be merged."""
@@ -139,6 +163,6 @@ def _add(shape: Shape, fields: Data) -> None:
     shape.nullable |= is_true(fields.get("nullable", fields.get("x-nullable")))
     shape.nullable |= "null" in as_texts(fields.get("type"))
     for name, schema in as_mapping(fields.get("properties")).items():
-        if name in shape.properties:
+        if shape.properties.get(name, schema) is not schema:
             schema = {"allOf": [shape.properties[name], schema]}
         shape.properties[name] = schema
