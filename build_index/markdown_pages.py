@@ -21,7 +21,7 @@ from build_index.readers.markdown.myst import label_anchor, labels_in
 from build_index.readers.markdown.reader import read_markdown
 from build_index.readers.markdown.source_text import SourceText
 from build_index.readers.notebook import read_notebook
-from build_index.readers.openapi.pages import ApiPageReader, describe_api_page
+from build_index.readers.openapi.pages import describe_api_page, read_api_page
 from build_index.release import CompiledPage
 from build_index.site.metadata import describe_page
 from build_index.site.model import Site
@@ -42,7 +42,6 @@ class MarkdownCompiler:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._settings = site.settings.markdown
-        self._api_reader = ApiPageReader()
         self._labels = _labels_by_locale(site)
 
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
@@ -68,7 +67,7 @@ class MarkdownCompiler:
 
         blocks = self._read(source, context)
         if source.api:
-            blocks = self._api_reader.read(source.api, blocks, context)
+            blocks = read_api_page(source.api, blocks, context)
         blocks = self._run_passes(blocks, links, diagnostics)
         headings = name_headings(blocks, self._settings)
 

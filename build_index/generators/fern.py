@@ -234,11 +234,14 @@ def _sidebar(nodes: Sequence[_Node], sources: list[SourceFile], locale: str) -> 
         return [entry for node in shown if node.place.version in {"", version} for entry in node_entries(node)]
 
     def node_entries(node: _Node) -> list[Entry]:
-        if node.item and "endpoint" in node.item:
-            return generated.get(id(node), [])
+        own = generated.get(id(node), [])
+        # A bare name in a layout turns out to be an endpoint if its own URL is that of a page.
+        is_endpoint = any(entry.source and entry.source.url == node.place.url for entry in own)
+        if is_endpoint or (node.item and "endpoint" in node.item):
+            return own
         children = None
         if node.children is not None:
-            children = entries(node.children) + generated.get(id(node), [])
+            children = entries(node.children) + own
         source = pages.get(node.path)
         return [Entry(node.label, source, children, collapsed=node.collapsed, is_tab=node.is_tab, target=node.path)]
 

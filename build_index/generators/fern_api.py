@@ -168,10 +168,11 @@ class _Layout:
         # The site can show only one page at a URL, so nobody gets a hidden one that comes second.
         if operation.hidden or is_for_others or (entry.hidden and url in self._urls):
             return
-        fields = operation_fields(operation) | {"hidden": str(entry.hidden), "private": str(entry.restricted)}
+        api = self._apis[operation]
+        fields = operation_fields(api, operation) | {"hidden": str(entry.hidden), "private": str(entry.restricted)}
         if title:
             fields["title"] = title
-        page = ApiPage(self._apis[operation], operation, self._urls.take(url), groups, (entry.id,))
+        page = ApiPage(api, operation, self._urls.take(url), groups, (entry.id,))
         yield generated_file(page, self._reference.mount, fields)
 
 

@@ -66,7 +66,7 @@ class MintlifyApi:
                     listed.add(key)
         for key, page in pages.items():
             operation, _, mount = key
-            fields = operation_fields(operation) | _metadata(page.api, operation)
+            fields = operation_fields(page.api, operation) | _metadata(page.api, operation)
             if key not in listed:
                 fields["hidden"] = "true"
             yield generated_file(page, mount, fields, as_text(_extension(operation.fields).get("content")))
@@ -104,7 +104,9 @@ class MintlifyApi:
         files.diagnostics.lose(api_losses.MISSING_OPERATION, page or label)
         return None
 
-    def _candidates(self, file: str | None, settings: list[Any], files: ApiOpener, *, in_any_file: bool) -> Iterator[_Spec]:
+    def _candidates(
+        self, file: str | None, settings: list[Any], files: ApiOpener, *, in_any_file: bool
+    ) -> Iterator[_Spec]:
         if file:
             # The file may also be named without its folder and extension.
             paths = [path for path in files.found if Path(path).stem == file] or [file]

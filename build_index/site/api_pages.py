@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from build_index.data import Data
 from build_index.front_matter import FrontMatter
@@ -13,7 +14,8 @@ from build_index.site.sources import ApiPage, Candidate, Mount, SourceFile
 
 WEBHOOKS = "Webhooks"
 MAX_SLUG = 100
-LESSER_BOOST = "0.85"  # Of pages that match a question equally well, an operation that can be called comes first.
+LESSER_BOOST = 0.8  # in search, for webhooks, deprecated operations and the lists of a tag
+DEPTH_PENALTY = 0.06  # for each further fixed segment of a path
 
 
 def shown_operations(api: Api) -> list[Operation]:
@@ -28,14 +30,31 @@ def group_of(api: Api, operation: Operation) -> str:
     return WEBHOOKS if operation.is_webhook else ""
 
 
-def operation_fields(operation: Operation) -> Data:
+def operation_fields(api: Api, operation: Operation) -> Data:
     """Return the front matter that an operation implies."""
     fields: Data = {"title": operation.title, "search": {"keywords": [operation.id]}}
     if operation.deprecated:
         fields["deprecated"] = "true"
+    return fields | {"boost": f"{_boost(api, operation):.3f}"}
+
+
+def _boost(api: Api, operation: Operation) -> float:
+    """A question most often means the general operation, and not a special case whose title has more of its words."""
     if operation.deprecated or operation.is_webhook:
-        fields["boost"] = LESSER_BOOST
-    return fields
+        return LESSER_BOOST
+    extra_depth = max(0, _depth(operation) - _shallow_depth(api))
+    return max(LESSER_BOOST, 1 - DEPTH_PENALTY * extra_depth)
+
+
+def _depth(operation: Operation) -> int:
+    return sum(not part.startswith("{") for part in operation.path.split("/") if part)
+
+
+@lru_cache(maxsize=4)
+def _shallow_depth(api: Api) -> int:
+    """Return the depth that a tenth of the paths are within, since all may start with a prefix such as /api/v1."""
+    depths = sorted(map(_depth, api.operations))
+    return depths[len(depths) // 10]
 
 
 def generated_file(page: ApiPage, mount: Mount, fields: Data, body: str = "") -> Candidate:
@@ -87,7 +106,7 @@ def standalone_pages(api: Api, mount: Mount, top: str) -> list[Candidate]:
         url = urls.take(f"{top}/{_slug(tag)}")
         members = _operation_files(api, operations, mount, url, (*groups, label), urls)
         index = ApiPage(api, url=url, groups=(*groups, label), tag=tag, links=_links(members))
-        files += [generated_file(index, mount, {"title": label, "boost": LESSER_BOOST}), *members]
+        files += [generated_file(index, mount, {"title": label, "boost": str(LESSER_BOOST)}), *members]
         links.append((label, url, ""))
     if not files:
         return []
@@ -101,7 +120,7 @@ def _operation_files(
     files = []
     for operation in operations:
         page = ApiPage(api, operation, urls.take(f"{parent}/{_slug(operation.title)}"), groups)
-        files.append(generated_file(page, mount, operation_fields(operation)))
+        files.append(generated_file(page, mount, operation_fields(api, operation)))
     return files
 
 
@@ -148,6 +167,6 @@ def _entries(pages: list[tuple[tuple[str, ...], SourceFile]]) -> Iterator[Entry]
 
 def with_operation(file: Candidate, api: Api, operation: Operation) -> Candidate:
     """Return a written page that shows an operation below its own text."""
-    fields = operation_fields(operation) | file.front_matter.fields
+    fields = operation_fields(api, operation) | file.front_matter.fields
     content = replace(file.front_matter, fields=fields), file.body
     return replace(file, read=lambda _: content, api=ApiPage(api, operation))

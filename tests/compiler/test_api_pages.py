@@ -165,7 +165,7 @@ def test_a_file_alone_is_exported(tmp_path):
 
 def test_a_plain_folder_publishes_only_the_descriptions_that_could_be_pages(build):
     private = PARCELS.replace("Book a parcel", "Wombat")
-    files = {name: private for name in ("_old/api.json", ".hidden.json", "staff/api.json", "api.draft.json")}
+    files = dict.fromkeys(("_old/api.json", ".hidden.json", "staff/api.json", "api.draft.json"), private)
     files |= {"openapi.json": PARCELS, "openapi.yaml": yaml.dump(json.loads(PARCELS)), "broken.json": "{"}
     files |= {"package.json": '{"dependencies": {"swagger": "2.0.1"}}'}
     site = build(files | {"frontdesk.toml": 'content.exclude = ["staff/", "parcels"]'})
@@ -350,7 +350,7 @@ def test_fern_audiences_overrides_and_viewers_hold_operations_back(build):
     }
     layout = "[{endpoint: POST /quokka2, viewers: [staff]}]"
     files = {
-        "docs.yml": f"instances: [{{url: a.example}}]\nnavigation: [{{api: API, audiences: [public], layout: {layout}}}]",
+        "docs.yml": f"instances: [a.example]\nnavigation: [{{api: API, audiences: [public], layout: {layout}}}]",
         "generators.yml": "api: {specs: [{openapi: api.json, overrides: more.yml}]}",
         "more.yml": "paths: {/quokka2: {put: {x-fern-ignore: true}}}",
     }

@@ -1,7 +1,7 @@
 """The pages that an API description gives: one for each operation, and those that list them."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from build_index.document.inline import plain_text
 from build_index.document.nodes import Code, Element, Heading, Link, List, ListItem, Node, Paragraph, Text, Unsearched
@@ -17,22 +17,20 @@ from frontdesk.problems import shorten
 
 MAX_SUMMARY = 200
 
+_shapes_of = lru_cache(maxsize=4)(Shapes)  # The pages of one description are read in a row.
 
-class ApiPageReader:
-    def __init__(self) -> None:
-        self._shapes_of = cache(Shapes)
 
-    def read(self, page: ApiPage, own_text: list[Node], context: PageContext) -> list[Node]:
-        """`own_text` is what the owner wrote for this page, outside the description."""
-        if page.operation is None:
-            return _index(page, Prose(page.api.file, page.api.file.name, context))
-        shapes = self._shapes_of(page.api)
-        shapes.errors.clear()
-        reader = OperationReader(page.operation, shapes, Prose(page.api.file, page.operation.label, context))
-        blocks = [*reader.introduction(), *own_text, *reader.reference()]
-        for error in dict.fromkeys(shapes.errors):
-            report(BROKEN_REFERENCE, page.operation.label, error, context.diagnostics)
-        return blocks
+def read_api_page(page: ApiPage, own_text: list[Node], context: PageContext) -> list[Node]:
+    """`own_text` is what the owner wrote for this page, outside the description."""
+    if page.operation is None:
+        return _index(page, Prose(page.api.file, page.api.file.name, context))
+    shapes = _shapes_of(page.api)
+    shapes.errors.clear()
+    reader = OperationReader(page.operation, shapes, Prose(page.api.file, page.operation.label, context))
+    blocks = [*reader.introduction(), *own_text, *reader.reference()]
+    for error in dict.fromkeys(shapes.errors):
+        report(BROKEN_REFERENCE, page.operation.label, error, context.diagnostics)
+    return blocks
 
 
 def describe_api_page(page: ApiPage, context: PageContext) -> str:
