@@ -29,6 +29,7 @@ from frontdesk.problems import shorten
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 MAX_OPERATIONS = 20_000
 MAX_PARTS = 1_000_000  # Parameters, responses and the like, counted once for each operation that shares them.
+CHARACTERS_PER_PART = 50  # A long description counts as many parts.
 
 _DEFAULT_STYLES = {"path": "simple", "query": "form", "header": "simple", "cookie": "form"}
 _PATH_FIELDS = {"summary", "description", "servers", "parameters"}
@@ -140,7 +141,7 @@ class _Loader:
             method=method.upper(),
             path=path,
             is_webhook=is_webhook,
-            summary=as_text(fields.get("summary") or item.get("summary")),
+            summary=self._prose(fields.get("summary") or item.get("summary")),
             description=self._description(fields) or self._description(item),
             tags=as_texts(fields.get("tags")),
             deprecated=is_true(fields.get("deprecated")),
@@ -262,7 +263,12 @@ class _Loader:
 
     def _description(self, fields: Data) -> str:
         """Redocly lets a description be a `$ref` to text."""
-        return as_text(self._references.resolve(fields.get("description")))
+        return self._prose(self._references.resolve(fields.get("description")))
+
+    def _prose(self, value: Any) -> str:
+        text = as_text(value)
+        self._count_parts(len(text) // CHARACTERS_PER_PART)
+        return text
 
     def _object(self, value: Any, what: str) -> Data:
         self._count_parts(1)
@@ -285,7 +291,7 @@ class _Loader:
     def _count_parts(self, count: int) -> None:
         self._part_count += count
         if self._part_count > MAX_PARTS:
-            raise _TooLarge(f"the operations have more than {MAX_PARTS:,} parts in all. Split the description")
+            raise _TooLarge("with what they share written out, the operations are too large. Split the description")
 
 
 def _style(fields: Data, default: str) -> tuple[str, bool]:

@@ -17,6 +17,7 @@ from build_index.yaml_builder import TypedYamlBuilder
 
 MAX_DEPTH = 100
 MAX_REPEATED_VALUES = 1_000_000  # How many values YAML's aliases may add to those that a file spells out.
+MAX_REPEATED_CHARACTERS = 50_000_000
 
 AUDIENCES_KEY = "x-fern-audiences"
 
@@ -56,9 +57,9 @@ def parse_file(file: SpecFile) -> Any:
     is_yaml = file.name.lower().endswith((".yaml", ".yml")) or not text.lstrip().startswith(("{", "["))
     if is_yaml and not file.name.lower().endswith(".json"):
         builder = _Builder(max_depth=MAX_DEPTH, max_values=len(text) + MAX_REPEATED_VALUES, unique_keys=True)
-        return _cleaned(build_yaml(builder, text, file.name), file, 0)
+        return _Cleaner(file).copy(build_yaml(builder, text, file.name))
     try:
-        return _cleaned(json.loads(text, object_pairs_hook=_without_repeated_keys), file, 0)
+        return _Cleaner(file).copy(json.loads(text, object_pairs_hook=_without_repeated_keys))
     except RecursionError as error:
         raise _too_deep(file) from error
     except ValueError as error:
@@ -85,35 +86,42 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _cleaned(value: Any, file: SpecFile, depth: int) -> Any:
-    """Return a copy that holds only what UTF-8 JSON can, in which each `$ref` is a Reference."""
-    if isinstance(value, str):
-        return _cleaned_text(value)
-    if depth > MAX_DEPTH:
-        raise _too_deep(file)
-    if isinstance(value, dict):
-        mapping = {_cleaned_text(key): _cleaned(item, file, depth + 1) for key, item in value.items()}
+class _Cleaner:
+    """Copies a value so that it holds only what UTF-8 JSON can, and each `$ref` is a Reference."""
+
+    def __init__(self, file: SpecFile) -> None:
+        self._file = file
+        self._room = len(file.text) + MAX_REPEATED_CHARACTERS
+
+    def copy(self, value: Any, depth: int = 0) -> Any:
+        if isinstance(value, str):
+            return self._text(value)
+        if depth > MAX_DEPTH:
+            raise _too_deep(self._file)
+        if isinstance(value, dict):
+            return self._marked({self._text(key): self.copy(item, depth + 1) for key, item in value.items()})
+        if isinstance(value, list):
+            return [self.copy(item, depth + 1) for item in value]
+        if isinstance(value, float) and not math.isfinite(value):
+            return str(value)
+        return value
+
+    def _marked(self, mapping: dict[str, Any]) -> dict[str, Any]:
         if isinstance(mapping.get("$ref"), str):
             mapping["$ref"] = Reference(mapping["$ref"])
-            mapping["$ref"].file = file
-        if (
-            file.audiences
-            and mapping.get(AUDIENCES_KEY)
-            and file.audiences.isdisjoint(as_texts(mapping[AUDIENCES_KEY]))
-        ):
+            mapping["$ref"].file = self._file
+        audiences = self._file.audiences
+        if audiences and mapping.get(AUDIENCES_KEY) and audiences.isdisjoint(as_texts(mapping[AUDIENCES_KEY])):
             mapping["x-internal"] = True
         return mapping
-    if isinstance(value, list):
-        return [_cleaned(item, file, depth + 1) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    return value
 
-
-def _cleaned_text(text: str) -> str:
-    if text.isascii() and "\0" not in text:
-        return text
-    return printable(text)
+    def _text(self, text: str) -> str:
+        self._room -= len(text)
+        if self._room < 0:
+            raise SourceError(self._file.name, 1, f"aliases repeat more than {MAX_REPEATED_CHARACTERS:,} characters.")
+        if text.isascii() and "\0" not in text:
+            return text
+        return printable(text)
 
 
 def _too_deep(file: SpecFile) -> SourceError:

@@ -32,7 +32,7 @@ def group_of(api: Api, operation: Operation) -> str:
 
 def operation_fields(api: Api, operation: Operation) -> Data:
     """Return the front matter that an operation implies."""
-    fields: Data = {"title": operation.title, "search": {"keywords": [operation.id]}}
+    fields: Data = {"title": operation.title, "search": {"keywords": [operation.id, operation.label]}}
     if operation.deprecated:
         fields["deprecated"] = "true"
     return fields | {"boost": f"{_boost(api, operation):.3f}"}

@@ -152,7 +152,7 @@ def test_a_file_alone_is_grouped_by_tag_and_its_neighbours_are_not_read(build):
     assert site.release.manifest.settings.title == "Parcels"
     assert not site.holds("quokka")
     assert site.losses == []
-    for query, route in [("GET /parcels", "list-parcels"), ("GET /parcels/{id}", "get-a-parcel-v2")]:
+    for query, route in [("POST /parcels", "book-a-parcel"), ("GET /parcels/{id}", "get-a-parcel-v2")]:
         assert site.client.tool("search_docs", query=query)[0]["route"] == f"/parcels/{route}"
 
 
@@ -217,6 +217,12 @@ def test_recursive_and_huge_schemas_give_a_short_page(build):
     assert "- `f0` (S0 object)\n  - Same fields as" in page
     assert "[omitted: 60 fields]" in page
     assert len(page) < 40_000
+
+
+def test_schemas_that_would_take_quadratic_work_are_refused(run_build):
+    properties = {f"p{n}": ref("Wide") | {"description": "Itself."} for n in range(3000)}
+    run = run_build(one_body(ref("Wide"), {"Wide": {"properties": properties}}))
+    assert "openapi.json:1: with their $refs followed, the schemas are too large" in run.err
 
 
 def test_a_description_cannot_add_a_command_to_the_example_call(build):

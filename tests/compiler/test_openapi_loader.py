@@ -130,8 +130,9 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("api.json", '{"openapi": "3.0.0",\n"paths": }', "api.json:2: not valid JSON"),
         ("api.json", '{"paths": {"/a": 1, "/a": 2}}', "'/a' is set twice"),
         ("api.json", "[" * 100_000, "nested more than 100 levels"),
+        ("api.yaml", f"a: &a {'x' * 100_000}\nb: [{'*a,' * 1000}]", "aliases repeat more than"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unusable_description_is_refused_at_its_place(name, text, message):
     with pytest.raises(SourceError) as raised:

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 from build_index.document.nodes import Code, List, ListItem, Node, Omission, Paragraph, Text
@@ -18,6 +19,7 @@ MAX_TOP_FIELDS = 500
 MAX_LEVELS = 8
 MAX_VALUES = 300  # of an enum in a request, which is enough for a list of countries
 MAX_RESPONSE_VALUES = 30
+MAX_LIST_VALUES = 2_000  # of all the enums in one list
 MAX_NAMES = 200  # of fields that one list names without describing them
 MAX_TYPES = 8  # in a choice that is written on one line
 
@@ -59,6 +61,7 @@ class FieldList:
         self._prose = prose
         self._is_request = is_request
         self._room = room
+        self._room_for_values = MAX_LIST_VALUES
         self._max_values = MAX_VALUES if is_request else MAX_RESPONSE_VALUES
         self._room_for_names = MAX_NAMES
         self._listed_at: dict[int, str] = {}
@@ -219,21 +222,22 @@ class FieldList:
         return facts
 
     def _value_list(self, shape: Shape) -> list[Node]:
-        values = self._allowed_values(shape)
+        inner = self._shapes.wrapped(shape)[-1]
+        choices = [inner.allowed_values]
+        if not inner.allowed_values:
+            choices = [self._shapes.wrapped(variant)[-1].allowed_values for variant in self._shapes.variants(inner)]
+        if not choices or not all(choices):
+            return []
+        taken = list(islice(chain(*choices), max(1, min(self._max_values, self._room_for_values))))
+        self._room_for_values -= len(taken)
+        values = list(dict.fromkeys(_literal(value) for value in taken if _is_simple(value)))
+        left_out = sum(map(len, choices)) - len(taken)
         if not values:
             return []
-        words = [Text("one of " if len(values) > 1 else "only "), *_codes(values[: self._max_values])]
-        if len(values) > self._max_values:
-            words += [Text(" "), Omission(counted(len(values) - self._max_values, "more value"))]
+        words = [Text("one of " if len(values) + left_out > 1 else "only "), *_codes(values)]
+        if left_out:
+            words += [Text(" "), Omission(counted(left_out, "more value"))]
         return words
-
-    def _allowed_values(self, shape: Shape) -> list[str]:
-        inner = self._shapes.wrapped(shape)[-1]
-        values = inner.allowed_values
-        choices = [self._shapes.wrapped(variant)[-1].allowed_values for variant in self._shapes.variants(inner)]
-        if not values and all(choices):
-            values = [value for choice in choices for value in choice]
-        return list(dict.fromkeys(_literal(value) for value in values if _is_simple(value)))
 
 
 def _bare_type(shape: Shape) -> str:

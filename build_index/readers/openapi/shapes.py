@@ -14,6 +14,7 @@ from build_index.openapi.values import as_items, as_mapping, as_texts, is_hidden
 MAX_WRAPPERS = 8  # arrays of arrays, and choices among choices
 MAX_MERGED_PARTS = 5_000_000  # Schemas that all refer to one large schema would take quadratic time and memory.
 
+_PARTS_PER_SCHEMA = 10  # Merging a schema takes about as long as merging this many properties.
 _MERGED_APART = {"allOf", "oneOf", "anyOf", "properties", "required"}
 
 
@@ -138,11 +139,13 @@ class Shapes:
         return shape
 
     def _count_parts(self, fields: Data) -> None:
-        self._merged_parts += 1 + sum(
-            len(fields[key]) for key in _MERGED_APART if isinstance(fields.get(key), dict | list)
+        self._merged_parts += (
+            len(fields)
+            + _PARTS_PER_SCHEMA
+            + sum(len(fields[key]) for key in _MERGED_APART if isinstance(fields.get(key), dict | list))
         )
         if self._merged_parts > MAX_MERGED_PARTS:
-            message = f"the schemas come to more than {MAX_MERGED_PARTS:,} parts. Split the description."
+            message = "with their $refs followed, the schemas are too large. Split the description."
             raise SourceError(self._api.file.name, 1, message)
 
     def _take_variants(self, shape: Shape, fields: Data) -> list[Schema]:
