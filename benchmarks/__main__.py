@@ -15,6 +15,7 @@ KIT = object()
 PARTS = {
     "docs": ["--kit", KIT, *MODEL],
     "ranking": ["--kit", KIT, *MODEL],
+    "answers": ["--kit", KIT],
     "paths": ["--kit", KIT],
     "publishing": ["--kit", KIT],
     "engines": ["--kit", KIT, "--timed", "aws", "aws-large"],
