@@ -51,7 +51,7 @@ def build_release(
     except SourceError as error:  # In the settings of a folder's sidebar, which are read last.
         diagnostics.errors.append(error)
         raise diagnostics.as_user_error() from error
-    check_losses(diagnostics, len(site.pages), strict=strict)
+    check_losses(diagnostics, site.pages, strict=strict)
 
     progress("Indexing", 0, 0)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,7 @@ from build_index.pages import compile_pages
 from build_index.passes.headings import MAX_TITLE
 from build_index.release import CompiledPage
 from build_index.site.discovery import find_files
+from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site, load_site
 from build_index.site.names import stem_of
 from build_index.site.navigation import build_navigation
@@ -38,8 +39,10 @@ class CompiledSite(NamedTuple):
     unpublished: int
 
 
-def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress: Progress) -> CompiledSite:
-    site = read_site(docs.resolve(), config, diagnostics)
+def compile_site(
+    docs: Path, config: Config, diagnostics: Diagnostics, progress: Progress, fetched: FetchedSite | None = None
+) -> CompiledSite:
+    site = read_site(docs.resolve(), config, diagnostics, fetched)
     pages: list[CompiledPage] = []
     if site.sources:
         progress("Compiling", 0, len(site.sources))
@@ -53,7 +56,8 @@ def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress:
     unpublished = len(site.left_out.get(Status.UNPUBLISHED, ()))
     if not pages:
         reason = f"only {counted(unpublished, 'unpublished page')}" if unpublished else "no pages"
-        message = f"The {'docs folder' if docs.is_dir() else 'file'} '{docs}' holds {reason}, so nothing was built."
+        place = fetched.address if fetched else f"The {'docs folder' if docs.is_dir() else 'file'} '{docs}'"
+        message = f"{place} holds {reason}, so nothing was built."
         raise UserError(format_losses(" ".join([message, *diagnostics.all_warnings()]), loss_lines(diagnostics)))
 
     settings = _docs_settings(site)
@@ -65,13 +69,16 @@ def compile_site(docs: Path, config: Config, diagnostics: Diagnostics, progress:
     return CompiledSite(pages, navigation, settings, site.settings.generator, unpublished)
 
 
-def read_site(docs: Path, config: Config, diagnostics: Diagnostics) -> Site:
+def read_site(docs: Path, config: Config, diagnostics: Diagnostics, fetched: FetchedSite | None = None) -> Site:
     """Find the files and the generator of a resolved folder, then read and place its pages."""
     if not docs.is_dir():
         return load_site(docs.parent, [], api_file_settings(docs), config, diagnostics)
     found = find_files(docs, [docs, *config.include_roots])
     if config.search.semantic_model:  # Its folder holds a README.
         found = [file for file in found if not is_within(file.path, config.search.semantic_model)]
+    if fetched:
+        twins = {f"{docs.as_posix()}/{name}" for name in fetched.twins.values()}
+        return read_built_site(docs, [file for file in found if file.path not in twins], config, diagnostics, fetched)
     notebooks = [file for file in found if is_notebook(file.path)]
     found = [file for file in found if not is_notebook(file.path)]
     if is_built_site(docs, [file.path for file in found], config):

@@ -13,7 +13,7 @@ from build_index.files import is_notebook
 from build_index.passes.attributes import apply_attribute_lists
 from build_index.passes.components import convert_elements
 from build_index.passes.headings import MAX_TITLE, name_headings, open_with_title, title_from_headings
-from build_index.passes.links import LabelTarget, LinkPass
+from build_index.passes.links import LabelTarget, LinkPass, Resolver
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.includes import Includes
 from build_index.readers.markdown.intro import read_field, read_intro
@@ -39,8 +39,9 @@ _BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 
 
 class MarkdownCompiler:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, links: Resolver) -> None:
         self._site = site
+        self._links = links
         self._settings = site.settings.markdown
         self._labels = _labels_by_locale(site)
 
@@ -54,7 +55,7 @@ class MarkdownCompiler:
     def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
         includes = Includes(source, self._site, diagnostics)
         context = PageContext(self._settings, source.front_matter.fields, source.locale, includes, diagnostics)
-        links = LinkPass(source, self._site.links, self._labels_for(source), includes.paths, diagnostics)
+        links = LinkPass(source, self._links, self._labels_for(source), includes.paths, diagnostics)
 
         def read_words(*keys: str) -> list[Node]:
             text = source.front_matter.text(*keys)

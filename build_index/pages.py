@@ -10,6 +10,7 @@ from build_index.markdown_pages import MarkdownCompiler
 from build_index.release import CompiledPage
 from build_index.site.model import Site
 from build_index.site.sources import SourceFile
+from build_index.twin_pages import TwinCompiler
 from frontdesk.forking import forked_pool, inherited, usable_cores
 
 BATCH = 32
@@ -23,10 +24,15 @@ class PageCompiler:
     """Gives each source to the compiler for its kind."""
 
     def __init__(self, site: Site) -> None:
-        self._markdown = MarkdownCompiler(site)
-        self._html = HtmlCompiler(site) if isinstance(site, BuiltSite) else None
+        self._markdown = MarkdownCompiler(site, site.html_links if isinstance(site, BuiltSite) else site.links)
+        self._html = self._twins = None
+        if isinstance(site, BuiltSite):
+            self._html = HtmlCompiler(site)
+            self._twins = TwinCompiler(site, self._markdown, self._html)
 
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        if self._twins and self._twins.has_twin(source):
+            return self._twins.compile(source, diagnostics)
         if self._html and is_html(source.name):
             return self._html.compile(source, diagnostics)
         return self._markdown.compile(source, diagnostics)

@@ -21,6 +21,7 @@ from build_index.readers.html.head import Head, read_head
 from build_index.readers.html.parsing import parse_body
 from build_index.site.discovery import FoundFile
 from build_index.site.exclusions import excluded_patterns
+from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site, load_site
 from build_index.site.publishing import Status
 from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings
@@ -35,19 +36,24 @@ _PAGES_TO_COMPARE = 12
 class BuiltSite(Site):
     html_links: BuiltLinks
     repeated: Mapping[str, Repeated]  # by locale
+    twins: Mapping[str, str]  # the name of the file with the same page as Markdown, by the name of an HTML file
 
 
-def read_built_site(docs: Path, found: Sequence[FoundFile], config: Config, diagnostics: Diagnostics) -> BuiltSite:
+def read_built_site(
+    docs: Path, found: Sequence[FoundFile], config: Config, diagnostics: Diagnostics, fetched: FetchedSite | None = None
+) -> BuiltSite:
     """Read each file's head, which says whether it is a page and where it stands. Bodies are read later."""
     found, heads = _read_heads(docs, found, config)
-    pages = _Pages(docs, heads)
+    pages = _Pages(docs, heads, fetched)
     site = load_site(docs, found, pages.settings(config), config, diagnostics)
     for name in site.left_out.get(Status.NOT_A_PAGE, ()):
         if name in heads and pages.lacks_pagefind_mark(name):
             diagnostics.count(NO_PAGEFIND_MARK, name)
     redirects = {name: heads[name].redirect for name in site.left_out.get(Status.REDIRECT, ()) if name in heads}
     links = BuiltLinks(site, redirects, {name: head.base for name, head in heads.items() if head.base})
-    return BuiltSite(**vars(site), html_links=links, repeated=_compare_pages(site.sources))
+    return BuiltSite(
+        **vars(site), twins=fetched.twins if fetched else {}, html_links=links, repeated=_compare_pages(site.sources)
+    )
 
 
 def read_body(file: Candidate | SourceFile) -> LexborNode:
@@ -82,7 +88,7 @@ def _read_heads(docs: Path, found: Sequence[FoundFile], config: Config) -> tuple
 class _Pages:
     """Describes the HTML files in the terms that any site's settings use."""
 
-    def __init__(self, docs: Path, heads: Mapping[str, Head]) -> None:
+    def __init__(self, docs: Path, heads: Mapping[str, Head], fetched: FetchedSite | None) -> None:
         self._docs = docs
         self._heads = heads
         shown = {name: head for name, head in heads.items() if not head.redirect and not head.is_noindex}
@@ -90,6 +96,8 @@ class _Pages:
         self._titles = Titles(list(shown.values()))
         self._description = site_description(list(shown.values()))
         self._address, self._site_paths = real_urls(docs, shown)
+        if fetched:
+            self._address, self._site_paths = fetched.address, dict(fetched.site_paths)
         self._home = shown.get("index.html")
 
     def settings(self, config: Config) -> SiteSettings:

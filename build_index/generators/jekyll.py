@@ -17,10 +17,6 @@ from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, Syntax
 
 NAME = "Jekyll"
-ADVICE = (
-    "Frontdesk follows Jekyll's exclusions, but not its plugins, layouts or data. For all that readers see, run "
-    "`jekyll build` and give Frontdesk the folder _site."
-)
 
 _ALWAYS_EXCLUDED = ("vendor/bundle", "vendor/cache", "vendor/gems", "vendor/ruby", "gemfiles")
 _POST = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(.+)")
@@ -42,7 +38,6 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     for name, options in table_at(config, "collections").items():
         if name != "posts" and is_on(options, "output"):
             mounts.append(Mount(folder_at(collections, f"_{name}"), f"/{name}"))
-    reader.diagnostics.warnings.append(ADVICE)
     exclude = [entry.removeprefix("./").strip("/") for entry in [*texts_at(config, "exclude"), *_ALWAYS_EXCLUDED]]
     is_excluded = partial(_is_excluded, source, exclude)
     shows_future = is_on(config, "future")

@@ -16,10 +16,6 @@ from build_index.site.sources import Mount
 from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
 NAME = "Sphinx"
-ADVICE = (
-    "Frontdesk follows Sphinx's exclusions, but reads only its Markdown, with no reStructuredText or docstrings. For "
-    "all that readers see, run `sphinx-build {docs} site` and give Frontdesk the folder site."
-)
 
 _OWN_NAMES = {"project", "extensions", "exclude_patterns", "html_theme", "master_doc", "root_doc"}
 _NOTEBOOK_EXTENSIONS = {"myst_nb", "nbsphinx"}
@@ -32,7 +28,6 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         return None
     exclude = crossing_folders(reader.exclusions(config, "exclude_patterns"))
     include = crossing_folders(reader.exclusions(config, "include_patterns"))
-    reader.diagnostics.warnings.append(ADVICE.format(docs=root.name))
     return SiteSettings(
         generator=NAME,
         root=root,

@@ -2,6 +2,7 @@
 
 import os.path
 import shlex
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def advice_from_files(folder: Path, docs: Path) -> str:
         for name, build in _BUILDS_BY_FILE.items():
             if first_file(parent, name):
                 return _run_in(parent, *build)
+        if first_file(parent, "next.config.js", "next.config.mjs", "next.config.ts"):
+            return f"Run `npx next build && npx next start` in `{_typed(parent)}`, and give Frontdesk the docs' URL."
         if (parent / ".git").exists():
             break
     return ""
@@ -60,10 +63,11 @@ def sphinx_advice(folder: Path, options: str = "") -> str:
     return f"Run `sphinx-build {options}{_typed(folder)} {out}`, and give Frontdesk `{out}`."
 
 
-def asciidoc_advice(folder: Path, docs: Path, extension: str) -> str:
-    if any(first_file(parent, "antora.yml") for parent in (folder, *folder.parents) if parent.is_relative_to(docs)):
+def asciidoc_advice(folder: Path, files: Sequence[Path]) -> str:
+    """`folder` holds all of the files."""
+    if any(first_file(parent, "antora.yml") for parent in {parent for file in files for parent in file.parents}):
         return "Run `npx antora` with the site's playbook, and give Frontdesk `build/site`."
-    pattern = shlex.quote(f"{_relative(folder)}/**/*{extension}")
+    pattern = shlex.quote(f"{_relative(folder)}/**/*{files[0].suffix}")
     out = _output_folder(folder)
     return f"Run `asciidoctor -R {_typed(folder)} -D {out} {pattern}`, and give Frontdesk `{out}`."
 

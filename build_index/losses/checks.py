@@ -9,8 +9,17 @@ from build_index.losses.unread import report_unread_files
 from build_index.release import CompiledPage
 from build_index.site.model import Site
 
+_PARTLY_READ = frozenset({"Jekyll", "Sphinx"})
+
 
 def find_losses(site: Site, pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
     diagnostics.built_site_advice = built_site_advice(site.settings.generator, site.settings.root)
     report_unread_files(site, diagnostics)
     report_page_losses(site.sources, pages, diagnostics)
+    generator = site.settings.generator
+    is_advised = any(not loss.advice for loss, _ in diagnostics.losses)
+    if generator in _PARTLY_READ and not is_advised:
+        diagnostics.warnings.append(
+            f"Frontdesk reads a {generator} site's Markdown, but not what its plugins and templates add. "
+            + diagnostics.built_site_advice
+        )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.files import is_markdown
+from build_index.leftover_syntax import leftover_syntax
 from build_index.release import CompiledPage
 from build_index.site.sources import SourceFile
 from frontdesk.content import BlockKind
@@ -25,16 +26,6 @@ _ONE_HEADING = re.compile(r"\s*#[^\n]*+\s*")
 _OMISSION = re.compile(r"\[omitted: .*\]")
 # A word, or one character of a script that puts no spaces between words.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-# Markup is only looked for where it fills a line, since a sentence may well quote it.
-_MARKUP_LINE = re.compile(
-    rb"""\n[ >]*(?:
-        (\{%-?\ *\w+).*%\}
-      | (\{\{[<%#]\ */?\w+).*\}\}
-      | (:{3,}\ ?\{?\w+|(?:!!!|\?\?\?)\ \w+|--8<--|\.\.\ [\w:-]+::).*
-      | (import)\ .*\ from\ ["'][^"'\n]+["'];?
-    )\ *(?=\n)""",
-    re.VERBOSE,
-)
 
 
 def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
@@ -45,7 +36,8 @@ def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPa
         page = compiled.page
         if page.source not in by_name:
             continue
-        _report_leftover_syntax(compiled, diagnostics)
+        for markup in leftover_syntax(compiled):
+            diagnostics.lose(LEFTOVER_SYNTAX, f"`{markup}` in {page.source}")
         if len(compiled.markdown) > _MAX_BYTES or not page.listed:
             continue
         # An index page often has only a title, and the site lists the folder's pages under it.
@@ -74,11 +66,3 @@ def _word_count(compiled: CompiledPage) -> int:
     blocks = compiled.structure.blocks(without=BlockKind.HEADING)
     text = b"".join(compiled.markdown[block.start : block.end] for block in blocks).decode()
     return len(_WORD.findall(_OMISSION.sub("", text)))
-
-
-def _report_leftover_syntax(compiled: CompiledPage, diagnostics: Diagnostics) -> None:
-    for found in _MARKUP_LINE.finditer(compiled.markdown):
-        blocks = compiled.structure.blocks(found.start() + 1, found.end())
-        if blocks and blocks[0].kind == BlockKind.PARAGRAPH:
-            markup = next(group for group in found.groups() if group).decode()
-            diagnostics.lose(LEFTOVER_SYNTAX, f"`{markup}` in {compiled.page.source}")

@@ -1,8 +1,10 @@
 """The loss report: what agents will not get, worst first, and what the owner can do about it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from build_index.diagnostics import Diagnostics, Loss, Severity, most_common_names
+from build_index.release import CompiledPage
 from frontdesk.problems import UserError
 from frontdesk.wording import counted
 
@@ -23,9 +25,15 @@ def format_losses(heading: str, lines: list[str]) -> str:
     return "\n".join([heading, *(f"  - {line}" for line in lines)])
 
 
-def check_losses(diagnostics: Diagnostics, page_count: int, *, strict: bool) -> None:
+def check_losses(diagnostics: Diagnostics, pages: Sequence[CompiledPage], *, strict: bool) -> None:
     """Raise a UserError if too much is lost for a release to be made."""
-    lost_pages = sum(count for (loss, _), count in diagnostics.losses.items() if loss.severity is Severity.PAGES)
+    lost: Counter[str] = Counter()
+    for (loss, name), count in diagnostics.losses.items():
+        if loss.severity is Severity.PAGES:
+            lost[name] += count
+    lost_pages = lost.total()
+    # A lost page may keep its route, with a mark in place of its content.
+    page_count = sum(compiled.page.source not in lost for compiled in pages)
     if any(loss.severity is Severity.FATAL for loss, _ in diagnostics.losses):
         reason = "agents would miss an essential part of these docs"
     elif lost_pages > page_count:

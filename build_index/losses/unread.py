@@ -108,6 +108,8 @@ class _UnreadFiles:
             return is_candidate and _starts_with(path, _OPENAPI_FIELD.search)
         if not self._site_would_publish(name):
             return False
+        if generator == "HTML":
+            return False  # Its pages are all read, and its other files are downloads.
         if file_type == _HTML:
             return not _OUTPUT_OR_DEMO_FOLDER.search(name) and _starts_with(path, _HTML_PAGE.search)
         if file_type == _OFFICE:
@@ -188,5 +190,5 @@ def _advice(file_type: str, names: list[str], site: Site) -> str:
     if file_type == _REST:
         return advice_from_files(folder, docs) or advice_from_files(first_folder, docs) or sphinx_advice(folder, "-C ")
     if file_type == _ASCIIDOC:
-        return advice_from_files(first_folder, docs) or asciidoc_advice(folder, docs, Path(names[0]).suffix)
+        return advice_from_files(first_folder, docs) or asciidoc_advice(folder, [docs / name for name in names])
     return advice_from_files(first_folder, docs) if site.settings.generator == "Markdown" else ""

@@ -23,6 +23,7 @@ from build_index.passes.html import linked
 
 UNKNOWN_COMPONENT = "Unknown components keep their text only"
 OMITTED_COMPONENT = Loss(Severity.COMPONENTS, "Components were omitted, since only the site's code can show them")
+ONLY_PROPS = Loss(Severity.COMPONENTS, "Components show their props, and not what the site's code makes of them")
 
 TITLE_PROPS = ("title", "label", "header", "heading", "summary", "name")
 TEXT_PROPS = ("subtitle", "subTitle", "description", "text", "caption", "content", "message", "alt")
@@ -52,7 +53,10 @@ def unknown_component(element: ElementView) -> list[Node]:
             return [Paragraph([mark])]
         # A shortcode often stands for part of a word or of a URL.
         return [mark] if element.name.startswith("{") else [Label([mark], in_anchor=False)]
-    element.converter.diagnostics.count(UNKNOWN_COMPONENT, name)
+    if is_blank(children):
+        element.converter.diagnostics.lose(ONLY_PROPS, name)
+    else:
+        element.converter.diagnostics.count(UNKNOWN_COMPONENT, name)
     if element.is_block or has_blocks([*blocks, *children]):
         facts = Paragraph([Markup(" · ".join(details))])
         return [Paragraph([]), *titled(title, [facts, *map(Paragraph, texts), *blocks, *element.children])]

@@ -47,6 +47,7 @@ def test_files_outside_a_sites_folders_are_a_loss_only_where_they_look_like_its_
         ({"doc/conf.py": "", "doc/api/a.rst": REST}, "Run `sphinx-build site/doc site-html`"),
         ({"a.rst": REST}, "Run `sphinx-build -C site site-html`"),
         ({"antora.yml": "name: a", "modules/ROOT/pages/a.adoc": "= A"}, "Run `npx antora`"),
+        ({"docs/antora.yml": "", "docs/modules/a.adoc": "= A", "notes/b.adoc": "= B"}, "Run `npx antora`"),
         ({"a.adoc": "= A"}, "Run `asciidoctor -R site -D site-html 'site/**/*.adoc'`"),
         ({"_quarto.yml": "", "a.qmd": PAGE}, "Run `quarto render` in `site`, and give Frontdesk `site/_site`"),
     ],
@@ -167,6 +168,22 @@ def test_strict_stops_serve_and_is_refused_with_a_finished_release(build):
     assert (run.returncode, "--strict allows no loss" in run.stderr) == (1, True)
     run = run_cli("export", "release", "--out", "static", "--url", "https://a.example", "--strict")
     assert (run.status, "Give --strict to the command that builds it" in run.err) == (1, True)
+
+
+def test_docstrings_that_sphinx_would_add_are_reported_unless_they_are_an_example(build):
+    directive = "```{eval-rst}\n.. autofunction:: echo\n```\n"
+    site = build(
+        {"conf.py": "project = 'A'", "api.md": f"# API\n\n{directive}", "b.md": f"# B\n\n````\n{directive}````"}
+    )
+    (loss,) = site.losses
+    assert "is served as it is written: `{eval-rst}` in api.md. Run `sphinx-build site site-html`" in loss
+    assert site.warnings == []
+
+
+def test_a_component_with_props_and_no_text_is_a_loss(build):
+    site = build({"next.config.ts": "", "a.mdx": '# A\n\n<Install command="acme" />\n\n<Box>Text.</Box>\n'})
+    (loss,) = site.losses
+    assert "makes of them: Install. Run `npx next build && npx next start` in `site`" in loss
 
 
 def test_an_api_description_that_a_site_does_not_name_is_reported(build):

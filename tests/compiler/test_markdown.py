@@ -269,5 +269,5 @@ def test_source_becomes_plain_markdown(site, name):
 
 
 def test_unknown_components_are_counted_in_one_warning(site):
-    assert site.warnings == ["warning: Unknown components keep their text only: Demo (3), Pricing."]
+    assert site.warnings == ["warning: Unknown components keep their text only: Demo, Pricing."]
     assert "can show them: {expression}, Demo. If a site is made" in site.losses[-1]

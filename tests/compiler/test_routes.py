@@ -147,13 +147,13 @@ def test_jekyll_has_its_collections_and_advises_the_built_site(build):
         "/start": "/help/start/",
     }
     assert site.sidebar() == ["Home", "A", "2024 01 02 Hi", "C", {"Guides": ["B"]}]
-    assert "run `jekyll build`" in site.warnings[0]
+    assert "Run `jekyll build`" in site.warnings[0]
 
 
 def test_sphinx_keeps_its_file_names_in_urls_and_advises_the_built_site(build):
     site = build({"docs/conf.py": "project = 'Acme'", "docs/index.md": "", "docs/01-use.md": ""} | ADDRESS)
     assert paths(site) == {"/": "/index.html", "/use": "/01-use.html"}
-    assert "run `sphinx-build docs site`" in site.warnings[0]
+    assert "Run `sphinx-build site/docs site-html`" in site.warnings[0]
 
 
 def test_a_link_to_a_redirect_leads_to_its_target(build):
