@@ -38,6 +38,8 @@ class Notebook(NamedTuple):
 
 def parse_notebook(text: str, name: str, hiding_tags: Mapping[str, str]) -> Notebook:
     """`hiding_tags` has the part of a cell that each of the site's own tags hides. Raises SourceError."""
+    if not text.strip():  # An editor makes an empty file for a new notebook.
+        return Notebook(FrontMatter(file=name), "", [])
     try:
         document = as_mapping(json.loads(text))
     except (ValueError, RecursionError) as error:

@@ -105,8 +105,8 @@ class Operation:
     @property
     def title(self) -> str:
         """Its summary, unless that is missing or is a whole paragraph."""
-        if 0 < len(self.summary) <= MAX_TITLE and "\n" not in self.summary:
-            return self.summary
+        if 0 < len(self.summary) <= MAX_TITLE:
+            return " ".join(self.summary.split())
         return self.path if self.is_webhook else self.label
 
 

@@ -1,6 +1,7 @@
 """The pages that no file stands behind, because an API description gives them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -134,7 +135,10 @@ def _endpoint(operation: Operation) -> str:
 
 
 def _slug(text: str) -> str:
-    slug = "-".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.lower())))[:MAX_SLUG].rstrip("-")
+    text = re.sub("['’]", "", unicodedata.normalize("NFC", text.lower()))
+    # Marks are kept with letters and numbers, since many scripts write their vowels with them.
+    words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text[:MAX_SLUG])
+    slug = "-".join(words.split())
     # A route cannot end with "index", which stands for the folder.
     return slug if slug not in {"", "index"} else f"{slug}-page".lstrip("-")
 

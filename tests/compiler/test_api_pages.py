@@ -156,6 +156,19 @@ def test_a_file_alone_is_grouped_by_tag_and_its_neighbours_are_not_read(build):
         assert site.client.tool("search_docs", query=query)[0]["route"] == f"/parcels/{route}"
 
 
+@pytest.mark.parametrize(
+    ("summary", "route"),
+    [
+        ("Cafe\u0301 menu", "/café-menu"),
+        ("पार्सल भेजें", "/पार्सल-भेजें"),
+        ("Two\nlines", "/two-lines"),
+        ("Index", "/index-page"),
+    ],
+)
+def test_a_route_keeps_the_words_of_a_summary(build, summary, route):
+    assert route in build({"api.json": spec({"/a": {"get": {"summary": summary}}})}, "api.json").pages
+
+
 def test_a_file_alone_is_exported(tmp_path):
     file = write_files(tmp_path / "docs", {"parcels.json": PARCELS}) / "parcels.json"
     run = run_cli("export", file, "--out", tmp_path / "out")
@@ -188,6 +201,7 @@ def test_hidden_parts_are_in_no_list_and_no_example(build):
         "Secret": {"x-internal": True, "properties": {"quokka5": {}}},
         "Parcel": {
             "required": ["quokka1", "grams"],
+            "anyOf": [{"required": ["quokka1"]}, {"required": ["grams"]}],
             "properties": {
                 "grams": {"type": "integer"},
                 "quokka1": hidden,

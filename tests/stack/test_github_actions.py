@@ -43,7 +43,9 @@ def publisher(deployment):
 @pytest.mark.parametrize(
     ("relevant", "finished"), [("plugins/core/camera.md", ["build", "eval", "publish"]), ("index.md", ["build"])]
 )
-def test_a_push_is_published_only_if_search_still_finds_the_answers(deployment, publisher, tmp_path, relevant, finished):
+def test_a_push_is_published_only_if_search_still_finds_the_answers(
+    deployment, publisher, tmp_path, relevant, finished
+):
     write_files(tmp_path / "docs", HANDBOOK | {"news.md": "# News\n\nPushed today.\n"})
     write_files(tmp_path, {"queries.jsonl": json.dumps({"query": "scan a barcode", "relevant": [relevant]})})
     steps = yaml.safe_load((EXAMPLE / "publish-docs.yml").read_bytes())["jobs"]["publish"]["steps"]

@@ -47,6 +47,7 @@ class Field:
     required: bool = False
     description: str = ""
     notes: list[str] = field(default_factory=list)
+    requires: list[str] = field(default_factory=list)  # the properties beside a variant that it makes required
     path: str = ""  # the names that lead to it, with dots between
     level: int = 0
     children: list["Field"] = field(default_factory=list)
@@ -173,7 +174,7 @@ class FieldList:
         children.sort(key=lambda child: not child.required)
         for number, shape in enumerate(variants, 1):
             name = shape.name or as_text(shape.keywords.get("title")) or str(number)
-            children.append(Field(name, shape, is_variant=True))
+            children.append(Field(name, shape, is_variant=True, requires=sorted(shape.required & properties.keys())))
         for child in children:
             child.level = parent.level + 1
             child.path = shorten(f"{parent.path or parent.name}.{child.name}".lstrip("."), 200)
@@ -214,8 +215,8 @@ class FieldList:
             facts.append([Text("pattern "), Code(shorten(keywords["pattern"], 300))])
         if _is_simple(keywords.get("default")):
             facts.append([Text("default "), Code(_literal(keywords["default"]))])
-        if each.is_variant and each.shape.required and not each.shape.properties:
-            facts.append([Text("requires "), *_codes(sorted(each.shape.required)[:MAX_VALUES])])
+        if each.requires:
+            facts.append([Text("requires "), *_codes(each.requires[:MAX_VALUES])])
         values = self._value_list(each.shape)
         if values:
             facts.append(values)

@@ -16,7 +16,7 @@ from build_index.document.nodes import (
     Unsearched,
 )
 from build_index.document.tree import bold, joined
-from build_index.openapi.model import Content, Credential, Operation, Parameter, Response, SecurityScheme
+from build_index.openapi.model import MAX_TITLE, Content, Credential, Operation, Parameter, Response, SecurityScheme
 from build_index.openapi.values import as_items, as_mapping, as_text, is_hidden
 from build_index.readers.openapi.curl import curl_command
 from build_index.readers.openapi.examples import Examples
@@ -59,7 +59,7 @@ class OperationReader:
             blocks = [Paragraph(line)]
         if operation.deprecated or as_text(operation.fields.get("x-fern-availability")) == "deprecated":
             blocks.append(Paragraph(bold([Text("Deprecated.")])))
-        if operation.summary != operation.title:
+        if len(operation.summary) > MAX_TITLE:
             blocks += self._prose.blocks(operation.summary)
         return blocks + self._prose.blocks(operation.description)
 
