@@ -32,6 +32,8 @@ COMMANDS = {
     "grant": "Say who may use what",
     "capability": "Sync and list capabilities",
     "task": "Inspect and cancel tasks",
+    "usage": "Report executions, docs calls and stored bytes",
+    "restore": "Copy an old stack's data into a new stack",
     "audit": "Read the audit records",
     "upload": "Upload a file of any size as an asset",
 }

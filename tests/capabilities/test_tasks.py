@@ -194,7 +194,8 @@ def test_a_job_is_not_sent_again_once_its_owner_says_that_it_is_not_idempotent(g
 def test_a_result_outlasts_a_short_storage_fault(gateway, offer):
     def finish(event):
         faults = [refusal("ResourceNotFoundException")]
-        gateway.emulator.intercept = lambda action, request: faults.pop() if faults and action == "PutItem" else None
+        write = "TransactWriteItems"
+        gateway.emulator.intercept = lambda action, request: faults.pop() if faults and action == write else None
         return echo(event)
 
     job = offer(finish, mode="async")

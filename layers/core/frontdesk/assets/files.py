@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from frontdesk.access.object_owner import owner_metadata
 from frontdesk.assets.limits import DOWNLOAD_URL_SECONDS, PART_URL_SECONDS
 from frontdesk.assets.mime_types import UNKNOWN_MIME_TYPE
 from frontdesk.assets.models import AssetDescription
@@ -50,9 +51,9 @@ class FileStore:
     s3: Any
     bucket: str
 
-    def put(self, upload_id: str, content: bytes) -> None:
+    def put(self, upload_id: str, organisation: str, content: bytes) -> None:
         with _s3_errors():
-            self.s3.put_object(**self._object(upload_id), Body=content, **DOWNLOAD_ONLY)
+            self.s3.put_object(**self._object(upload_id), Body=content, **DOWNLOAD_ONLY, **owner_metadata(organisation))
 
     def get(self, upload_id: str) -> bytes:
         with _s3_errors():
@@ -89,11 +90,13 @@ class FileStore:
         }
         return str(self.s3.generate_presigned_url("get_object", parameters, DOWNLOAD_URL_SECONDS))
 
-    def start_multipart(self, upload_id: str, algorithm: ChecksumAlgorithm) -> str:
+    def start_multipart(self, upload_id: str, organisation: str, algorithm: ChecksumAlgorithm) -> str:
         """Return S3's id for a new multipart upload. S3 will reject any part without a checksum of this kind."""
         location = self._object(upload_id)
         with _s3_errors():
-            reply = self.s3.create_multipart_upload(**location, ChecksumAlgorithm=algorithm, **DOWNLOAD_ONLY)
+            reply = self.s3.create_multipart_upload(
+                **location, ChecksumAlgorithm=algorithm, **DOWNLOAD_ONLY, **owner_metadata(organisation)
+            )
         return str(reply["UploadId"])
 
     def part_url(self, multipart: MultipartUpload, number: int, checksum: str) -> str:

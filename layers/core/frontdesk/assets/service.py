@@ -34,11 +34,12 @@ class AssetService:
         if len(content) > MAX_INLINE_BYTES:
             detail = f"The file is {len(content):,} bytes, and one request can carry {MAX_INLINE_BYTES:,}."
             raise Problem(413, "FILE_TOO_LARGE", detail, HOW_TO_UPLOAD)
-        return self.store_file(scope, description, content)
+        with scope.caller.quotas.spending():
+            return self.store_file(scope, description, content)
 
     def store_file(self, scope: AssetScope, description: AssetDescription, content: bytes) -> Asset:
         with self._new_upload(scope, description, None) as upload:
-            self.files.put(upload.id, content)
+            self.files.put(upload.id, scope.caller.organisation, content)
         return self.publish_upload(upload)
 
     def read_file(self, scope: AssetScope, asset_id: str, max_bytes: int) -> tuple[Asset, bytes]:
@@ -58,8 +59,8 @@ class AssetService:
             self._try_to_delete_file(stored.upload_id)
 
     def start_upload(self, scope: AssetScope, description: AssetDescription, layout: PartLayout) -> Upload:
-        with self._new_upload(scope, description, layout) as upload:
-            s3_upload_id = self.files.start_multipart(upload.id, layout.algorithm)
+        with scope.caller.quotas.spending(), self._new_upload(scope, description, layout) as upload:
+            s3_upload_id = self.files.start_multipart(upload.id, scope.caller.organisation, layout.algorithm)
         self.store.set_s3_upload_id(upload, s3_upload_id)
         return upload
 

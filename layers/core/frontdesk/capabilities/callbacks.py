@@ -23,7 +23,7 @@ def receive_report(context: CallbackContext, request: Request) -> Response:
     task = capabilities.authoriser.authenticate(request.path_params["taskId"], request.bearer_token)
     report = _read_report(request)
     if not task.final:
-        result = capabilities.payloads.save_result(task.id, report)
+        result = capabilities.payloads.save_result(task, report)
         task = capabilities.tasks.update(task, lambda current: lifecycle.apply_callback(current, report, result))
     if task.final and not _is_same_outcome(task, report):
         raise task_finished(task)

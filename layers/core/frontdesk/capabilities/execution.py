@@ -9,6 +9,7 @@ from typing import Any
 
 from frontdesk import trace
 from frontdesk.access.caller import ASSET_SERVICE
+from frontdesk.access.ledger import ExecutionOutcome
 from frontdesk.capabilities import job_errors
 from frontdesk.capabilities.declarations import MAX_SYNC_SECONDS, Capability, CapabilityDetails
 from frontdesk.capabilities.execution_problems import problem_for_backend_error, problem_for_report, problem_for_task
@@ -20,6 +21,7 @@ from frontdesk.capabilities.owner import TaskOwner
 from frontdesk.capabilities.reports import Report
 from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks import lifecycle
+from frontdesk.capabilities.tasks.outcomes import outcome_of_error, outcome_of_report
 from frontdesk.capabilities.tasks.task import Task, new_task_id, request_fingerprint
 from frontdesk.problems import Problem, StorageUnavailable
 
@@ -106,7 +108,8 @@ def _seconds_left(context: CapabilityContext) -> float:
 
 
 def _enqueue(context: CapabilityContext, job_input: CheckedInput, task: Task) -> Task:
-    payload = context.capabilities.payloads.save_input(task.id, job_input.text)
+    with context.caller.quotas.spending():
+        payload = context.capabilities.payloads.save_input(task, job_input.text)
     task = lifecycle.enqueue(task.replace(input=payload, assets=job_input.asset_ids))
     try:
         return _store(context, task)
@@ -127,6 +130,8 @@ def _store(context: CapabilityContext, task: Task) -> Task:
     """Store the task with its audit record. If a concurrent call had the same idempotency key, return its task."""
     audit_record = context.audit.entry(context.caller, AUDIT_ACTION, capability=task.capability_key, taskId=task.id)
     stored = context.capabilities.tasks.create(task, audit_record)
+    if stored.id != task.id:
+        context.caller.quotas.refund()
     return _accept_stored_task(context, stored, task)
 
 
@@ -143,14 +148,24 @@ def _run_directly(
     context: CapabilityContext, capability: CapabilityDetails, job_input: CheckedInput, task: Task
 ) -> Task | str:
     """Run a sync job that has no idempotency key. Its task is stored only to hold a large result."""
-    context.audit.record(context.caller, AUDIT_ACTION, capability=task.capability_key, jobId=task.id)
-    report = _run(context, capability, job_input, task)
+    ledger = context.capabilities.ledger
+    audit_record = context.audit.entry(context.caller, AUDIT_ACTION, capability=task.capability_key, jobId=task.id)
+    with context.caller.quotas.spending():
+        ledger_key = ledger.begin(context.caller, task.capability_key, audit_record)
+    try:
+        report = _run(context, capability, job_input, task)
+    except (BackendError, Problem) as error:
+        outcome = outcome_of_error(error, capability)
+        ledger.finish(ledger_key, outcome)
+        _refund_if_not_run(context, outcome)
+        raise
+    ledger.finish(ledger_key, outcome_of_report(report))
     if report.error:
         raise problem_for_report(report.error)
     if byte_size(report.result) <= context.max_result_bytes:
         return report.result
     with _storing_result():
-        result = context.capabilities.payloads.save_result(task.id, report)
+        result = context.capabilities.payloads.save_result(task, report)
         return context.capabilities.tasks.create(lifecycle.apply_report(task, report, result))
 
 
@@ -160,6 +175,7 @@ def _run_as_task(
     """Run a sync job that has an idempotency key. Its task is stored first, so that a retry finds it."""
     tasks = context.capabilities.tasks
     lease = os.urandom(16).hex()
+    context.caller.quotas.spend()
     stored = _store(context, lifecycle.claim(task, task.step, capability, lease))
     if stored.id != task.id:
         return stored
@@ -169,18 +185,25 @@ def _run_as_task(
     except OutcomeUnknown as error:
         tasks.update(stored, partial(lifecycle.abandon, error=job_errors.outcome_unknown(error)))
         raise
-    except (BackendError, Problem):
+    except (BackendError, Problem) as error:
         # The job did not run, so a retry with the same key must be free to run it.
-        tasks.delete(stored)
+        outcome = outcome_of_error(error, capability)
+        tasks.withdraw(stored, outcome)
+        _refund_if_not_run(context, outcome)
         raise
 
     with _storing_result():
-        result = context.capabilities.payloads.save_result(task.id, report)
+        result = context.capabilities.payloads.save_result(task, report)
     apply_reply = partial(lifecycle.apply_reply, lease=lease, report=report, result=result)
     # The job has run, so this caller gets its result even if the result cannot be stored for a retry.
     with suppress(StorageUnavailable):
         stored = tasks.update(stored, apply_reply)
     return apply_reply(stored)
+
+
+def _refund_if_not_run(context: CapabilityContext, outcome: ExecutionOutcome) -> None:
+    if outcome is ExecutionOutcome.NOT_RUN:
+        context.caller.quotas.refund()
 
 
 def _run(context: CapabilityContext, capability: CapabilityDetails, job_input: CheckedInput, task: Task) -> Report:

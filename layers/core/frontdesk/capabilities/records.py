@@ -75,6 +75,9 @@ class RecordStore:
             case _:
                 return self._list(owner, request.get("prefix", ""), limit, request.get("cursor"))
 
+    def stored_bytes(self, organisation: str) -> int:
+        return sum(totals["bytes"] for totals in self.table.each(_totals_partition(organisation)))
+
     def _get(self, owner: str, key: str) -> Json:
         item = self.table.get(PrimaryKey(_records_partition(owner), key))
         if item is None:

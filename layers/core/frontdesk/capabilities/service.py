@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
+from frontdesk.access.ledger import Ledger
 from frontdesk.capabilities.catalog import CapabilityCatalog
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.executors.dispatcher import Dispatcher
@@ -24,6 +25,7 @@ class CapabilityService:
         access_table: Table,
         work_table: Table,
         *,
+        ledger: Ledger,
         client: Callable[..., Any],
         stack_name: str,
         bucket: str,
@@ -35,10 +37,11 @@ class CapabilityService:
     ) -> None:
         """`has_asset` takes a caller and an asset's id. `abort_uploads` takes a task's domain and id."""
         clients = AwsClients(client)
+        self.ledger = ledger
         self.registry = CapabilityRegistry(access_table)
         self.catalog = CapabilityCatalog(self.registry)
         self.records = RecordStore(work_table)
-        self.tasks = TaskStore(work_table, TaskQueue(clients, queue_url), abort_uploads)
+        self.tasks = TaskStore(work_table, TaskQueue(clients, queue_url), ledger, abort_uploads)
         self.authoriser = TaskAuthoriser(self.tasks, reauthorise)
         self.payloads = PayloadStore(clients, bucket)
         self.dispatcher = Dispatcher(clients, stack_name, files)

@@ -108,8 +108,14 @@ def execute_open_capability(context: CapabilityContext, arguments: ExecuteArgume
     """Run a capability. If the reply has a taskId, follow it with get_open_capability_task until its status is
     SUCCEEDED, FAILED or CANCELLED."""
     outcome = execute(context, arguments.capability_key, arguments.input, arguments.idempotency_key)
+    view = _view_outcome(context, arguments.capability_key, outcome)
+    view.quota_remaining = context.caller.quotas.remaining
+    return view
+
+
+def _view_outcome(context: CapabilityContext, capability_key: str, outcome: Task | str) -> Execution:
     if isinstance(outcome, str):
-        return view_result(arguments.capability_key, outcome)
+        return view_result(capability_key, outcome)
     try:
         return view_task(outcome, context.capabilities.payloads, context.max_result_bytes)
     except StorageUnavailable:

@@ -31,6 +31,7 @@ class Execution(Model):
     result_url: str | None = Field(None, description="Downloads that result as JSON, for 15 minutes.")
     result_text: str | None = Field(None, description="One piece of that result's JSON text.")
     next_cursor: str | None = None
+    quota_remaining: int | None = Field(None, description="What is left of the tightest quota, if there is one.")
     created_at: str | None = None
     updated_at: str | None = None
     expires_at: str | None = None

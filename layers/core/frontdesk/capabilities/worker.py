@@ -17,11 +17,12 @@ from frontdesk.capabilities import job_errors
 from frontdesk.capabilities.declarations import MAX_SYNC_SECONDS, Capability
 from frontdesk.capabilities.executors.base import Action, Call, TaskDetails
 from frontdesk.capabilities.executors.errors import BackendError
-from frontdesk.capabilities.reports import JobError
+from frontdesk.capabilities.reports import JobError, Report
 from frontdesk.capabilities.service import CapabilityService
 from frontdesk.capabilities.tasks import lifecycle
+from frontdesk.capabilities.tasks.payloads import result_payload
 from frontdesk.capabilities.tasks.queue import TaskMessage, parse_message
-from frontdesk.capabilities.tasks.task import Task, sha256_hex
+from frontdesk.capabilities.tasks.task import Payload, Task, sha256_hex
 from frontdesk.problems import StorageUnavailable
 from frontdesk.web.paths import GATEWAY_API
 
@@ -126,8 +127,17 @@ class TaskWorker:
             report = self.capabilities.dispatcher.execute(executor, call, capability.timeout_seconds)
         except BackendError as error:
             return self._update(task, partial(lifecycle.apply_backend_error, lease=lease, error=error))
-        result = _retry_storage(partial(self.capabilities.payloads.save_result, task.id, report))
+        result = _retry_storage(partial(self._save_result, task, report))
         return self._update(task, partial(lifecycle.apply_reply, lease=lease, report=report, result=result))
+
+    def _save_result(self, task: Task, report: Report) -> Payload | None:
+        """Upload no result for a task that ended during the call, since its organisation may have been erased."""
+        payload = result_payload(task.id, report)
+        if payload and payload.object_key:
+            current = self.capabilities.tasks.get(task.id)
+            if current is None or current.final:
+                return None
+        return self.capabilities.payloads.save_result(task, report)
 
     def _cancel_job(self, task: Task) -> None:
         """Tell the backend to stop. Only a polled one is told, because others may take any call for a new job."""

@@ -24,7 +24,9 @@ from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PROGR
 from frontdesk.gateway.context import CallerContext, GatewayContext
 from frontdesk.gateway.named_tools import NamedTools
 from frontdesk.gateway.services import Services
+from frontdesk.gateway.usage import get_usage
 from frontdesk.mcp.server import Server
+from frontdesk.mcp.transport import count_messages
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
 from frontdesk.tables import Location
@@ -33,7 +35,7 @@ from frontdesk.web.event_size import check_event_size
 from frontdesk.web.origins import OriginPolicy, no_origin
 from frontdesk.web.paths import GATEWAY_API
 from frontdesk.web.request import BodyLimit, Request
-from frontdesk.web.routes import Route, find_route, json_response, mcp_route
+from frontdesk.web.routes import Route, find_route, json_response, mcp_route, rest_route
 
 MCP_PATH = f"{GATEWAY_API}/mcp"
 OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
@@ -48,7 +50,7 @@ Tool = Operation[Any, Any, Any]
 CAPABILITY_TOOLS: list[Tool] = [*capability_tools.OPERATIONS]
 ASSET_TOOLS: list[Tool] = [*asset_api.OPERATIONS]
 ALL_TOOLS = [*CAPABILITY_TOOLS, *ASSET_TOOLS]
-KEYED_ROUTES: list[Route[Any]] = [*capability_api.ROUTES, *asset_api.ROUTES]
+KEYED_ROUTES: list[Route[Any]] = [*capability_api.ROUTES, *asset_api.ROUTES, rest_route(get_usage)]
 
 
 def gateway_app(
@@ -83,9 +85,24 @@ def _require_key(route: Route[CallerContext], max_result_bytes: int, entry: str 
         reader = RequestReader(_wanted_after_admission(context.services, request))
         caller = context.services.access.admit(request, entry=entry, reader=reader)
         caller_context = CallerContext(context.services, request, context.started, caller, max_result_bytes, reader)
-        return route.handle(caller_context, request)
+        return _with_quota_state(route, caller_context)
 
     return Route(route.method, route.path, handle)
+
+
+def _with_quota_state(route: Route[CallerContext], context: CallerContext) -> Response:
+    """Handle the request, and say in the reply's headers what is left of the caller's quotas."""
+    quotas = context.caller.quotas
+    try:
+        response = route.handle(context, context.request)
+    except Problem as problem:
+        problem.headers = {**problem.headers, **quotas.headers}
+        raise
+    # A tool turns a refusal into its result. That suits only a batch, whose other calls may have run.
+    if quotas.refusal and count_messages(context.request.content) == 1:
+        raise quotas.refusal
+    response.headers.update(quotas.headers)
+    return response
 
 
 def _wanted_after_admission(services: Services, request: Request) -> list[Location]:
@@ -134,5 +151,5 @@ def _serve_openapi(context: GatewayContext, request: Request) -> Response:
     """This needs no key, since the document describes Frontdesk's own routes and names no capability."""
     from frontdesk.gateway.openapi import describe_gateway  # Few requests need it, so a cold start skips it.
 
-    document = describe_gateway(context.namespace, context.origin, ALL_TOOLS)
+    document = describe_gateway(context.namespace, context.origin, [*ALL_TOOLS, get_usage])
     return json_response(to_json(document))

@@ -10,6 +10,7 @@ from typing import Any, Self
 from frontdesk import aws
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.control import AccessControl
+from frontdesk.access.ledger import Ledger
 from frontdesk.assets.scope import AssetScope
 from frontdesk.assets.service import AssetService
 from frontdesk.capabilities.service import CapabilityService
@@ -54,6 +55,10 @@ class Services:
         return AccessControl(self.access_table, Table(self.dynamodb, self.settings.usage_table))
 
     @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(Table(self.dynamodb, self.settings.usage_table))
+
+    @cached_property
     def audit(self) -> AuditLog:
         return AuditLog(Table(self.dynamodb, self.settings.audit_table), self.settings.audit_days)
 
@@ -67,6 +72,7 @@ class Services:
         return CapabilityService(
             self.access_table,
             self.work_table,
+            ledger=self.ledger,
             client=self.client,
             stack_name=self.settings.stack_name,
             bucket=self.settings.data_bucket,

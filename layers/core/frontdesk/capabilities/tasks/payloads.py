@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from botocore.exceptions import BotoCoreError, ClientError
 
 from frontdesk import aws
+from frontdesk.access.object_owner import owner_metadata
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.json_text import byte_size
 from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES
 from frontdesk.capabilities.reports import Report
-from frontdesk.capabilities.tasks.task import Payload, sha256_hex
+from frontdesk.capabilities.tasks.task import Payload, Task, sha256_hex
 from frontdesk.problems import StorageUnavailable
 
 MAX_INLINE_INPUT_BYTES = 4_000  # This is small because every change to a task writes its whole item again.
@@ -21,16 +22,16 @@ class PayloadStore:
     clients: AwsClients
     bucket: str
 
-    def save_input(self, task_id: str, text: str) -> Payload:
-        payload = _payload_for(task_id, text, MAX_INLINE_INPUT_BYTES)
+    def save_input(self, task: Task, text: str) -> Payload:
+        payload = _payload_for(task.id, text, MAX_INLINE_INPUT_BYTES)
         if payload.object_key:
-            self._upload(payload, text)
+            self._upload(task, payload, text)
         return payload
 
-    def save_result(self, task_id: str, report: Report) -> Payload | None:
-        payload = result_payload(task_id, report)
+    def save_result(self, task: Task, report: Report) -> Payload | None:
+        payload = result_payload(task.id, report)
         if payload and payload.object_key:
-            self._upload(payload, report.result)
+            self._upload(task, payload, report.result)
         return payload
 
     def read(self, payload: Payload, start: int = 0, length: int | None = None) -> bytes:
@@ -48,9 +49,12 @@ class PayloadStore:
     def download_url(self, payload: Payload) -> str:
         return str(self.clients.s3.generate_presigned_url("get_object", self._location(payload), DOWNLOAD_URL_SECONDS))
 
-    def _upload(self, payload: Payload, text: str) -> None:
+    def _upload(self, task: Task, payload: Payload, text: str) -> None:
+        owner = owner_metadata(task.caller.organisation)
         try:
-            self.clients.s3.put_object(**self._location(payload), Body=text.encode(), ContentType="application/json")
+            self.clients.s3.put_object(
+                **self._location(payload), Body=text.encode(), ContentType="application/json", **owner
+            )
         except (BotoCoreError, ClientError) as error:
             raise _unavailable(error) from error
 

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from frontdesk import trace
+from frontdesk.access.ledger import ExecutionOutcome, Ledger
 from frontdesk.capabilities import job_errors
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.items import DUE_PARTITION, task_from_item, task_key, task_to_item
 from frontdesk.capabilities.tasks.listing import TaskIndex, index_entry
+from frontdesk.capabilities.tasks.outcomes import counted_outcome
 from frontdesk.capabilities.tasks.queue import TaskQueue
 from frontdesk.capabilities.tasks.task import TASK_ID, Task
 from frontdesk.problems import StorageUnavailable
-from frontdesk.tables import ABSENT, ConditionFailed, Item, PrimaryKey, Put, Table, when
+from frontdesk.tables import ABSENT, ConditionFailed, Delete, Item, PrimaryKey, Put, Table, when
 from frontdesk.tables.sweeping import sweep_due_items
 
 MAX_WRITE_ATTEMPTS = 20
@@ -26,6 +28,7 @@ logger = logging.getLogger(__name__)
 class TaskStore:
     table: Table
     queue: TaskQueue
+    ledger: Ledger
     abort_uploads: Callable[[str, str], None]  # It takes the domain and the id of a task that has ended.
 
     @property
@@ -75,7 +78,7 @@ class TaskStore:
             if after is before:
                 return before
             try:
-                self._overwrite(item, after)
+                self._overwrite(item, after, ends=after.final and not before.final)
             except ConditionFailed as conflict:
                 item = conflict.item
                 continue
@@ -94,6 +97,16 @@ class TaskStore:
         with suppress(ConditionFailed):
             self.table.delete(task_key(task.id), when("#id = :id", id=task.id))
 
+    def withdraw(self, task: Task, outcome: ExecutionOutcome) -> None:
+        """Delete a task whose job was turned down, and count its outcome."""
+        is_unfinished = when("#id = :id AND attribute_exists(#dueAt)", id=task.id)
+        entry = self.ledger.entry(task.caller, task.capability_key, outcome)
+        try:
+            self.table.transact(Delete(task_key(task.id), is_unfinished), entry)
+        except ConditionFailed:
+            # Whatever ended the task first has counted it.
+            self.delete(task)
+
     def settle_if_overdue(self, task: Task) -> Task:
         """Readers call this so that they see a missed deadline at once, without waiting for the sweep."""
         if task.due_at is None or task.due_at > time.time():
@@ -109,11 +122,19 @@ class TaskStore:
         if item:
             self.settle_if_overdue(task_from_item(item))
 
-    def _overwrite(self, old_item: Item, task: Task) -> None:
-        """Raises ConditionFailed if another writer has changed the item since it was read."""
+    def _overwrite(self, old_item: Item, task: Task, *, ends: bool) -> None:
+        """Raises ConditionFailed if another writer has changed the item since it was read.
+
+        The write that ends a task also counts its outcome, so that this happens exactly once.
+        """
         new_item = task_to_item(task)
+        unchanged = when("#revision = :seen", seen=old_item["revision"])
         try:
-            self.table.put(new_item, when("#revision = :seen", seen=old_item["revision"]))
+            if ends:
+                entry = self.ledger.entry(task.caller, task.capability_key, counted_outcome(task))
+                self.table.transact(Put(new_item, unchanged), entry)
+            else:
+                self.table.put(new_item, unchanged)
         except ConditionFailed as conflict:
             # botocore repeats a write whose answer was lost, so the conflict can be with this very write.
             if conflict.item is None or conflict.item["revision"] != new_item["revision"]:

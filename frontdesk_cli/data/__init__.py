@@ -1,0 +1,1 @@
+"""A stack's data as a whole: exporting or erasing what one organisation has, and restoring everything."""
