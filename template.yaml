@@ -8,6 +8,35 @@ Parameters:
     Type: String
     AllowedValues: [key, public]
     Default: key
+  SignIn:
+    Description: How people sign in from an MCP client. "key" is by pasting an API key; "oidc" is also at your provider.
+    Type: String
+    AllowedValues: [key, oidc, "off"]
+    Default: key
+  OidcIssuer:
+    Description: The issuer of your OpenID Connect provider, exactly as the provider writes it.
+    Type: String
+    AllowedPattern: ^$|^https://[^?# ]+$|^http://127\.0\.0\.1:[0-9]+$
+    Default: ""
+  OidcClientId:
+    Description: The client id that the provider gave to Frontdesk.
+    Type: String
+    Default: ""
+  OidcSecret:
+    Description: The name of the secret in Secrets Manager that holds the client secret, if there is one.
+    Type: String
+    AllowedPattern: ^[A-Za-z0-9/_+=.@-]*$
+    Default: ""
+  OidcScopes:
+    Description: The scopes to ask the provider for, joined by commas.
+    Type: String
+    Default: openid,email,profile
+  OidcDays:
+    Description: How long a sign-in at the provider lasts. Frontdesk learns that someone has left only when it ends.
+    Type: Number
+    MinValue: 1
+    MaxValue: 90
+    Default: 7
   Namespace:
     Description: Names the gateway's keys, grants and tools. Choose it before you make keys.
     Type: String
@@ -108,6 +137,11 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref CertificateArn, ""]]
         AssertDescription: DomainName needs CertificateArn.
+  OidcIsComplete:
+    RuleCondition: !Equals [!Ref SignIn, oidc]
+    Assertions:
+      - Assert: !And [!Not [!Equals [!Ref OidcIssuer, ""]], !Not [!Equals [!Ref OidcClientId, ""]]]
+        AssertDescription: SignIn=oidc needs OidcIssuer and OidcClientId.
   OpenSearchIsComplete:
     RuleCondition: !Not [!Equals [!Ref OpenSearchUrl, ""]]
     Assertions:
@@ -120,6 +154,8 @@ Conditions:
   HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   UsesOpenSearch: !And [!Not [!Equals [!Ref OpenSearchUrl, ""]], !Not [!Equals [!Ref OpenSearchArn, ""]]]
+  HasSignIn: !Not [!Equals [!Ref SignIn, "off"]]
+  HasOidcSecret: !Not [!Equals [!Ref OidcSecret, ""]]
   OnX86: !Equals [!Ref Architecture, x86_64]
   OnArm: !Equals [!Ref Architecture, arm64]
   SemanticOnX86: !And [!Equals [!Ref SemanticSearch, "on"], !Condition OnX86]
@@ -149,6 +185,8 @@ Globals:
         USAGE_TABLE: !Ref UsageTable
         AUDIT_TABLE: !Ref AuditTable
         WORK_TABLE: !Ref WorkTable
+        SIGN_IN: !Ref SignIn
+        SIGN_IN_TABLE: !Ref SignInTable
         TASK_QUEUE_URL: !Ref TaskQueue
         # These two are for `sam local`, which passes only variables that are declared.
         SANDBOX_URL: ""
@@ -224,6 +262,54 @@ Resources:
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
 
+  SignInRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasSignIn
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: ANY /api/open/oauth/{action}
+      Target: !Sub integrations/${SignInIntegration}
+
+  ResourceMetadataRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasSignIn
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: ANY /.well-known/oauth-protected-resource/{proxy+}
+      Target: !Sub integrations/${SignInIntegration}
+
+  ServerMetadataRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasSignIn
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: ANY /.well-known/oauth-authorization-server
+      Target: !Sub integrations/${SignInIntegration}
+
+  ServerMetadataWithPathRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasSignIn
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: ANY /.well-known/oauth-authorization-server/{proxy+}
+      Target: !Sub integrations/${SignInIntegration}
+
+  SignInIntegration:
+    Type: AWS::ApiGatewayV2::Integration
+    Properties:
+      ApiId: !Ref Api
+      IntegrationType: AWS_PROXY
+      PayloadFormatVersion: "2.0"
+      IntegrationUri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${SignInFunction.Arn}/invocations
+
+  SignInPermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref SignInFunction
+      Action: lambda:InvokeFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
+
   Domain:
     Type: AWS::ApiGatewayV2::DomainName
     Condition: HasDomain
@@ -273,6 +359,27 @@ Resources:
       Handler: gateway_function.handler
       Role: !GetAtt GatewayRole.Arn
       MemorySize: 1024
+
+  SignInFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: functions}
+    Properties:
+      Description: Signs people in from their MCP clients
+      CodeUri: functions/signin
+      Handler: signin_function.handler
+      Role: !GetAtt SignInRole.Arn
+      MemorySize: 1024
+      Layers: !If
+        - OnArm
+        - [!Ref CoreLayer, !Ref ArmLayer, !Ref SignInArmLayer]
+        - [!Ref CoreLayer, !Ref X86Layer, !Ref SignInX86Layer]
+      Environment:
+        Variables:
+          OIDC_ISSUER: !Ref OidcIssuer
+          OIDC_CLIENT_ID: !Ref OidcClientId
+          OIDC_SECRET_NAME: !Ref OidcSecret
+          OIDC_SCOPES: !Ref OidcScopes
+          OIDC_DAYS: !Ref OidcDays
 
   WorkerFunction:
     Type: AWS::Serverless::Function
@@ -328,6 +435,24 @@ Resources:
       ContentUri: layers/packages
       RetentionPolicy: Delete
 
+  SignInX86Layer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: OnX86
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-signin-x86_64
+      ContentUri: layers/packages
+      RetentionPolicy: Delete
+
+  SignInArmLayer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: OnArm
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-signin-arm64
+      ContentUri: layers/packages
+      RetentionPolicy: Delete
+
   OpenSearchLayer:
     Type: AWS::Serverless::LayerVersion
     Condition: UsesOpenSearch
@@ -379,6 +504,7 @@ Resources:
                 Action: ["s3:PutObject", "s3:AbortMultipartUpload"]
                 Resource: !Sub ${DocsBucket.Arn}/derived/*
               - {Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"], Resource: !GetAtt AccessTable.Arn}
+              - {Effect: Allow, Action: "dynamodb:BatchGetItem", Resource: !GetAtt SignInTable.Arn}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem", "dynamodb:UpdateItem"], Resource: !GetAtt UsageTable.Arn}
               - !If
                 - UsesOpenSearch
@@ -412,6 +538,36 @@ Resources:
                 Action: "s3:ListMultipartUploadParts"
                 Resource: !Sub ${DataBucket.Arn}/assets/*
 
+  SignInRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: signin
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: ["logs:CreateLogStream", "logs:PutLogEvents"], Resource: !GetAtt FunctionLogs.Arn}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: !GetAtt AccessTable.Arn
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt SignInTable.Arn
+              - {Effect: Allow, Action: "dynamodb:PutItem", Resource: !GetAtt AuditTable.Arn}
+              # This object says where the docs' MCP route is. Without ListBucket, S3 reports a missing one as forbidden.
+              - {Effect: Allow, Action: "s3:GetObject", Resource: !Sub "${DocsBucket.Arn}/live.json"}
+              - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt DocsBucket.Arn}
+              - !If
+                - HasOidcSecret
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${OidcSecret}-??????
+                - !Ref AWS::NoValue
+
   WorkerRole:
     Type: AWS::IAM::Role
     Properties:
@@ -444,6 +600,7 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt WorkTable.Arn
+          - {Effect: Allow, Action: "dynamodb:BatchGetItem", Resource: !GetAtt SignInTable.Arn}
           - {Effect: Allow, Action: "dynamodb:PutItem", Resource: !GetAtt AuditTable.Arn}
           - {Effect: Allow, Action: "dynamodb:UpdateItem", Resource: !GetAtt UsageTable.Arn}
           - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt TaskQueue.Arn}
@@ -569,6 +726,21 @@ Resources:
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
 
   AuditTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      TimeToLiveSpecification: {AttributeName: ttl, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  SignInTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
@@ -791,11 +963,13 @@ Outputs:
     Value: !GetAtt Domain.RegionalDomainName
   DocsRoleArn: {Value: !GetAtt DocsRole.Arn}
   DocsAccess: {Value: !Ref DocsAccess}
+  SignIn: {Value: !Ref SignIn}
   Namespace: {Value: !Ref Namespace}
   BackendPrefix: {Value: !Ref BackendPrefix}
   AuditDays: {Value: !Ref AuditDays}
   DocsFunction: {Value: !Ref DocsFunction}
   GatewayFunction: {Value: !Ref GatewayFunction}
+  SignInFunction: {Value: !Ref SignInFunction}
   WorkerFunction: {Value: !Ref WorkerFunction}
   DocsBucket: {Value: !Ref DocsBucket}
   DataBucket: {Value: !Ref DataBucket}
@@ -803,6 +977,7 @@ Outputs:
   UsageTable: {Value: !Ref UsageTable}
   AuditTable: {Value: !Ref AuditTable}
   WorkTable: {Value: !Ref WorkTable}
+  SignInTable: {Value: !Ref SignInTable}
   TaskQueue: {Value: !Ref TaskQueue}
   DeadLetterQueue: {Value: !Ref DeadLetterQueue}
   FunctionLogs: {Value: !Ref FunctionLogs}

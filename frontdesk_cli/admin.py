@@ -8,8 +8,11 @@ from typing import Any
 
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.keyring import Keyring
+from frontdesk.access.sign_in_policy import SignInPolicy
 from frontdesk.gateway.services import Services
 from frontdesk.gateway.settings import Settings
+from frontdesk.signin.administration import SignInAdministration
+from frontdesk.tables import Table
 from frontdesk_cli.stack import Stack, open_stack
 
 # The functions' environment variables, and the outputs that hold the same values.
@@ -23,6 +26,9 @@ VARIABLES = {
     "USAGE_TABLE": "UsageTable",
     "AUDIT_TABLE": "AuditTable",
     "WORK_TABLE": "WorkTable",
+    "SIGN_IN_TABLE": "SignInTable",
+    "SIGN_IN": "SignIn",
+    "DOCS_ACCESS": "DocsAccess",
     "TASK_QUEUE_URL": "TaskQueue",
     "PUBLIC_URL": "Url",
 }
@@ -57,6 +63,19 @@ class Administration:
     @property
     def keyring(self) -> Keyring:
         return Keyring(self.directory, self.services.settings.namespace)
+
+    @property
+    def sign_ins(self) -> SignInAdministration | None:
+        """None for a stack that was deployed before Frontdesk had sign-in."""
+        table_name = self.services.settings.sign_in_table
+        if table_name is None:
+            return None
+        return SignInAdministration(self.directory, Table(self.services.dynamodb, table_name))
+
+    @property
+    def sign_in_policy(self) -> SignInPolicy | None:
+        """None if sign-in is off."""
+        return self.services.settings.sign_in_policy(self.services.dynamodb)
 
     def _client(self, service: str, **config: Any) -> Any:
         """Drop the functions' short timeouts, which suit calls inside AWS. A backend's timeout still applies."""

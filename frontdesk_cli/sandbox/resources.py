@@ -23,7 +23,13 @@ _TemplateLoader.add_multi_constructor("!", lambda loader, tag, node: node.value)
 
 def create_outputs(client: Callable[[str], Any], stack: str, namespace: str, url: str) -> dict[str, str]:
     """Make the resources, and return what the stack's outputs would say."""
-    outputs = {"Url": url, "Namespace": namespace, "DocsAccess": "public", "BackendPrefix": BACKEND_PREFIX}
+    outputs = {
+        "Url": url,
+        "Namespace": namespace,
+        "DocsAccess": "public",
+        "SignIn": "key",
+        "BackendPrefix": BACKEND_PREFIX,
+    }
     dynamodb = client("dynamodb")
     s3 = client("s3")
     for logical_id, properties in _resources("AWS::DynamoDB::Table").items():

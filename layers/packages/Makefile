@@ -8,6 +8,12 @@ build-X86Layer:
 build-ArmLayer:
 	$(INSTALL) core.txt aarch64
 
+build-SignInX86Layer:
+	$(INSTALL) signin.txt x86_64
+
+build-SignInArmLayer:
+	$(INSTALL) signin.txt aarch64
+
 # Pure Python, so it suits both architectures.
 build-OpenSearchLayer:
 	$(INSTALL) opensearch.txt x86_64

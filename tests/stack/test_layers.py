@@ -60,7 +60,7 @@ def test_a_layer_builds_with_a_python_that_pyenv_has_not_made_active(tmp_path, f
 
 @pytest.mark.parametrize("processor", ELF_MACHINES)
 def test_a_plain_build_serves_either_architecture(sam_project, processor):
-    assert machines(files(sam_project, f"{processor}Layer")) == {ELF_MACHINES[processor]}
+    assert machines(files(sam_project, f"{processor}Layer", f"SignIn{processor}Layer")) == {ELF_MACHINES[processor]}
     assert machines(files(sam_project, "CoreLayer", "OpenSearchLayer")) == set()
     assert files(sam_project, f"Semantic{processor}Layer") == []
 
@@ -79,7 +79,8 @@ print(json.dumps([importlib.import_module(name).__name__ for name in names if ".
 for service in ["dynamodb", "lambda", "s3", "secretsmanager", "sqs"]:
     frontdesk.aws.client(service)
 """
-    layers = [f"{sam_project}/.aws-sam/build/{name}/python" for name in ["CoreLayer", "X86Layer", "OpenSearchLayer"]]
+    names = ["CoreLayer", "X86Layer", "SignInX86Layer", "OpenSearchLayer"]
+    layers = [f"{sam_project}/.aws-sam/build/{name}/python" for name in names]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(layers)}
     imported = subprocess.check_output([tool("runtime/bin/python"), "-S", "-P", "-B", "-c", script], env=environment)
     assert "frontdesk.search.opensearch" in json.loads(imported)

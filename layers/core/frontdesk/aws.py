@@ -1,5 +1,6 @@
 """The one place that makes AWS clients. It uses botocore alone, since boto3 would only add to a cold start."""
 
+import json
 from functools import cache
 from typing import Any
 
@@ -42,6 +43,21 @@ def error_code(error: Exception) -> str:
     """Return the service's name for a failure, such as NoSuchKey, or "" if the service gave no answer."""
     response = getattr(error, "response", None) or {}
     return str(response.get("Error", {}).get("Code", ""))
+
+
+def secret_text(reply: dict[str, Any]) -> str:
+    """Read a reply of GetSecretValue. The AWS console saves a JSON object by default, so its only value counts too."""
+    stored = str(reply.get("SecretString", ""))
+    try:
+        parsed = json.loads(stored)
+    except ValueError:
+        return stored.strip()
+    if not isinstance(parsed, dict):
+        return stored.strip()
+    match list(parsed.values()):
+        case [str(only_value)]:
+            return only_value.strip()
+    return ""
 
 
 @cache

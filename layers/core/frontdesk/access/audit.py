@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from frontdesk.access.caller import Caller
+from frontdesk.access.caller import Caller, KeyKind
 from frontdesk.tables import Item, Put, Table
 
 DEFAULT_DAYS = 90
@@ -41,7 +41,9 @@ class AuditLog:
     def _item(self, actor: Caller | AdminActor, action: str, details: dict[str, Detail]) -> Item:
         now = time.time()
         at = sortable_time(now)
-        if isinstance(actor, Caller):
+        if isinstance(actor, Caller) and actor.kind is KeyKind.PERSON:
+            actor_name, domain = f"person:{actor.subject}", actor.domain
+        elif isinstance(actor, Caller):
             actor_name, domain = f"key:{actor.key_id}", actor.domain
         else:
             actor_name, domain = f"admin:{actor.name}", None

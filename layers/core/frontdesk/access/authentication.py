@@ -23,13 +23,15 @@ def authenticate_key(secret: str, read_item: ReadItem) -> Identity:
     key = _find_key(id_of(secret), read_item)
     if key is None or not hmac.compare_digest(key.digest, digest_of(secret)):
         raise _unknown_key()
-    trace.note(organisation=key.organisation, key_id=key.id)
-    match key.status_at(time.time()):
-        case KeyStatus.REVOKED:
-            raise _revoked_key()
-        case KeyStatus.EXPIRED:
-            raise _invalid_credential("KEY_EXPIRED", "The API key has expired.")
-    return key.to_identity()
+    return _identity_if_active(key)
+
+
+def identity_of_active_key(key_id: str, read_item: ReadItem) -> Identity:
+    """Return the identity of the key that a person signed in with. Raise a 401 if the key no longer works."""
+    key = _find_key(key_id, read_item)
+    if key is None:
+        raise _revoked_key()
+    return _identity_if_active(key)
 
 
 def identity_of_key(key_id: str, read_item: ReadItem) -> Identity:
@@ -44,6 +46,16 @@ def missing_credential() -> Problem:
     return Problem(401, "KEY_MISSING", "No API key was sent.", HOW_TO_SEND, headers={"WWW-Authenticate": "Bearer"})
 
 
+def _identity_if_active(key: ApiKey) -> Identity:
+    trace.note(organisation=key.organisation, key_id=key.id)
+    match key.status_at(time.time()):
+        case KeyStatus.REVOKED:
+            raise _revoked_key()
+        case KeyStatus.EXPIRED:
+            raise invalid_credential("KEY_EXPIRED", "The API key has expired.")
+    return key.to_identity()
+
+
 def _find_key(key_id: str, read_item: ReadItem) -> ApiKey | None:
     item = read_item(primary_key_of(key_id))
     if item is None:
@@ -52,12 +64,12 @@ def _find_key(key_id: str, read_item: ReadItem) -> ApiKey | None:
 
 
 def _unknown_key() -> Problem:
-    return _invalid_credential("KEY_INVALID", "The API key is not known here.")
+    return invalid_credential("KEY_INVALID", "The API key is not known here.")
 
 
 def _revoked_key() -> Problem:
-    return _invalid_credential("KEY_REVOKED", "The API key has been revoked.")
+    return invalid_credential("KEY_REVOKED", "The API key has been revoked.")
 
 
-def _invalid_credential(code: str, detail: str) -> Problem:
-    return Problem(401, code, detail, HOW_TO_SEND, headers={"WWW-Authenticate": 'Bearer error="invalid_token"'})
+def invalid_credential(code: str, detail: str, resolution: str = HOW_TO_SEND) -> Problem:
+    return Problem(401, code, detail, resolution, headers={"WWW-Authenticate": 'Bearer error="invalid_token"'})

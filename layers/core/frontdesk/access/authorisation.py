@@ -32,7 +32,7 @@ def authorise(identity: Identity, holder_items: Sequence[Item | None], entry_gra
         organisation=identity.holder.organisation,
         key_id=identity.key_id,
         kind=identity.kind,
-        subject=identity.holder.name,
+        subject=identity.person or identity.holder.name,
         domain=identity.domain,
         grants=effective_grants(holders, identity.restricted_to, now),
     )

@@ -16,17 +16,19 @@ class KeyKind(StrEnum):
     APP = "TEAM_APP_KEY"
     AGENT = "DIGITAL_EMPLOYEE_KEY"
     ADMIN = "ORG_ADMIN_KEY"
+    PERSON = "PERSON"  # This is someone who signed in at the owner's provider, and has no key.
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
     organisation: str
-    # This identifies the key, and is not a secret.
+    # This identifies the key, or a person and the rule that let them in. It is not a secret.
     key_id: str
     kind: KeyKind
-    # This is the name of the app or agent. For an admin key it is the name of the organisation.
+    # This is the name of the app, agent or person. For an admin key it is the name of the organisation.
     subject: str
-    # The resource domain owns tasks, assets and records: `acme/org`, `acme/app/web` or `acme/agent/ada/KEY_ID`.
+    # The resource domain owns tasks, assets and records.
+    # It is `acme/org`, `acme/app/web`, `acme/agent/ada/KEY_ID` or `acme/person/PERSON_ID`.
     domain: str
     # These are the grants that the key may use now, after the organisation's cap and the key's own restriction.
     grants: frozenset[str]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from frontdesk.access.authentication import authenticate_key, identity_of_key, missing_credential
 from frontdesk.access.authorisation import authorise
 from frontdesk.access.caller import Caller
-from frontdesk.access.identity import Identity
+from frontdesk.access.identity import PERSON_PREFIX, Identity
 from frontdesk.access.keys import digest_of
 from frontdesk.access.limits import count_calls, current_windows
+from frontdesk.access.sign_in_policy import TOKEN_PREFIX, SignInPolicy
 from frontdesk.mcp.transport import count_messages
 from frontdesk.problems import Problem
 from frontdesk.tables import Item, Location, Table, get_together
@@ -50,6 +51,7 @@ class RequestReader:
 class AccessControl:
     access: Table
     usage: Table
+    sign_in: SignInPolicy | None = None  # Without this, API keys are the only credential.
     # For the digest of each credential, this has the locations that its last request used. The next request reads them
     # all in one round trip instead of two. The items themselves are never kept.
     _prefetch: dict[str, list[Location]] = field(default_factory=dict, init=False)
@@ -57,14 +59,24 @@ class AccessControl:
     def admit(self, request: Request, *, entry: str | None = None, reader: RequestReader | None = None) -> Caller:
         """Authenticate and authorise a request, and count it. `entry` is a grant that the endpoint needs."""
         credential = request.bearer_token
-        if credential is None:
-            raise missing_credential()
+        try:
+            if credential is None:
+                raise missing_credential()
+            return self._admit(credential, request, entry, reader or RequestReader())
+        except Problem as refusal:
+            # Only an MCP route has both an entry grant and POST. A client that sent a key has no use for sign-in.
+            is_mcp = entry is not None and request.method == "POST"
+            sent_key = credential is not None and not credential.startswith(TOKEN_PREFIX)
+            if self.sign_in and refusal.status == 401 and is_mcp and not sent_key:
+                self.sign_in.point_to_sign_in(refusal, request)
+            raise
+
+    def _admit(self, credential: str, request: Request, entry: str | None, reader: RequestReader) -> Caller:
         digest = digest_of(credential)
-        reader = reader or RequestReader()
         # The entry is put back only after authentication, so a revoked key stops using up its organisation's reads.
         reader.prefetch(self._prefetch.pop(digest, []))
 
-        identity = self._authenticate(credential, reader)
+        identity = self._authenticate(credential, request.path, reader)
         holder_items, usage = self._read_holders_and_usage(identity, reader)
         self._remember(digest, reader.used.copy())
 
@@ -77,13 +89,23 @@ class AccessControl:
     def reauthorise(self, key_id: str) -> Caller:
         """Return a caller as it is now, for work that it started earlier. Raise a 401 or a 403 if it has lost access.
 
-        Revocation and suspension end such work. Expiry and rotation do not, and nothing counts against a limit.
+        Revocation, suspension and the removal of a person or their rule end such work. Expiry, rotation and the end
+        of a sign-in do not, and nothing counts against a limit.
         """
-        identity = identity_of_key(key_id, self.access.get)
+        if self.sign_in and key_id.startswith(PERSON_PREFIX):
+            from frontdesk.access.token_authentication import TokenAuthenticator  # Most cold starts need no token.
+
+            identity = TokenAuthenticator(self.access, self.sign_in).identity_of_person(key_id)
+        else:
+            identity = identity_of_key(key_id, self.access.get)
         return authorise(identity, get_together(self._holder_locations(identity)))
 
-    def _authenticate(self, credential: str, reader: RequestReader) -> Identity:
+    def _authenticate(self, credential: str, path: str, reader: RequestReader) -> Identity:
         """This is the only step that depends on the kind of credential."""
+        if self.sign_in and credential.startswith(TOKEN_PREFIX):
+            from frontdesk.access.token_authentication import TokenAuthenticator  # Most cold starts need no token.
+
+            return TokenAuthenticator(self.access, self.sign_in, reader.get_many).authenticate(credential, path)
         return authenticate_key(credential, lambda key: reader.get((self.access, key)))
 
     def _read_holders_and_usage(self, identity: Identity, reader: RequestReader) -> tuple[list[Item | None], Item]:

@@ -7,6 +7,8 @@ from frontdesk.access.holders import HolderId
 from frontdesk.access.limits import Limits
 from frontdesk.tables import PrimaryKey
 
+PERSON_PREFIX = "person-"  # This starts the `key_id` of a person. A key's own id is hexadecimal.
+
 
 class Identity(NamedTuple):
     """Whom a valid credential acts for, and within what bounds."""
@@ -20,3 +22,5 @@ class Identity(NamedTuple):
     limits: Limits
     # This is where its calls are counted, in the usage table.
     usage_key: PrimaryKey
+    # This is the name of the person, if they signed in at the owner's provider.
+    person: str | None = None

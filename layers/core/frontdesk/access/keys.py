@@ -58,12 +58,12 @@ class ApiKey(Model):
 
     @property
     def domain(self) -> str:
-        match self.kind:
-            case KeyKind.ADMIN:
+        match self.holder.kind:
+            case HolderKind.ORGANISATION:
                 return f"{self.organisation}/org"
-            case KeyKind.APP:
+            case HolderKind.APP:
                 return f"{self.organisation}/app/{self.subject}"
-            case KeyKind.AGENT:
+            case HolderKind.AGENT:
                 return f"{self.organisation}/agent/{self.subject}/{self.lineage}"
 
     def status_at(self, now: float) -> KeyStatus:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from frontdesk.access.audit import DEFAULT_DAYS
+from frontdesk.access.sign_in_policy import SignInPolicy
 from frontdesk.problems import UserError, shorten
+from frontdesk.tables import Table
 
 DEFAULT_NAMESPACE = "frontdesk"
 # A namespace is short because it starts every tool's name, and some clients drop a name over 60 characters.
@@ -22,6 +24,8 @@ class Settings:
     usage_table: str
     audit_table: str
     work_table: str
+    sign_in_table: str | None  # The command also works on a stack that was deployed without one.
+    sign_in: str
     data_bucket: str
     task_queue_url: str
     backend_prefix: str
@@ -39,6 +43,8 @@ class Settings:
             usage_table=environment["USAGE_TABLE"],
             audit_table=environment["AUDIT_TABLE"],
             work_table=environment["WORK_TABLE"],
+            sign_in_table=environment.get("SIGN_IN_TABLE"),
+            sign_in=environment.get("SIGN_IN", "off"),
             data_bucket=environment["DATA_BUCKET"],
             task_queue_url=environment["TASK_QUEUE_URL"],
             backend_prefix=environment["BACKEND_PREFIX"],
@@ -47,6 +53,11 @@ class Settings:
             dotted_tool_names=environment.get("TOOL_NAMES") == "dotted",
             storage_limit_bytes=int(environment.get("STORAGE_LIMIT_GIB", DEFAULT_STORAGE_GIB)) * 2**30,
         )
+
+    def sign_in_policy(self, dynamodb: Any) -> SignInPolicy | None:
+        if self.sign_in_table is None:
+            return None
+        return SignInPolicy.for_mode(self.sign_in, Table(dynamodb, self.sign_in_table), self.public_url)
 
 
 def check_namespace(namespace: str) -> str:

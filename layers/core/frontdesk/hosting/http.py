@@ -55,6 +55,8 @@ class _HttpApi(HTTPGateway):
     @property
     def scope(self) -> Scope:
         headers = {name.lower(): value for name, value in (self.event.get("headers") or {}).items()}
+        if self.event.get("cookies"):  # API Gateway moves them out of the headers.
+            headers["cookie"] = "; ".join(self.event["cookies"])
         return {
             "type": "http",
             "method": self.event["requestContext"]["http"]["method"],
@@ -73,14 +75,21 @@ class _HttpApi(HTTPGateway):
 
     def __call__(self, response: Response) -> Event:
         headers: dict[str, str] = {}
+        cookies = []
         for raw_name, raw_value in response["headers"]:
             name = raw_name.decode("latin-1")
             value = raw_value.decode("latin-1")
+            if name == "set-cookie":
+                cookies.append(value)
+                continue
             if name in headers:
                 value = f"{headers[name]}, {value}"
             headers[name] = value
         body = b64encode(response["body"]).decode()
-        return {"statusCode": response["status"], "headers": headers, "body": body, "isBase64Encoded": True}
+        reply = {"statusCode": response["status"], "headers": headers, "body": body, "isBase64Encoded": True}
+        if cookies:
+            reply["cookies"] = cookies
+        return reply
 
 
 def _bytes(text: str) -> bytes:
