@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from frontdesk.content import Corpus
-from frontdesk.search.excerpts import fold
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.pieces import Piece, PieceReader, join_pieces
 from frontdesk.search.query import Query
@@ -25,9 +24,10 @@ _MIN_LIKELIHOOD = 0.12
 _MAX_PAGES = 5
 _MAX_MATCHES = 4  # for each page
 _MAX_FOLLOWING = 12
-_MAX_TERMS = 12
+_MAX_TERMS = 6
 _FETCHED_AT_ONCE = 12
-_MIN_ROOM = 250  # characters
+_TOLERANCE = 1.4  # A passage that is less than this many times its share is not cut.
+_MIN_ROOM = 300  # characters
 _GENEROSITY = 2  # A passage may take this many times its share of the likelihood, as a share of the budget.
 _FIELD_SIZE = len(',"content":""[…]')
 
@@ -57,6 +57,7 @@ class ContentChooser:
         reader = self.reader
         reader.fetch([passage for _, passage in candidates[:_FETCHED_AT_ONCE]])
         remaining_likelihood = sum([likelihood for likelihood, _ in candidates])
+        terms = [(term.prefix, term.weight * term.rarity) for term in self.query.terms[:_MAX_TERMS]]
         chosen: dict[int, list[Piece]] = defaultdict(list)
         for likelihood, passage in candidates:
             if budget < _MIN_ROOM:
@@ -70,15 +71,15 @@ class ContentChooser:
                 continue
             size = piece.size()
             room = min(max(share, 2 * _MIN_ROOM), budget - overhead)
-            if size > room:
-                piece = reader.best_part(passage, piece, room, self._weigh)
+            if size > min(room * _TOLERANCE, budget - overhead):
+                piece = reader.best_part(passage, piece, room, terms)
                 if piece is None:
                     continue
                 size = piece.size()
             if size + overhead <= budget:
                 pieces.append(piece)
                 budget -= size + overhead
-        structure = self.corpus.structure
+        structure = reader.structure
         return {page: join_pieces(pieces, structure(page).last_block_end()) for page, pieces in chosen.items()}
 
     def _candidates(self) -> list[tuple[float, int]]:
@@ -122,8 +123,3 @@ class ContentChooser:
                 break
             found[passage] = max(found.get(passage, 0), likelihood)
         return {passage: likelihood for passage, likelihood in found.items() if likelihood >= minimum}
-
-    def _weigh(self, text: str) -> float:
-        """Return the weight of the query's terms that a text holds."""
-        text = fold(text)
-        return sum([term.weight * term.rarity for term in self.query.terms[:_MAX_TERMS] if term.prefix in text])

@@ -1,14 +1,15 @@
 """Pieces of a page that read well alone: whole blocks, under their headings, with table headers and closed fences."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from frontdesk.content import Block, BlockKind, Corpus
+from frontdesk.content import Block, BlockKind, Corpus, Structure
 from frontdesk.search.engine import Engine
+from frontdesk.search.excerpts import fold
 from frontdesk.search.fences import closing_fence
 from frontdesk.search.passages import PassageTable
 
@@ -16,6 +17,7 @@ OMISSION = "[…]\n\n"
 
 _MAX_WHOLE_BLOCK_BYTES = 3000  # A longer table or code block is given a few lines at a time.
 _MAX_PARAGRAPH_BYTES = 20_000
+_SPARE_ROOM = 40  # for the marks and fences around a part of a piece
 _MAX_PASSAGES_BACK = 100  # how far back to look for the headings above a passage
 
 
@@ -33,7 +35,7 @@ class Piece(NamedTuple):
         """Return the most characters that the piece can add to a JSON string."""
         headings = self.headings[:-1] if self.starts_with_heading else self.headings
         text = "".join((*headings, self.opening, self.body, self.closing, "\n\n", OMISSION))
-        return len(to_json(text).decode())
+        return _json_length(text)
 
 
 class PieceReader:
@@ -44,6 +46,12 @@ class PieceReader:
         self._engine = engine
         self._table = table
         self._texts: dict[int, bytes] = {}
+        self._structures: dict[int, Structure] = {}
+
+    def structure(self, page: int) -> Structure:
+        if page not in self._structures:
+            self._structures[page] = self._corpus.structure(page)
+        return self._structures[page]
 
     def fetch(self, passages: list[int]) -> list[bytes]:
         """Return these passages' Markdown. Those not yet read are read in one request to the engine."""
@@ -73,17 +81,25 @@ class PieceReader:
             return self._piece(passage, start, end, first, last)
         return self._piece_between(passage, wanted_start, wanted_end)
 
-    def best_part(self, passage: int, piece: Piece, room: int, weigh: Callable[[str], float]) -> Piece | None:
-        """Return the blocks, rows or lines of a piece around those that weigh most, as far as `room` allows."""
+    def best_part(self, passage: int, piece: Piece, room: int, terms: Sequence[tuple[str, float]]) -> Piece | None:
+        """Return the blocks, rows or lines of a piece around those that have most weight, as far as `room` allows.
+
+        `terms` are folded substrings with their weights.
+        """
         text = piece.body.encode()
-        room -= piece._replace(body="", starts_with_heading=False).size()
+        room -= _json_length("".join((*piece.headings, piece.opening, piece.closing))) + _SPARE_ROOM
         cuts = self._cuts(self._table.page(passage), piece, text, room)
+        if len(cuts) == 2:
+            return None
         parts = [text[start - piece.start : end - piece.start].decode() for start, end in pairwise(cuts)]
-        part_weights = list(map(weigh, parts))
-        if piece.starts_with_heading:
-            part_weights[0] = -1  # The heading is shown in any case.
-        best = part_weights.index(max(part_weights))
-        offsets = list(accumulate([len(to_json(part).decode()) - 2 for part in parts], initial=0))
+        best = 0
+        best_weight = -1.0
+        for index in range(int(piece.starts_with_heading), len(parts)):  # The heading is shown in any case.
+            folded = fold(parts[index])
+            weight = sum([term_weight for term, term_weight in terms if term in folded])
+            if weight > best_weight:
+                best, best_weight = index, weight
+        offsets = list(accumulate(map(_json_length, parts), initial=0))
 
         # What follows a match is more often the answer than what precedes it, so it gets most of the room.
         first = best
@@ -99,7 +115,7 @@ class PieceReader:
     def _cuts(self, page: int, piece: Piece, text: bytes, room: int) -> list[int]:
         """Return where the piece may be cut: between blocks, and between the lines of a table or code that is long."""
         cuts = [piece.start]
-        for block in self._corpus.structure(page).blocks(piece.start, piece.end):
+        for block in self.structure(page).blocks(piece.start, piece.end):
             if block.start > piece.start:
                 cuts.append(block.start)
             if _has_header(block) and block.end - block.start > room // 2:
@@ -129,7 +145,7 @@ class PieceReader:
     def _edge_blocks(self, page: int, start: int, end: int) -> tuple[Block, Block] | None:
         if start >= end:
             return None
-        return self._corpus.structure(page).first_and_last_block(start, end)
+        return self.structure(page).first_and_last_block(start, end)
 
     def _piece_between(self, passage: int, start: int, end: int) -> Piece | None:
         edges = self._edge_blocks(self._table.page(passage), start, end)
@@ -186,6 +202,11 @@ class PieceReader:
             last += 1
         offset = location(first)[1]
         return b"".join(self.fetch(list(range(first, last + 1))))[start - offset : end - offset]
+
+
+def _json_length(text: str) -> int:
+    """Return how many characters the text takes inside a JSON string."""
+    return len(to_json(text).decode()) - 2
 
 
 def _has_header(block: Block) -> bool:
