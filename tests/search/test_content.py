@@ -29,7 +29,8 @@ PAGES = {
     "refunds.md": f"# Refunds\n\n## Deadline\n\nClaim a refund within 30 days, using [the form](#form).\n\n"
     f"## Aside\n\n{FILLER}## More\n\n{FILLER}## Form\n\nThe refund form has a deadline field.\n",
     "short.md": "# Stamps\n\nA stamp costs **2 euros**. Call `stamp(**kwargs)`, or `weigh(*parcels, *boxes)`.\n",
-    "secret.md": "# Vans\n\nA van holds ten pallets.\n\n<div data-search-exclude>\n\nThe quokka drives.\n\n</div>\n",
+    "secret.md": "# Vans\n\nA van holds ten pallets.\n\n<div data-search-exclude>\n\nThe quokka drives.\n\n</div>\n"
+    "\n## Fuel\n\nIt is electric.\n\n## Range\n\nIt goes far.\n",
     "zh.md": "# 退款\n\n"
     + "".join(f"## 第{n}节\n\n包裹的退款期限是三十天。{'说明文字。' * 60}\n\n" for n in range(30)),
 } | {f"depots/{n}.md": f"# Depot {n}\n\n" + f'A "depot" in C:\\yard{n} sorts parcels.\n\n' * 60 for n in range(25)}
@@ -132,8 +133,14 @@ def test_a_clear_best_hit_makes_a_smaller_reply(docs):
 
 
 def test_text_that_is_excluded_from_search_is_not_content(docs):
-    assert "ten pallets" in content(docs, "van pallets")
-    assert "quokka" not in content(docs, "van pallets")
+    assert content(docs, "van pallets") == (
+        "# Vans\n\nA van holds ten pallets.\n\n[…]\n\n## Fuel\n\nIt is electric.\n\n## Range\n\nIt goes far."
+    )
+
+
+def test_a_lower_hit_answers_the_part_of_a_question_that_the_best_one_lacks(docs):
+    hits = docs.tool("search_docs", query="refund deadline claim form stamp")
+    assert [hit["route"] for hit in hits if "content" in hit] == ["/refunds", "/short"]
 
 
 def test_an_excerpt_keeps_the_signs_in_code(docs):

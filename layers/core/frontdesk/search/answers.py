@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from frontdesk.content import Corpus
+from frontdesk.search.excerpts import fold
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.pieces import Piece, PieceReader, join_pieces
 from frontdesk.search.query import Query
@@ -19,6 +20,7 @@ _NEXT_SECTION = 0.2
 _PREVIOUS_IN_SECTION = 0.25
 _PAGE_OPENING = 0.2
 _HALVING_BYTES = 1500  # A following passage's likelihood halves over this distance.
+_SHORT_PAGE_BYTES = 3000  # A page up to this size is about one thing, so its sections count as one.
 _MIN_LIKELIHOOD = 0.12
 
 _MAX_PAGES = 5
@@ -28,8 +30,12 @@ _MAX_TERMS = 6
 _FETCHED_AT_ONCE = 12
 _TOLERANCE = 1.4  # A passage that is less than this many times its share is not cut.
 _MIN_ROOM = 300  # characters
+_ROOM_FOR_MISSING_TERMS = 1000
 _GENEROSITY = 2  # A passage may take this many times its share of the likelihood, as a share of the budget.
 _FIELD_SIZE = len(',"content":""[…]')
+
+
+Candidate = tuple[float, int]  # a likelihood and a passage
 
 
 class Lead(NamedTuple):
@@ -54,11 +60,21 @@ class ContentChooser:
         if budget < _MIN_ROOM:
             return {}
         candidates = self._candidates()
+        held_back = 0
+        if len({self.table.page(passage) for _, passage in candidates}) == 1:
+            held_back = max(budget - _SHORT_PAGE_BYTES, 0) // 2  # One page is clearly it, so less is needed.
+        chosen: dict[int, list[Piece]] = defaultdict(list)
+        budget = self._take(candidates, chosen, budget - held_back) + held_back
+        if budget >= _MIN_ROOM:
+            self._take(self._for_missing_terms(chosen), chosen, min(budget, _ROOM_FOR_MISSING_TERMS))
+        return {page: join_pieces(pieces, self.reader.structure(page)) for page, pieces in chosen.items()}
+
+    def _take(self, candidates: list[Candidate], chosen: dict[int, list[Piece]], budget: int) -> int:
+        """Add a piece of each candidate to `chosen` while there is room, and return the budget that is left."""
         reader = self.reader
         reader.fetch([passage for _, passage in candidates[:_FETCHED_AT_ONCE]])
         remaining_likelihood = sum([likelihood for likelihood, _ in candidates])
         terms = [(term.prefix, term.weight * term.rarity) for term in self.query.terms[:_MAX_TERMS]]
-        chosen: dict[int, list[Piece]] = defaultdict(list)
         for likelihood, passage in candidates:
             if budget < _MIN_ROOM:
                 break
@@ -70,20 +86,33 @@ class ContentChooser:
             if piece is None:
                 continue
             size = piece.size()
-            room = min(max(share, 2 * _MIN_ROOM), budget - overhead)
-            if size > min(room * _TOLERANCE, budget - overhead):
-                piece = reader.best_part(passage, piece, room, terms)
-                if piece is None:
-                    continue
+            available = budget - overhead
+            room = min(max(share, 2 * _MIN_ROOM), available)
+            if size > min(room * _TOLERANCE, available):
+                # If its best block alone is over its share, the passage is taken whole or not at all.
+                piece = reader.best_part(passage, piece, room, terms) or piece
                 size = piece.size()
-            if size + overhead <= budget:
+            if size <= available:
                 pieces.append(piece)
                 budget -= size + overhead
-        structure = reader.structure
-        return {page: join_pieces(pieces, structure(page).last_block_end()) for page, pieces in chosen.items()}
+        return budget
 
-    def _candidates(self) -> list[tuple[float, int]]:
-        """Return the likelihood and id of each passage that is worth showing, the likeliest first."""
+    def _for_missing_terms(self, chosen: dict[int, list[Piece]]) -> list[Candidate]:
+        """Return a lower hit's passage if it has a word that the content lacks, since a question may have two parts."""
+        text = fold(" ".join([piece.body for pieces in chosen.values() for piece in pieces]))
+        words = [term.prefix for term in self.query.terms[:_MAX_TERMS] if term.weight >= 1]
+        missing = [word for word in words if word not in text]
+        if not missing:
+            return []
+        passages = [lead.shown for lead in self.leads[:_MAX_PAGES] if lead.page not in chosen]
+        for passage, markdown in zip(passages, self.reader.fetch(passages), strict=True):
+            text = fold(markdown.decode())
+            if any(word in text for word in missing):
+                return [(_MIN_LIKELIHOOD, passage)]
+        return []
+
+    def _candidates(self) -> list[Candidate]:
+        """Return the passages that are worth showing, the likeliest first."""
         candidates = []
         best_score = self.leads[0].score
         for lead in self.leads[:_MAX_PAGES]:
@@ -114,9 +143,10 @@ class ContentChooser:
             found[previous] = max(found.get(previous, 0), _PREVIOUS_IN_SECTION)
 
         factor = _NEXT_IN_SECTION
+        is_long_page = self.reader.structure(lead.page).last_block_end() > _SHORT_PAGE_BYTES
         for passage in range(lead.shown + 1, min(lead.shown + _MAX_FOLLOWING, len(table))):
             page, start, _ = table.location(passage)
-            if table.level(passage) <= level and table.heading_and_anchor(passage) != section:
+            if is_long_page and table.level(passage) <= level and table.heading_and_anchor(passage) != section:
                 factor = _NEXT_SECTION
             likelihood = factor * 0.5 ** ((start - shown_start) / _HALVING_BYTES)
             if page != lead.page or likelihood < minimum:

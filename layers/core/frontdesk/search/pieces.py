@@ -213,15 +213,24 @@ def _has_header(block: Block) -> bool:
     return block.header_end > block.start
 
 
-def join_pieces(pieces: Iterable[Piece], page_end: int) -> str:
+def join_pieces(pieces: Iterable[Piece], structure: Structure) -> str:
     """Return one page's pieces as Markdown, with a mark wherever text is left out."""
     runs: list[list[Piece]] = []  # of pieces that follow each other
-    for piece in sorted(pieces):
-        if not runs or piece.start > runs[-1][-1].end:
+    for piece in sorted(pieces, key=lambda piece: (piece.start, -piece.end)):
+        if not runs:
             runs.append([piece])
-        elif piece.start == runs[-1][-1].end:
+            continue
+        previous_end = runs[-1][-1].end
+        if piece.start == previous_end:
             runs[-1].append(piece)
+        elif piece.start < previous_end:
+            continue  # A piece that was taken later holds this one.
+        elif structure.first_and_last_block(previous_end, piece.start):
+            runs.append([piece])
+        else:  # Only a blank line is between them.
+            runs[-1].append(piece._replace(body="\n" + piece.body))
 
+    page_end = structure.last_block_end()
     markdown = ""
     open_headings: tuple[str, ...] = ()
     end = 0
