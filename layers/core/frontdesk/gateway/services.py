@@ -52,7 +52,8 @@ class Services:
 
     @cached_property
     def access(self) -> AccessControl:
-        return AccessControl(self.access_table, Table(self.dynamodb, self.settings.usage_table))
+        sign_in = self.settings.sign_in_policy(self.dynamodb)
+        return AccessControl(self.access_table, Table(self.dynamodb, self.settings.usage_table), sign_in)
 
     @cached_property
     def ledger(self) -> Ledger:
