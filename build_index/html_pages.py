@@ -1,7 +1,5 @@
 """One built page through the reader, the passes and the writer."""
 
-from functools import partial
-
 from selectolax.lexbor import LexborNode
 
 from build_index.built.losses import awaits_script, mark_unrendered, mark_unselected
@@ -12,7 +10,9 @@ from build_index.document.nodes import Element, Heading, Link, Node, Rule, Text
 from build_index.document.tree import as_blocks, nodes_by_type
 from build_index.document.writer import write_page
 from build_index.passes.components import convert_elements
+from build_index.passes.elements import ShallowConverter
 from build_index.passes.headings import MAX_TITLE
+from build_index.passes.html import HTML_CONVERSIONS, block
 from build_index.passes.links import LinkPass
 from build_index.readers.html.content import content_roots, outermost, remove_frame, title_heading
 from build_index.readers.html.hidden import remove_hidden
@@ -59,7 +59,7 @@ class HtmlCompiler:
             title.text = shorten(source.front_matter.text("title") or _title_from_name(source), MAX_TITLE)
             title.children = [Text(title.text)]
         title.level = 1
-        blocks = [block for block in blocks if block is not title]
+        blocks = [node for node in blocks if node is not title]
 
         if not roots:
             blocks = mark_unselected(source, diagnostics)
@@ -87,7 +87,7 @@ class HtmlCompiler:
         # The owner's selector says exactly what the content is.
         for root in roots if not self._content.selector else ():
             remove_frame(root, title, repeated)
-        convert = partial(convert_elements, diagnostics=diagnostics)
+        convert = ShallowConverter(HTML_CONVERSIONS, block, diagnostics).convert
         reader = PageReader(title, source.front_matter.text("description"), convert)
         blocks = as_blocks(reader.read(roots))
         while blocks and isinstance(blocks[-1], Rule):  # It stood above the footer.

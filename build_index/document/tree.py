@@ -26,6 +26,9 @@ from build_index.document.nodes import (
 
 N = TypeVar("N", bound=Node)
 
+_SHOW_THEIR_CHILDREN = (Paragraph, Emphasis)
+_SHOW_NOTHING = (Anchor, LineBreak)
+
 
 def find_all(nodes: list[Node], kind: type[N]) -> list[N]:
     """Return the nodes of one kind at any depth, in document order."""
@@ -66,17 +69,20 @@ def is_blank(nodes: Iterable[Node]) -> bool:
             shows_something = bool(node.markdown.strip())
         elif isinstance(node, Text):
             shows_something = bool(node.text.strip())
-        elif isinstance(node, Paragraph | Emphasis):
+        elif isinstance(node, _SHOW_THEIR_CHILDREN):
             shows_something = not is_blank(node.children)
         else:
-            shows_something = not isinstance(node, Anchor | LineBreak)
+            shows_something = not isinstance(node, _SHOW_NOTHING)
         if shows_something:
             return False
     return True
 
 
 def has_blocks(nodes: list[Node]) -> bool:
-    return any(isinstance(node, Block) for node in nodes)
+    for node in nodes:  # noqa: SIM110 - this runs for every paragraph, and a generator takes twice as long
+        if isinstance(node, Block):
+            return True
+    return False
 
 
 def as_blocks(nodes: list[Node]) -> list[Node]:

@@ -77,6 +77,13 @@ class Converter:
         return [node]
 
 
+class ShallowConverter(Converter):
+    """For a tree that is converted from its leaves up, so that only elements can still hold elements."""
+
+    def _convert_parent(self, node: Parent, parent: "ElementView | None") -> list[Node]:
+        return [node]
+
+
 class ElementView:
     """An element as its conversion sees it. Children are converted only if it asks for them."""
 

@@ -6,13 +6,13 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from build_index.document.nodes import MAX_DEPTH, CodeBlock
-from build_index.readers.html.parsing import ancestors, remove, select
+from build_index.readers.html.parsing import ancestors, next_element, remove, select
 
 _LINE_NUMBERS = (
     "[class*=lineno i], [class*=linenum i], [class*=line-num i], .ln, .lnt, .gutter, "
     "[data-nosnippet], [style*=user-select]"
 )
-_LINE_ELEMENTS = "br, div, p, li, tr, .line"
+_LINE_ELEMENTS = "br, div, p, li, tr, summary, .line"
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:(?:lang|language|highlight|highlight-source|src)-|sourceCode |brush: ?)([\w+#.-]+)"
 )
@@ -49,7 +49,7 @@ def _collect_lines(parent: LexborNode, parts: list[str], depth: int) -> None:
             follows_line = False
         elif node.tag == "br":
             parts.append("\n")
-        elif node.is_element_node:
+        elif node.is_element_node and node.tag != "summary":  # A summary is the control that unfolds the code.
             follows_line = node.tag in {"div", "p", "li", "tr"} or "line" in (node.attrs.get("class") or "").split()
             start = len(parts)
             _collect_lines(node, parts, depth + 1)
@@ -74,16 +74,24 @@ def _language(element: LexborNode) -> str:
     return ""
 
 
-def code_in_table(table: LexborNode) -> LexborNode | None:
-    """Return the code, if a table only lays it out, perhaps beside its line numbers."""
-    if table.css_first("pre") is None:
-        return None
+def cells_of_code_table(table: LexborNode) -> list[LexborNode]:
+    """Return the cells other than line numbers, if a table only lays out a code block."""
+    if len(table.css("pre")) not in {1, 2}:
+        return []
     cells = [cell for cell in table.css("td, th") if cell.text().strip()]
-    if len(cells) == 2 and _counts_up(cells[0].text(separator=" ").split()):
-        del cells[0]
-    if len(cells) != 1:
-        return None
-    return cells[0]
+    if not cells or len(cells) > 3 or len(table.css("table")) > 1:
+        return []
+    kept = [cell for cell in cells if not _is_gutter(cell)]
+    if len(kept) == 1 or len(kept) < len(cells):
+        return kept
+    return []
+
+
+def _is_gutter(cell: LexborNode) -> bool:
+    beside = next_element(cell)
+    if beside is None or beside.css_first("pre") is None:
+        return False
+    return _counts_up(cell.text(separator=" ").split())
 
 
 def _counts_up(words: list[str]) -> bool:

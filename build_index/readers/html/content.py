@@ -32,6 +32,7 @@ class Repeated(NamedTuple):
     """What a site's pages have in common. Texts are reduced by `text_key`."""
 
     texts: frozenset[str] = frozenset()  # on many pages
+    headings: frozenset[str] = frozenset()  # the `h1` of many pages, which names the site
     titles: frozenset[str] = frozenset()  # of every page, since a frame names a page's neighbours
 
 
@@ -39,16 +40,19 @@ def text_key(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).casefold()
 
 
-def repeated_texts(bodies: Iterable[LexborNode]) -> frozenset[str]:
-    """Return the pieces of text that many of these pages have."""
-    counts: Counter[str] = Counter()
-    pages = 0
+def compare_pages(bodies: Iterable[LexborNode], titles: Iterable[str]) -> Repeated:
+    """`bodies` are those of a few pages, and `titles` those of all."""
+    texts = []
+    headings = []
     for body in bodies:
-        counts.update(set(map(text_key, set(body.text(separator="\0").split("\0")))))
-        pages += 1
-    if pages < MIN_PAGES_TO_COMPARE:
-        return frozenset()
-    return frozenset(text for text, count in counts.items() if count > pages / 3 and count >= MIN_PAGES_TO_COMPARE)
+        texts.append(_text_keys(body))
+        headings.append({text_key(heading.text()) for heading in body.css("h1")})
+    return Repeated(_in_many(texts), _in_many(headings), frozenset(map(text_key, titles)))
+
+
+def _in_many(pages: list[set[str]]) -> frozenset[str]:
+    counts = Counter(text for page in pages for text in page)
+    return frozenset(text for text, count in counts.items() if count >= max(MIN_PAGES_TO_COMPARE, len(pages) / 3))
 
 
 def outermost(elements: list[LexborNode]) -> list[LexborNode]:
@@ -90,7 +94,7 @@ def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> Le
     wanted = text_key(title)
     headings = [heading for root in roots for heading in root.css(_HEADINGS)]
     firsts = [(heading, text_key(heading.text())) for heading in headings if heading.tag == "h1"]
-    own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.texts)]
+    own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.headings)]
     if own:
         return next((heading for heading, key in own if wanted.startswith(key)), own[0][0])
     return next((heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted), None)
@@ -230,4 +234,4 @@ def _is_repeated(node: LexborNode, repeated: Repeated) -> bool:
 def _text_keys(node: LexborNode) -> set[str]:
     if node.is_comment_node:
         return set()
-    return set(map(text_key, node.text(separator="\0").split("\0"))) - {""}
+    return set(map(text_key, set(node.text(separator="\0").split("\0")))) - {""}

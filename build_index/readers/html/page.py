@@ -14,6 +14,7 @@ from build_index.document.nodes import (
     Code,
     CodeBlock,
     Element,
+    Emphasis,
     Heading,
     LineBreak,
     Link,
@@ -23,16 +24,17 @@ from build_index.document.nodes import (
     Text,
     Unsearched,
 )
-from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, is_blank, titled
+from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, titled
 from build_index.readers.html import definitions
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
-from build_index.readers.html.code import code_block, code_in_table, code_text
+from build_index.readers.html.code import cells_of_code_table, code_block, code_text
 from build_index.readers.html.maths import formula
 from build_index.readers.html.parsing import attribute, child_elements, next_element, remove, words_in
 from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, is_source_link, role_of
 
 MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
 
+_EMPHASIS_MARKERS = {"em": "*", "i": "*", "var": "*", "strong": "**", "b": "**"}
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th"})  # These are converted with their table.
 _KEPT_PROPS = ("alt", "aria-label", "checked", "colspan", "disabled", "rowspan", "src", "start", "title", "type")
 _ARIA_TAGS = {"table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowgroup": "tbody"}
@@ -121,7 +123,8 @@ class PageReader:
         if "." in anchor and definitions.rust_name(anchor, self._subject):
             return self._rust_member(element)
         children = _apart(self._children(element))
-        if anchor in _UNSEARCHED_IDS or "data-search-exclude" in props or "data-pagefind-ignore" in props:
+        is_marked = "data-search-exclude" in props or "data-pagefind-ignore" in props
+        if is_marked or anchor in _UNSEARCHED_IDS or (element.tag == "details" and _shows_source(element)):
             return [Unsearched(as_blocks(children))]
         return children
 
@@ -130,6 +133,14 @@ class PageReader:
         if has_blocks(children):
             return _apart(children)
         return [Paragraph(children)]
+
+    def _emphasis(self, element: LexborNode) -> list[Node]:
+        child = element.first_child
+        if child is not None and child.is_text_node and child.next is None:
+            text = _text(child.text_content or "")
+            if text.text.strip():
+                return [Emphasis([text], _EMPHASIS_MARKERS[element.tag or ""])]
+        return self._other(element)
 
     def _span(self, element: LexborNode) -> list[Node]:
         props = element.attributes
@@ -150,7 +161,7 @@ class PageReader:
         children = self._children(element)
         if not target or target == "#" or target.lower().startswith("javascript:"):
             return children
-        if len(children) == 1 and type(children[0]) in {Code, Text} and not is_blank(children):
+        if len(children) == 1 and _is_words(children[0]):
             return [Link(children, target)]
         return self._convert([Element(children, "a", {"href": target})])
 
@@ -179,9 +190,9 @@ class PageReader:
         return [block]
 
     def _table(self, element: LexborNode) -> list[Node]:
-        cell = code_in_table(element)
-        if cell is not None:
-            return _apart(self._children(cell))
+        cells = cells_of_code_table(element)
+        if cells:
+            return [node for cell in cells for node in _apart(self._children(cell))]
         return self._other(element)
 
     def _bullets(self, element: LexborNode) -> list[Node]:
@@ -287,7 +298,8 @@ class PageReader:
         labels = [words_in(label) for label in element.css("text, foreignObject")]
         if labels:
             return [Text(f" {'; '.join(filter(None, labels))} ")]
-        return self._convert([Element([], "svg", {"aria-label": attribute(element, "aria-label")})])
+        label = attribute(element, "aria-label")
+        return [Text(f" {label} ")] if label else []
 
 
 def _text(text: str) -> Text:
@@ -295,6 +307,18 @@ def _text(text: str) -> Text:
         # The dots keep a space at either end.
         text = " ".join(f".{text}.".split())[1:-1]
     return Text(text)
+
+
+def _shows_source(details: LexborNode) -> bool:
+    """mkdocstrings folds each definition's source under it, which would match most questions about its neighbours."""
+    summary = details.css_first("summary")
+    return summary is not None and words_in(summary).startswith("Source code in")
+
+
+def _is_words(node: Node) -> bool:
+    if type(node) is Emphasis and len(node.children) == 1:
+        node = node.children[0]
+    return type(node) is Code or (type(node) is Text and not node.text.isspace() and node.text != "")
 
 
 def _apart(nodes: list[Node]) -> list[Node]:
@@ -347,6 +371,7 @@ _READERS_BY_NAMES: dict[str, _Reader] = {
     "code kbd tt samp": PageReader._code,
     "pre xmp listing": PageReader._preformatted,
     "math script": lambda reader, element: formula(element),
+    " ".join(_EMPHASIS_MARKERS): PageReader._emphasis,
     "a": PageReader._link,
     "dl": PageReader._definition_list,
     "dt": PageReader._term,
