@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from build_index.built.losses import awaits_script, mark_unrendered, mark_unselected
+from build_index.built.losses import EMPTY_TABS, awaits_script, mark_unrendered, mark_unselected
 from build_index.built.site import BuiltSite, read_body
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text
@@ -41,7 +41,7 @@ class HtmlCompiler:
     def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
         body = read_body(source)
         has_script = body.parser.css_first("script") is not None
-        roots = self._select_content(body)
+        roots = self._select_content(body, source, diagnostics)
         blocks, title = self._read(roots, source, diagnostics)
         has_own_title = bool(title.children)
 
@@ -69,11 +69,14 @@ class HtmlCompiler:
         page = describe_page(self._site, source, title.text, description)
         return CompiledPage(page, *write_page([title, *blocks]))
 
-    def _select_content(self, body: LexborNode) -> list[LexborNode]:
+    def _select_content(self, body: LexborNode, source: SourceFile, diagnostics: Diagnostics) -> list[LexborNode]:
         for selector in self._content.remove:
             for element in select(body, selector):
                 remove(element)
-        remove_hidden(body, label_panels(body.parser, body))
+        panels = label_panels(body.parser, body)
+        if panels.has_empty:
+            diagnostics.lose(EMPTY_TABS, source.name)
+        remove_hidden(body, panels.ids)
         if self._content.selector:
             return outermost(select(body, self._content.selector))
         return content_roots(body)

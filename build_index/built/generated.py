@@ -4,41 +4,44 @@ An author may also write a `search.html` or a `print.html`, so a name only raise
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
+from functools import partial
 
 from selectolax.lexbor import LexborNode
 
-from build_index.readers.html.content import content_roots
+from build_index.readers.html.content import content_roots, text_key
 from build_index.readers.html.head import Head
 from build_index.readers.html.parsing import words_in
 
 _CERTAIN = re.compile(
-    r"(?:^|/)(?:genindex(?:-[^/]+)?|py-modindex|bookindex)$|(?:^|/)_(?:modules|static|sources|print)/|^_not-found$"
+    r"(?:^|/)(?:genindex(?:-[^/]+)?|py-modindex|bookindex)$|(?:^|/)_(?:modules|static|sources|print)(?:/|$)|^_not-found$"
 )
 _JAVADOC_LISTS = re.compile(r"javadoc/(?:\w*Use|\w*Tree|Index|All\w+|Help|Search|SourceToHTML)(?:Writer|Converter)")
 _ERROR = re.compile(r"(?:^|/)(?:404|500|not[-_]found)$")
 _TOOL = re.compile(r"(?:^|/)(?:search|search-results|settings|help)$")
 _INDEX = re.compile(
     r"(?:^|/)(?:toc|all|contents|sitemap|archive|index-all|allclasses[\w-]*|[\w-]+-(?:tree|frame|members)"
-    r"|(?:globals|functions|namespacemembers)(?:_\w+)?|(?:tags|categories|authors|class-use|index-files)(?:/.*)?)$"
+    r"|(?:globals|functions|namespacemembers)(?:_[\w~]+)?|(?:tags|categories|authors|class-use|index-files)(?:/.*)?)$"
 )
 _PAGED_LIST = re.compile(r"(?:^|/)page/\d+$")
 _SOURCE = re.compile(r"(?:^|/)(?:src|src-html|source)/|[_-]source$|\.[a-z]{1,4}$")
-_PRINT = re.compile(r"(?:^|/)(?:print|print_page|printall)$")
+_PRINT = re.compile(r"(?:^|/)(?:print|print_page|printall|all|single-?page|one-?page)$")
 _NOT_FOUND = re.compile(r"not\s+found|not\s+exist|n.t\s+(?:find|exist)", re.IGNORECASE)
 _MAX_TOOL_TEXT = 300
 _MIN_SOURCE_SHARE = 0.95
 
 
-def is_generated(stem: str, head: Head, read_body: Callable[[], LexborNode]) -> bool:
-    """`stem` is the file's path under its locale and version, with no extension."""
+def is_generated(stem: str, head: Head, read_body: Callable[[], LexborNode], titles: Set[str]) -> bool:
+    """`stem` is the file's path under its locale and version, with no extension. `titles` are the site's."""
     name = stem.removesuffix("/index")
     generator = head.meta.get("generator", "")
     if _CERTAIN.search(name) or _JAVADOC_LISTS.match(generator) or name == "404":
         return True
     if generator == "rustdoc" and name in {"settings", "help"}:
         return True
-    tests = [test for pattern, test in _TESTS if pattern.search(name)]
+    tests: list[Callable[[LexborNode], bool]] = [test for pattern, test in _TESTS if pattern.search(name)]
+    if _PRINT.search(name):
+        tests.append(partial(_is_print_copy, titles))
     if not tests:
         return False
     body = read_body()
@@ -60,19 +63,20 @@ def _is_tool(root: LexborNode) -> bool:
 
 def _is_index(root: LexborNode) -> bool:
     linked = sum(len(link.text().strip()) for link in root.css("a[href]"))
-    return linked > 0.6 * len(words_in(root)) and root.css_first("pre") is None
+    return linked > 0.4 * len(words_in(root)) and root.css_first("pre") is None
 
 
 def _is_source_view(root: LexborNode) -> bool:
     """Its lines can be linked to, and it has next to nothing else."""
     code = sum(len(words_in(block)) for block in root.css("pre, div.fragment"))
-    has_line_anchors = root.css_first("pre [id], div.fragment [id]") is not None
+    has_line_anchors = root.css_first(":is(pre, div.fragment) :is([id], [name])") is not None
     has_prose = root.css_first("p") is not None
     return has_line_anchors and (not has_prose or code > _MIN_SOURCE_SHARE * len(words_in(root)))
 
 
-def _is_print_copy(root: LexborNode) -> bool:
-    return len(root.css("h1")) > 1
+def _is_print_copy(titles: Set[str], root: LexborNode) -> bool:
+    headings = {text_key(heading.text()) for heading in root.css("h1, h2")}
+    return len(headings & titles) >= max(2, len(titles) / 2)
 
 
 def _is_list_of_posts(root: LexborNode) -> bool:
@@ -84,7 +88,6 @@ _TESTS = (
     (_TOOL, _is_tool),
     (_INDEX, _is_index),
     (_SOURCE, _is_source_view),
-    (_PRINT, _is_print_copy),
     (_PAGED_LIST, _is_list_of_posts),
     (re.compile(r"(?:^|/)(?:tags|categories|authors)/"), _is_list_of_posts),
 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,7 +12,7 @@ from build_index.files import read_text
 from build_index.readers.html.head import Head
 from build_index.site.names import stem_of
 
-_SEPARATOR = re.compile(r" [-|–—·•:»]{1,2} | (?=\([^()]+\)$)")
+_SEPARATOR = re.compile(r" [-|–—·•:»]{1,2} |: | (?=\([^()]+\)$)")
 _SITEMAP_URL = re.compile(r"<loc>\s*([^<\s]+)")
 
 
@@ -32,19 +33,24 @@ class Titles:
     """Takes the site's name off the titles of its pages."""
 
     def __init__(self, heads: list[Head]) -> None:
-        parts = [_SEPARATOR.split(head.title) for head in heads]
-        self._last = _shared((names[-1] for names in parts if len(names) > 1), len(heads))
-        self._first = _shared((names[0] for names in parts if len(names) > 1), len(heads))
+        cuts = [(head.title, found) for head in heads for found in islice(_SEPARATOR.finditer(head.title), 10)]
+        endings = Counter(title[found.start() :] for title, found in cuts)
+        beginnings = Counter(title[: found.end()] for title, found in cuts)
+        self._endings = _longest_first(endings, len(heads))
+        self._beginnings = [] if self._endings else _longest_first(beginnings, len(heads))
+        counts = endings if self._endings else beginnings
+        commonest = max(self._endings or self._beginnings, key=counts.__getitem__, default="")
         declared = _shared((head.meta.get("og:site_name", "") for head in heads), len(heads))
-        self.site_name = declared or self._last.strip("()") or self._first
+        self.site_name = declared or commonest.strip(" -|–—·•:»()")
 
     def own_part(self, title: str) -> str:
-        separators = list(_SEPARATOR.finditer(title))
-        if separators and title[separators[-1].end() :] == self._last:
-            return title[: separators[-1].start()]
-        if separators and title[: separators[0].start()] == self._first:
-            return title[separators[0].end() :]
-        return title
+        ending = next((ending for ending in self._endings if title.endswith(ending)), "")
+        beginning = next((beginning for beginning in self._beginnings if title.startswith(beginning)), "")
+        return title.removesuffix(ending).removeprefix(beginning)
+
+
+def _longest_first(counts: Counter[str], total: int) -> list[str]:
+    return sorted((text for text, count in counts.items() if count > max(1, total / 2)), key=len, reverse=True)
 
 
 def site_description(heads: list[Head]) -> str:

@@ -13,6 +13,8 @@ from build_index.site.sources import Mount
 
 _VERSION = re.compile(r"v\d+(?:\.(?:\d+|x))*|\d+(?:\.(?:\d+|x))+")
 _CURRENT = ("stable", "latest", "current")
+# In a request, these names mean the current docs.
+_RENAMED = {"latest": "latest-build", "current": "current-build"}
 _UNRELEASED = ("next", "dev", "nightly", "main", "master", "devel")
 _MAX_LEVELS = 3  # above a locale's or a version's folder
 
@@ -135,7 +137,7 @@ def _version_folders(folders: Mapping[str, set[str]], pages: Mapping[str, Head],
         choices = [folder for folder in members if names[folder] not in declared]
         current = None if has_current else max(choices, key=lambda folder: _version_order(names[folder]), default=None)
         versions |= {
-            folder: "" if folder == current or names[folder] in _CURRENT[1:] else names[folder] for folder in members
+            folder: "" if folder == current else _RENAMED.get(names[folder], names[folder]) for folder in members
         }
     return versions
 

@@ -10,11 +10,13 @@ from build_index.files import read_bytes
 from build_index.readers.html.head import Head
 from build_index.readers.html.menus import MenuItem, read_menus
 from build_index.readers.html.parsing import parse_body
+from build_index.site.names import humanize
 from build_index.site.settings import Entry, FolderListing, Sidebar
 from build_index.site.sources import SourceFile
 
 _MAX_MENUS = 40  # A menu often shows only the open section, so those of several pages are merged.
 _MAX_FRUITLESS_MENUS = 3
+_MIN_MENU_PAGES = 5  # A shorter one may only lead home, up, back and on.
 _MAX_LEVELS = 12
 _MENU_FILE = "toc.html"  # where mdBook keeps its menu
 
@@ -34,12 +36,14 @@ class Sidebars:
 
     def sidebar(self, sources: list[SourceFile], locale: str) -> Sidebar:
         pages = [source for source in sources if source.locale == locale and source.name in self._heads]
-        nodes = self._from_parents(pages) or self._from_menus(pages)
+        nodes = self._from_parents(pages) or self._from_menus(pages) or self._from_sequence(pages)
         placed = set(_sources_in(nodes))
         if 3 * len(placed) < len(pages):
             return ()
         rest = [source for source in sources if source not in placed]
-        return [*map(_entry, nodes), FolderListing(rest, "")]
+        homes = [Entry(source=source) for source in rest if source.stem == "index"]
+        others = [source for source in rest if source.stem != "index"]
+        return [*homes, *map(_entry, nodes), FolderListing(others, "")]
 
     def _linked(self, target: str, origin: SourceFile) -> SourceFile | None:
         return self._links.resolve(target, origin).page if target else None
@@ -61,6 +65,23 @@ class Sidebars:
             return [_Node("", page, nodes(page, level + 1)) for page in children[parent]]
 
         return nodes(None, 0)
+
+    def _from_sequence(self, pages: list[SourceFile]) -> list[_Node]:
+        """Return the pages in the order that they are read in, with a group for each top folder."""
+        if 2 * sum("next" in self._heads[page.name].links for page in pages) < len(pages):
+            return []
+        nodes = []
+        groups: dict[str, _Node] = {}
+        for page in self._in_reading_order(pages):
+            folder, _, rest = page.stem.removesuffix("/index").partition("/")
+            if not rest:
+                nodes.append(_Node("", page))
+                continue
+            if folder not in groups:
+                groups[folder] = _Node(humanize(folder))
+                nodes.append(groups[folder])
+            groups[folder].children.append(_Node("", page))
+        return nodes
 
     def _in_reading_order(self, pages: list[SourceFile]) -> list[SourceFile]:
         following = {page: self._linked(self._heads[page.name].links.get("next", ""), page) for page in pages}
@@ -100,7 +121,7 @@ class Sidebars:
         menus = [self._nodes(menu, origin, pages, 0) for menu in read_menus(body)]
         menus = [menu for menu in reversed(menus) if page in _sources_in(menu)]
         best = max(menus, key=lambda menu: len(set(_sources_in(menu))), default=[])
-        return best if len(set(_sources_in(best))) > 1 else []
+        return best if len(set(_sources_in(best))) >= min(_MIN_MENU_PAGES, max(2, len(pages) / 2)) else []
 
     def _nodes(self, items: list[MenuItem], origin: SourceFile, pages: set[SourceFile], level: int) -> list[_Node]:
         nodes = []

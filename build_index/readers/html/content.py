@@ -57,7 +57,7 @@ def _in_many(pages: list[set[str]]) -> frozenset[str]:
 
 def outermost(elements: list[LexborNode]) -> list[LexborNode]:
     ids = {element.mem_id for element in elements}
-    return [element for element in elements if not any(parent.mem_id in ids for parent in ancestors(element))]
+    return [element for element in elements if ids.isdisjoint(parent.mem_id for parent in ancestors(element))]
 
 
 def content_roots(body: LexborNode) -> list[LexborNode]:
@@ -71,8 +71,8 @@ def content_roots(body: LexborNode) -> list[LexborNode]:
     if len(mains) > 1:
         return mains
     main = mains[0]
-    inner = [element for element in found if any(parent.mem_id == main.mem_id for parent in ancestors(element))]
-    articles = all_mains[1:] or outermost(inner)
+    has_article = any(element.tag == "article" for element in found)
+    articles = all_mains[1:] or outermost(main.css("article") if has_article else [])
     if len(articles) == 1 and _is_whole_content(articles[0], main):
         return articles
     return mains
@@ -95,13 +95,31 @@ def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> Le
     headings = [heading for root in roots for heading in root.css(_HEADINGS)]
     firsts = [(heading, text_key(heading.text())) for heading in headings if heading.tag == "h1"]
     own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.headings)]
-    if own:
-        return next((heading for heading, key in own if wanted.startswith(key)), own[0][0])
-    return next((heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted), None)
+    matching = [heading for heading, key in own if wanted.startswith(key)]
+    if matching or len(own) == 1:
+        return matching[0] if matching else own[0][0]
+    lesser = [heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted]
+    if lesser:
+        return lesser[0]
+    for styled in (element for root in roots for element in root.css("div[class*=title]")[:5]):
+        key = text_key(styled.text())
+        if key and (key == wanted or not (wanted or own or key in repeated.texts)):
+            return _as_heading(styled)
+    return own[0][0] if own else None
+
+
+def _as_heading(element: LexborNode) -> LexborNode | None:
+    heading = element.parser.create_node("h1")
+    heading.insert_child(words_in(element))
+    element.insert_before(heading)
+    inserted = element.prev  # What is inserted is a copy.
+    remove(element)
+    return inserted
 
 
 def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated) -> None:
-    pivot = title or next(_own_texts(root, repeated), None)
+    # A page of links may have no text of its own.
+    pivot = title or next(_own_texts(root, repeated), None) or next(reversed(root.css("div[id*=content]")), None)
     kept = {root.mem_id}
     if title:
         kept |= {title.mem_id, *(parent.mem_id for parent in ancestors(title))}
@@ -221,7 +239,7 @@ def _may_end_frame(node: LexborNode, root: LexborNode, is_same_everywhere: bool)
         return False
     is_named = bool(node.id or attribute(node, "class"))
     if root.tag == "body":
-        return is_same_everywhere or is_named or node.tag == "table"
+        return is_same_everywhere or is_named or node.css_first("table, small, address") is not None
     return is_named and node.tag in {"div", "span", "a", "small"}
 
 

@@ -5,13 +5,14 @@ import re
 from selectolax.lexbor import LexborNode
 
 from build_index.readers.html.anchors import is_permalink
-from build_index.readers.html.parsing import attribute, remove, select, words_in
+from build_index.readers.html.parsing import attribute, next_element, remove, select, words_in
 
 _MAX_TERM = 120
 _SPHINX_DOMAIN = re.compile(r"^(?:c|js|rb|php)\.")
 _RUST_MEMBER = re.compile(r"(?:method|tymethod|variant|structfield|associated\w+)\.(\w+)(?:\.field\.(\w+))?")
 _JAVA_CLASS = re.compile(r"package: ([\w.]+), [\w ]+: ([\w.]+)")
 _RUST_ITEM = re.compile(r"[A-Z][\w ]*? ((?:\w+::)*\w+)")
+_DOXYGEN_NAME = re.compile(r"[\w:~]+")
 _NOT_OF_SIGNATURE = "a[href^='#'], .viewcode-link, .srclink, .notable-traits, br, .where"
 
 
@@ -63,10 +64,20 @@ def rust_name(anchor: str, subject: str) -> str:
     return "::".join(filter(None, [subject, *member.groups()]))
 
 
+def _doxygen_name(heading: LexborNode) -> str:
+    item = next_element(heading)
+    declaration = item.css_first("td.memname") if item else None
+    names = _DOXYGEN_NAME.findall(words_in(declaration)) if declaration else []
+    own = heading.text(deep=False).strip().removesuffix("()")
+    return next((name for name in reversed(names) if name.rpartition("::")[2] == own), "")
+
+
 def member_name(heading: LexborNode, anchor: str, subject: str) -> str:
-    """Return the qualified name for a heading that shows only a member's own name, as in Javadoc and mkdocstrings."""
+    """Return the qualified name for a heading that shows only a member's own name, as in Javadoc and Doxygen."""
     if "doc-heading" in attribute(heading, "class").split():
         return anchor
+    if "memtitle" in attribute(heading, "class").split():
+        return _doxygen_name(heading)
     parent = heading.parent
     if subject and parent is not None and "detail" in attribute(parent, "class").split():
         return f"{subject}.{words_in(heading)}"

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from build_index.readers.html.parsing import attribute, parse_page, words_in
 
 _BODY_START = re.compile(rb"</head>\s*<body\b[^<>]*>", re.IGNORECASE)
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?(?:---|\+\+\+)\r?\n")
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.IGNORECASE)
 _MAX_REDIRECT_DELAY = 10  # seconds; a page that waits longer is meant to be read
 _PAGEFIND_BODY = "data-pagefind-body"
@@ -28,7 +29,8 @@ class Head(NamedTuple):
 def read_head(html: bytes, name: str) -> Head:
     document = parse_page(_relevant_part(html), name)
     meta: dict[str, str] = {}
-    is_noindex = False
+    # A file that starts with front matter is a generator's source, which may be a draft.
+    is_noindex = _FRONT_MATTER.match(html) is not None
     for element in document.css("meta[content]"):
         key = attribute(element, "name") or attribute(element, "property") or attribute(element, "http-equiv")
         key = key.strip().lower()

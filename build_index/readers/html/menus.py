@@ -40,7 +40,7 @@ def _items(parent: LexborNode, depth: int) -> list[MenuItem]:
             group = items[-1].children
         elif child.tag == "a":
             group.append(MenuItem(words_in(child), attribute(child, "href")))
-        elif child.tag != "li":
+        elif child.tag != "li" or _holds_several_entries(child):
             group += _items(child, depth + 1)
         else:
             item = _item(child, depth)
@@ -49,6 +49,10 @@ def _items(parent: LexborNode, depth: int) -> list[MenuItem]:
             else:
                 group.append(item)
     return items
+
+
+def _holds_several_entries(item: LexborNode) -> bool:
+    return item.css_first("ul, ol") is None and sum(bool(words_in(link)) for link in item.css("a[href]")) > 2
 
 
 def _is_caption(element: LexborNode) -> bool:
@@ -66,9 +70,7 @@ def _item(element: LexborNode, depth: int) -> MenuItem:
         if node.tag in _LISTS:
             item.children += _items(node, depth + 1)
         elif node.tag == "a" and "href" in node.attrs and words_in(node):
-            if item.target:
-                item.children.append(MenuItem(words_in(node), attribute(node, "href")))
-            else:
+            if not item.target:
                 item.label, item.target = words_in(node), attribute(node, "href")
         elif node.is_text_node:
             item.label = item.label or words_in(node)

@@ -5,6 +5,7 @@ through the pass that converts the HTML in Markdown, as soon as it is read, whic
 """
 
 from collections.abc import Callable
+from textwrap import dedent
 
 from selectolax.lexbor import LexborNode
 
@@ -20,11 +21,12 @@ from build_index.document.nodes import (
     Link,
     Node,
     Paragraph,
+    Parent,
     Quote,
     Text,
     Unsearched,
 )
-from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, titled
+from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, is_blank, titled
 from build_index.readers.html import definitions
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import cells_of_code_table, code_block, code_text
@@ -111,7 +113,7 @@ class PageReader:
         if element.css_first("pre, p") or (role is Role.CODE and not element.css_first(".line")):
             return _apart(self._children(element))
         if role is Role.CODE:
-            return [code_block(element)]
+            return [CodeBlock(dedent(code_text(element)))]
         return [CodeBlock(definitions.signature_text(element))]
 
     def _container(self, element: LexborNode) -> list[Node]:
@@ -163,6 +165,13 @@ class PageReader:
             return children
         if len(children) == 1 and _is_words(children[0]):
             return [Link(children, target)]
+        # A card is one link around a title and some text.
+        title = next(
+            (child for child in children if type(child) in {Heading, Paragraph} and not is_blank([child])), None
+        )
+        if isinstance(title, Parent):
+            title.children = self._convert([Element(title.children, "a", {"href": target})])
+            return children
         return self._convert([Element(children, "a", {"href": target})])
 
     def _code(self, element: LexborNode) -> list[Node]:

@@ -9,12 +9,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from build_index.diagnostics import SourceError
 
 MAX_NESTING = 2_000
+MAX_ATTRIBUTES = 5_000
 MAX_TAGS = 1_000_000
 _MAX_COPIES = 2_000_000  # of unclosed formatting elements
 _CHUNK = 4_096
 _FEW_OPEN = 200
 
-_TAG = re.compile(rb"<(/?)([a-z][\w-]*+)([^<>]*+)")
+_TAG = re.compile(rb"<(/?)([a-z][\w-]*+)([^>]*+)")
+_RAW_TEXT = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.DOTALL)
+_QUOTED = re.compile(rb"\"[^\"]*+\"?|'[^']*+'?")
 # The parser closes these by itself, so they do not pile up.
 _SELF_CLOSING = frozenset(
     b"p li dd dt tr td th br hr wbr img input meta link col option source area param track embed path use".split()
@@ -27,8 +30,8 @@ def parse_page(html: bytes, name: str) -> LexborHTMLParser:
     tags = html.count(b"<")
     if tags > MAX_TAGS:
         raise SourceError(name, 1, f"the page has more than {MAX_TAGS:,} tags. Split it.")
-    if _may_nest_deeply(html):
-        _check_nesting(html, tags, name)
+    if _may_be_slow_to_parse(html):
+        _check_limits(html, tags, name)
     return LexborHTMLParser(html, encoding=True, scripting=True)
 
 
@@ -38,7 +41,7 @@ def parse_body(html: bytes, name: str) -> LexborNode:
     return document.body or document.create_node("body")
 
 
-def _may_nest_deeply(html: bytes) -> bool:
+def _may_be_slow_to_parse(html: bytes) -> bool:
     """Count roughly, which takes a tenth of the time of parsing and clears nearly every page."""
     any_open = 0
     divisions_open = 0
@@ -46,16 +49,16 @@ def _may_nest_deeply(html: bytes) -> bool:
         chunk = html[start : start + _CHUNK]
         any_open = max(0, any_open + chunk.count(b"<") - 2 * chunk.count(b"</") - chunk.count(b"/>"))
         divisions_open = max(0, divisions_open + chunk.count(b"<d") - chunk.count(b"</d"))
-        if max(any_open, divisions_open) > _FEW_OPEN:
+        if max(any_open, divisions_open) > _FEW_OPEN or b">" not in chunk:
             return True
     return False
 
 
-def _check_nesting(html: bytes, tags: int, name: str) -> None:
+def _check_limits(html: bytes, tags: int, name: str) -> None:
     """The parser looks through the open elements at each tag, and copies unclosed formatting into each paragraph."""
     opened: dict[bytes, list[bytes]] = defaultdict(list)  # the attributes of each open element, by its name
     depth = 0
-    for found in _TAG.finditer(html.lower()):
+    for found in _TAG.finditer(_RAW_TEXT.sub(b"", html.lower())):
         is_end, tag, attributes = found.groups()
         if is_end and opened[tag]:
             opened[tag].pop()
@@ -63,6 +66,8 @@ def _check_nesting(html: bytes, tags: int, name: str) -> None:
         elif not is_end and tag not in _SELF_CLOSING and tag != b"a" and not attributes.endswith(b"/"):
             opened[tag].append(attributes)
             depth += 1
+        if len(attributes) > MAX_ATTRIBUTES and len(_QUOTED.sub(b"", attributes).split()) > MAX_ATTRIBUTES:
+            raise SourceError(name, 1, f"a tag has more than {MAX_ATTRIBUTES:,} attributes. It may lack its '>'.")
         if depth > MAX_NESTING:
             raise SourceError(
                 name, 1, f"elements are nested more than {MAX_NESTING:,} deep. Close those that are open."

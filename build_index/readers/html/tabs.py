@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from build_index.document.inline import omission_mark
 from build_index.readers.html.parsing import (
     ancestors,
     attribute,
@@ -21,14 +23,21 @@ _LEVELS_TO_PANELS = 4
 Pairs = list[tuple[LexborNode, LexborNode]]  # each tab with its panel
 
 
-def label_panels(document: LexborHTMLParser, body: LexborNode) -> set[int]:
-    """Return the `mem_id` of every panel."""
+class Panels(NamedTuple):
+    ids: set[int]  # the `mem_id` of each
+    has_empty: bool  # whether a script has yet to fill one
+
+
+def label_panels(document: LexborHTMLParser, body: LexborNode) -> Panels:
     found = select(body, f"{_PANELS}, input[type=radio]")
     if not found:
-        return set()
+        return Panels(set(), has_empty=False)
     panels = select(body, _PANELS)
     pairs = _aria_pairs(select(body, _TABS), panels) + _radio_pairs(body)
     tab_counts = Counter(panel.mem_id for _, panel in pairs)
+    empty = [panel for _, panel in pairs if not panel.text().strip() and not panel.css_first("img, svg, iframe, video")]
+    for panel in empty:
+        panel.insert_child(omission_mark("tab that needs JavaScript"))
     for tab, panel in pairs:
         # Several tabs that share one panel only filter it.
         if panel.first_child is not None and tab_counts[panel.mem_id] == 1:
@@ -37,7 +46,7 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> set[int]:
                 title.insert_child(part)
             panel.first_child.insert_before(title)
         remove(tab)
-    return {panel.mem_id for panel in panels} | {panel.mem_id for _, panel in pairs}
+    return Panels({panel.mem_id for panel in panels} | set(tab_counts), has_empty=bool(empty))
 
 
 def _aria_pairs(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:
