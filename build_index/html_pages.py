@@ -1,5 +1,7 @@
 """One built page through the reader, the passes and the writer."""
 
+from dataclasses import replace
+
 from selectolax.lexbor import LexborNode
 
 from build_index.built.losses import EMPTY_TABS, awaits_script, mark_unrendered, mark_unselected
@@ -31,6 +33,7 @@ class HtmlCompiler:
     def __init__(self, site: BuiltSite) -> None:
         self._site = site
         self._content = site.config.content
+        self._aliases = site.html_links.aliases()
 
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
         try:
@@ -67,6 +70,7 @@ class HtmlCompiler:
             blocks = mark_unrendered(source, diagnostics)
         description = shorten(source.front_matter.text("description"), MAX_DESCRIPTION_LENGTH)
         page = describe_page(self._site, source, title.text, description)
+        page = replace(page, aliases=tuple(self._aliases.get(source, ())))
         return CompiledPage(page, *write_page([title, *blocks]))
 
     def _select_content(self, body: LexborNode, source: SourceFile, diagnostics: Diagnostics) -> list[LexborNode]:

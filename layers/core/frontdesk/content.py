@@ -160,6 +160,7 @@ class Page:
     in_llms_files: bool = True  # False for `noindex`
     keywords: tuple[str, ...] = ()
     boost: float = 1.0
+    aliases: tuple[str, ...] = ()  # the routes that the site redirects to it
 
     def labels(self) -> set[str]:
         """Return every label that a scope can select this page by."""

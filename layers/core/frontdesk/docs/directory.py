@@ -78,6 +78,7 @@ class PageDirectory:
         yield path.removesuffix("/index") or "/"
         yield self._site_paths.get(path)
         yield from (self._sources.get(path[1:] + extension) for extension in ("", ".md", ".mdx"))
+        yield self._aliases.get(path.removesuffix(".html").removesuffix("/index") or "/")
 
     def _source_route(self, reference: str) -> str | None:
         if reference.startswith(("/", "http://", "https://")):
@@ -95,6 +96,10 @@ class PageDirectory:
         # Of pages with one path, the last wins here: the one whose route got no number added to make it unique.
         pages = sorted(self.pages, key=lambda page: (bool(page.site_path), len(page.route)), reverse=True)
         return {_normalize_path(page.site_path or page.route): page.route for page in pages}
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return {alias: page.route for page in self.pages for alias in page.aliases}
 
     @cached_property
     def _sources(self) -> dict[str, str]:
