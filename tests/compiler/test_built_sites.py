@@ -40,7 +40,7 @@ def test_a_route_drops_html_and_index_and_the_site_gives_the_urls(build):
         "/c": "https://acme.example/docs/c.html",
     }
     assert site.pages["/a"].source == "a/index.html"
-    assert site.release.settings.title == "Acme"
+    assert site.release.manifest.settings.title == "Acme"
     assert site.warnings == site.losses == []
 
 
@@ -266,8 +266,9 @@ def test_navigation_follows_the_links_that_lead_up_and_on(build):
         '<meta charset="latin1"><h1>Ключ</h1>'.encode("utf-8-sig"),
     ],
 )
-def test_a_page_is_read_in_its_own_encoding(build, html):
-    assert build({"a.html": html}).pages["/a"].title == "Ключ"
+def test_a_page_is_read_in_its_own_encoding(build, tmp_path, html):
+    (tmp_path / "site/a.html").write_bytes(html)
+    assert build({}).pages["/a"].title == "Ключ"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from build_index.readers.html.parsing import ancestors, attribute, remove, select, words_in
+from build_index.readers.html.parsing import ancestors, attribute, previous_element, remove, select, words_in
 from build_index.readers.html.roles import Role, class_words, role_of
 
 MIN_PAGES_TO_COMPARE = 3
@@ -224,23 +224,29 @@ def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Re
         keys = _text_keys(node)
         if not keys:
             continue
-        if len(keys - repeated.texts) > max(_MAX_NEIGHBOURS, len(keys) / 2):
-            return  # It lists other pages, and a few of its labels happen to be in the frame too.
-        if not _is_repeated(node, repeated) or not _may_end_frame(node, root, keys <= repeated.texts):
+        is_mostly_repeated = len(keys - repeated.texts) <= max(_MAX_NEIGHBOURS, len(keys) / 2)
+        if not is_mostly_repeated or not _is_repeated(node, repeated):
+            return
+        if not _may_end_frame(node, root, is_same_everywhere=keys <= repeated.texts):
             return
         remove(node)
 
 
-def _may_end_frame(node: LexborNode, root: LexborNode, is_same_everywhere: bool) -> bool:
-    """Authors also end pages alike, with a note or a section of related links."""
+def _may_end_frame(node: LexborNode, root: LexborNode, *, is_same_everywhere: bool) -> bool:
+    """Authors also end pages alike: with a note, with related links, or with a list of pages that the menu has too."""
     if not node.is_element_node:
         return root.tag == "body"
-    if node.css_first(_HEADINGS) or role_of(node.tag or "", attribute(node, "class")) is Role.ADMONITION:
+    classes = attribute(node, "class")
+    if node.css_first(_HEADINGS) or role_of(node.tag or "", classes) is Role.ADMONITION:
         return False
-    is_named = bool(node.id or attribute(node, "class"))
-    if root.tag == "body":
-        return is_same_everywhere or is_named or node.css_first("table, small, address") is not None
-    return is_named and node.tag in {"div", "span", "a", "small"}
+    is_named = bool(node.id or classes)
+    if len(node.css("a[href]")) > _MAX_NEIGHBOURS or node.css_first("li"):
+        return root.tag == "body" and is_named and "toc" not in classes
+    if root.tag != "body":
+        return is_named and node.tag in {"div", "span", "a", "small"}
+    previous = previous_element(node)
+    is_set_apart = node.css_first("table, small, address, a[rel]") or (previous is not None and previous.tag == "hr")
+    return is_same_everywhere or is_named or bool(is_set_apart)
 
 
 def _is_repeated(node: LexborNode, repeated: Repeated) -> bool:

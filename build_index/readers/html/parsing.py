@@ -105,6 +105,13 @@ def next_element(node: LexborNode) -> LexborNode | None:
     return following
 
 
+def previous_element(node: LexborNode) -> LexborNode | None:
+    previous = node.prev
+    while previous is not None and not previous.is_element_node:
+        previous = previous.prev
+    return previous
+
+
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     parent = node.parent
     while parent is not None and parent.is_element_node:
