@@ -100,6 +100,8 @@ def _true_page(path, truth):
     inside = _letters(content.text())
     for line_break in content.css("pre br"):
         line_break.replace_with("\n")
+    for line in content.css("pre div.code-attribute"):
+        line.insert_after("\n")
     signatures = []
     for element in content.css(truth.code):
         if element.tag != "pre":

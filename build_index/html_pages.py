@@ -89,7 +89,7 @@ class HtmlCompiler:
         self, roots: list[LexborNode], source: SourceFile, diagnostics: Diagnostics
     ) -> tuple[list[Node], Heading]:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
-        repeated = self._site.repeated[source.locale]
+        repeated = self._site.repeated[source.locale, source.version]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
         # The owner's selector says exactly what the content is.
         for root in roots if not self._content.selector else ():

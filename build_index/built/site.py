@@ -12,11 +12,12 @@ from build_index.built.generated import is_generated
 from build_index.built.identity import Titles, page_url, real_urls, site_description
 from build_index.built.layout import read_layout
 from build_index.built.links import BuiltLinks
+from build_index.built.sidebars import Sidebars
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.files import is_html, read_bytes
 from build_index.front_matter import FrontMatter
-from build_index.readers.html.content import Repeated, repeated_texts, text_key
+from build_index.readers.html.content import Repeated, compare_pages, text_key
 from build_index.readers.html.head import Head, read_head
 from build_index.readers.html.parsing import parse_body
 from build_index.site.discovery import FoundFile
@@ -35,7 +36,7 @@ _PAGES_TO_COMPARE = 12
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BuiltSite(Site):
     html_links: BuiltLinks
-    repeated: Mapping[str, Repeated]  # by locale
+    repeated: Mapping[tuple[str, str], Repeated]  # by locale and version
     twins: Mapping[str, str]  # the name of the file with the same page as Markdown, by the name of an HTML file
 
 
@@ -51,8 +52,10 @@ def read_built_site(
             diagnostics.count(NO_PAGEFIND_MARK, name)
     redirects = {name: heads[name].redirect for name in site.left_out.get(Status.REDIRECT, ()) if name in heads}
     links = BuiltLinks(site, redirects, {name: head.base for name, head in heads.items() if head.base})
+    navigation = replace(site.settings.navigation, sidebar=Sidebars(docs, heads, links).sidebar)
+    site = replace(site, settings=replace(site.settings, navigation=navigation))
     return BuiltSite(
-        **vars(site), twins=fetched.twins if fetched else {}, html_links=links, repeated=_compare_pages(site.sources)
+        **vars(site), twins=fetched.twins if fetched else {}, html_links=links, repeated=_find_repeated(site.sources)
     )
 
 
@@ -98,6 +101,8 @@ class _Pages:
         self._address, self._site_paths = real_urls(docs, shown)
         if fetched:
             self._address, self._site_paths = fetched.address, dict(fetched.site_paths)
+        self._title_keys = {text_key(self._titles.own_part(head.title)) for head in shown.values()}
+        self._generated: dict[str, bool] = {}
         self._home = shown.get("index.html")
 
     def settings(self, config: Config) -> SiteSettings:
@@ -127,7 +132,7 @@ class _Pages:
 
     def lacks_pagefind_mark(self, name: str) -> bool:
         head = self._heads[name]
-        return self._uses_pagefind and not (head.has_pagefind_body or head.is_noindex or page_url(name) == "/404")
+        return self._uses_pagefind and not (head.has_pagefind_body or head.is_noindex or self._generated.get(name))
 
     def _with_head(self, file: Candidate) -> Candidate:
         if file.name not in self._heads:
@@ -153,22 +158,24 @@ class _Pages:
         head = self._heads.get(file.name)
         if head is None or head.redirect:
             return False
-        return self.lacks_pagefind_mark(file.name) or is_generated(file.stem, head, lambda: read_body(file))
+        if file.name not in self._generated:
+            self._generated[file.name] = is_generated(file.stem, head, lambda: read_body(file), self._title_keys)
+        return self._generated[file.name] or self.lacks_pagefind_mark(file.name)
 
 
 def _url(file: Candidate) -> str:
     return file.mount.prefix + f"/{file.stem}".removesuffix("/index")
 
 
-def _compare_pages(sources: Sequence[SourceFile]) -> dict[str, Repeated]:
-    """Learn each locale's frame from a few of its pages, taken from all over it."""
-    by_locale: dict[str, list[SourceFile]] = defaultdict(list)
+def _find_repeated(sources: Sequence[SourceFile]) -> dict[tuple[str, str], Repeated]:
+    """Learn the frame of each locale and version from a few of its pages, taken from all over it."""
+    groups: dict[tuple[str, str], list[SourceFile]] = defaultdict(list)
     for source in sources:
         if is_html(source.name):
-            by_locale[source.locale].append(source)
+            groups[source.locale, source.version].append(source)
     repeated = {}
-    for locale, pages in by_locale.items():
+    for group, pages in groups.items():
         sample = pages[:: max(1, len(pages) // _PAGES_TO_COMPARE)]
-        titles = frozenset(text_key(page.front_matter.text("title")) for page in pages)
-        repeated[locale] = Repeated(repeated_texts(map(read_body, sample)), titles)
+        titles = [page.front_matter.text("title") for page in pages]
+        repeated[group] = compare_pages(map(read_body, sample), titles)
     return repeated

@@ -71,6 +71,7 @@ def test_links_lead_to_routes_also_through_redirects(build):
         in site.text("/a")
     )
     assert site.losses == []
+    assert site.text("/old") == site.text("https://acme.example/docs/older/") == site.text("/b")
 
 
 def test_a_frame_with_no_telling_markup_is_found_by_its_repetition(build):

@@ -19,7 +19,7 @@ _LANDMARKS = (
 )
 _FRAME_WORDS = frozenset(
     {"nav", "navbar", "navigation", "navheader", "navfooter", "docnav", "sidebar", "sidenav", "menu", "footer"}
-    | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview"}
+    | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview", "toplang"}
 )
 _CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
 _TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS
@@ -162,7 +162,8 @@ def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborN
 
 
 def _link_size(element: LexborNode) -> int:
-    return sum(len(words_in(link)) for link in element.css("a[href]"))
+    """Count the characters in relative links. A box of links to other sites is content."""
+    return sum(len(words_in(link)) for link in element.css("a[href]:not([href^=http])"))
 
 
 def _lists_own_sections(element: LexborNode) -> bool:
