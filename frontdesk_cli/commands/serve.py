@@ -16,6 +16,7 @@ from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
 from frontdesk_cli.release_argument import add_build_arguments, needs_build
+from frontdesk_cli.sandbox.options import SandboxOptions, add_sandbox_arguments
 from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
 
 
@@ -28,12 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_build_arguments(parser)
     parser.add_argument("--sandbox", action="store_true", help="also run the keyed gateway, on an emulator")
     parser.add_argument("--namespace", metavar="NAME", help="the sandbox's namespace (default: frontdesk)")
+    add_sandbox_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.namespace and not arguments.sandbox:
         raise UserError("--namespace names the gateway, so it needs --sandbox.")
+    options = SandboxOptions.of(arguments)
     gc.disable()  # Starting makes little garbage. `run_app` turns the collector back on.
     stop_on_termination()
     with ExitStack() as running:
@@ -46,7 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.sandbox:
             from frontdesk_cli.sandbox.serving import serve_sandbox  # The emulator takes a second to load.
 
-            gateway, about = running.enter_context(serve_sandbox(arguments.namespace or "frontdesk", url, origins))
+            sandbox = serve_sandbox(arguments.namespace or "frontdesk", url, origins, options)
+            gateway, about = running.enter_context(sandbox)
             app = both_halves(app, gateway)
             welcome += f"\n{about}"
         listener.listen()

@@ -35,13 +35,12 @@ from frontdesk_cli.stack import Stack
 
 EXAMPLES = bundled.EXAMPLES / "capabilities"
 DEMO_APP = HolderId("demo", HolderKind.APP, "default")
-EXAMPLES_ONLY = SandboxOptions()
 SAM_VARIABLES = Path(".aws-sam/sandbox.json")
 
 
 @contextmanager
 def serve_sandbox(
-    namespace: str, url: str, origins: OriginPolicy, options: SandboxOptions = EXAMPLES_ONLY
+    namespace: str, url: str, origins: OriginPolicy, options: SandboxOptions
 ) -> Iterator[tuple[App, str]]:
     """Yields the gateway, and what to tell the user about it."""
     check_namespace(namespace)

@@ -134,7 +134,8 @@ def test_an_event_stream_is_read_up_to_its_response_and_its_requests_are_answere
             ": comment\r\nid: 1\r\ndata:\r\n\r\n",
             'data: {"method": "notifications/progress"}\n\n',
             'data: {"method": "sampling/createMessage", "id": 7}\n\n',
-            f'event: message\rdata: {{"id": "{message["id"]}",\rdata: "result": {{"content": [{{"text": "é"}}]}}}}\r\r\n',
+            f'event: message\rdata: {{"id": "{message["id"]}",\r',
+            'data: "result": {"content": [{"text": "é"}]}}\r\r\n',
         ]
         exchange.reply(200, "".join(events).encode(), Content_Type="text/event-stream", Content_Length=10**6)
 
