@@ -1,15 +1,17 @@
-"""From a docs folder to a release."""
+"""From a docs folder or a live site to a release."""
 
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from build_index.compiler import Progress, compile_site
-from build_index.config import find_config, read_config
+from build_index.compiler import CompiledSite, Progress, compile_site
+from build_index.config import Config, find_config, read_config
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.losses.report import check_losses, format_losses, loss_lines
 from build_index.release import write_release
 from build_index.site.api_files import SUFFIXES as API_SUFFIXES
+from build_index.site.exclusions import excluded_patterns
 from frontdesk.docs.release import RELEASE_ENTRIES, Manifest, is_release
 from frontdesk.problems import UserError
 
@@ -22,6 +24,7 @@ class BuildReport:
     watched: list[Path]  # the folders and files whose change calls for a rebuild
     generator: str
     unpublished: int
+    fetched: str  # how much of a live site was downloaded
 
     def messages(self) -> list[str]:
         """Return what to print when the build has ended: the warnings, then the loss report."""
@@ -32,22 +35,30 @@ class BuildReport:
 
 
 def build_release(
-    docs: Path,
+    docs: Path | str,
     out: Path,
     config: Path | None = None,
     progress: Progress = lambda stage, done, total: None,
     *,
     strict: bool = False,
 ) -> BuildReport:
-    """Raises a UserError that lists every error. `out` is replaced only by a whole release."""
-    if not docs.is_dir() and not (docs.is_file() and docs.suffix.lower() in API_SUFFIXES):
-        raise UserError(f"The docs folder '{docs}' {'is not a folder' if docs.exists() else 'does not exist'}.")
+    """`docs` is a folder or an OpenAPI file, or a URL as a string.
+
+    Raises a UserError that lists every error. `out` is replaced only by a whole release.
+    """
+    folder = docs if isinstance(docs, Path) else None
+    if folder and not folder.is_dir() and not (folder.is_file() and folder.suffix.lower() in API_SUFFIXES):
+        raise UserError(f"The docs folder '{folder}' {'is not a folder' if folder.exists() else 'does not exist'}.")
     out = out.resolve()
-    _check_replaceable(out, docs.resolve())
+    _check_replaceable(out, folder)
     diagnostics = Diagnostics()
-    config = find_config(docs, config)
+    config = find_config(folder or Path(), config)
+    settings = read_config(config, diagnostics)
     try:
-        site = compile_site(docs, read_config(config, diagnostics), diagnostics, progress)
+        if isinstance(docs, Path):
+            site, fetched = compile_site(docs, settings, diagnostics, progress), ""
+        else:
+            site, fetched = _compile_live_site(docs, settings, diagnostics, progress)
     except SourceError as error:  # In the settings of a folder's sidebar, which are read last.
         diagnostics.errors.append(error)
         raise diagnostics.as_user_error() from error
@@ -60,14 +71,34 @@ def build_release(
         fresh.mkdir()
         manifest = write_release(fresh, site.pages, site.navigation, site.settings)
         _swap(fresh, out, Path(scratch, "old"))
-    outside = [path for path in map(Path, sorted(diagnostics.files_read)) if not path.is_relative_to(docs.resolve())]
-    watched = [docs.resolve(), *outside, *([config.resolve()] if config else [])]
+    watched = _sources_read(folder.resolve(), diagnostics) if folder else []
+    if config:
+        watched.append(config.resolve())
     warnings = diagnostics.all_warnings()
-    return BuildReport(manifest, warnings, loss_lines(diagnostics), watched, site.generator, site.unpublished)
+    return BuildReport(manifest, warnings, loss_lines(diagnostics), watched, site.generator, site.unpublished, fetched)
 
 
-def _check_replaceable(out: Path, docs: Path) -> None:
-    if docs.is_relative_to(out):
+def _compile_live_site(
+    url: str, config: Config, diagnostics: Diagnostics, progress: Progress
+) -> tuple[CompiledSite, str]:
+    from build_index.fetching.crawl import fetch_site  # A folder builds sooner without the HTTP client.
+
+    if diagnostics.errors:  # Without its settings, the build could fetch pages that they exclude.
+        raise diagnostics.as_user_error()
+    config = config.model_copy(update={"include_roots": []})  # Fetched text must not include this machine's files.
+    with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
+        folder = Path(scratch).resolve()
+        fetched = fetch_site(url, folder, excluded_patterns(config), diagnostics, partial(progress, "Fetching"))
+        return compile_site(folder, config, diagnostics, progress, fetched.site), fetched.summary
+
+
+def _sources_read(docs: Path, diagnostics: Diagnostics) -> list[Path]:
+    outside = [path for path in map(Path, sorted(diagnostics.files_read)) if not path.is_relative_to(docs)]
+    return [docs, *outside]
+
+
+def _check_replaceable(out: Path, docs: Path | None) -> None:
+    if docs and docs.resolve().is_relative_to(out):
         raise UserError(f"'{out}' holds the docs. Give --out a folder of its own.")
     if not out.exists():
         return

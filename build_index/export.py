@@ -58,8 +58,8 @@ class StaticSite(DiscoverySite):
         return b"".join(pieces)
 
 
-def export(release: Release, out: Path, server: str | None, source: Path) -> ExportReport:
-    """Replace or remove only what an earlier export wrote. `source` is the folder that the release came from."""
+def export(release: Release, out: Path, server: str | None, source: Path | None) -> ExportReport:
+    """Replace or remove only what an earlier export wrote. `source` is the folder that was read, if any."""
     site = StaticSite(release, release.manifest.settings.site or "", server)
     wanted = {name: _digest(content) for name, content in _files(site)}
     _check_targets(out, list(wanted), source)
@@ -108,13 +108,13 @@ def _files(site: DiscoverySite) -> Iterator[tuple[str, bytes]]:
             yield path[1:], document.write()
 
 
-def _check_targets(out: Path, names: list[str], source: Path) -> None:
+def _check_targets(out: Path, names: list[str], source: Path | None) -> None:
     root = out.resolve()
-    source = source.resolve()
+    source = source.resolve() if source else None
     if out.exists() and not out.is_dir():
         raise UserError(f"'{out}' is not a folder.")
     for folder in {(root / name).parent for name in names}:
-        if folder.resolve().is_relative_to(source):
+        if source and folder.resolve().is_relative_to(source):
             raise UserError(f"The export would write into '{source}', which it reads. Give --out a folder outside it.")
         if not folder.resolve().is_relative_to(root):
             raise UserError(f"'{folder}' leads out of '{out}', so nothing was written.")

@@ -12,9 +12,10 @@ from pathlib import Path
 from build_index.build import build_release
 from frontdesk_cli.commands.build import configure
 from frontdesk_cli.errors import explain
+from frontdesk_cli.release_argument import DocsSource
 
 
-def build(docs: Path, out: Path, config: Path | None, *, strict: bool) -> dict[str, object]:
+def build(docs: DocsSource, out: Path, config: Path | None, *, strict: bool) -> dict[str, object]:
     try:
         report = build_release(docs, out, config, strict=strict)
     except Exception as error:

@@ -19,6 +19,7 @@ import watchfiles
 
 from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.problems import UserError
+from frontdesk_cli.release_argument import DocsSource
 
 # The server's own output, sent to a file among the docs, must not start a rebuild.
 SOURCE_FILTER = watchfiles.DefaultFilter(
@@ -37,7 +38,7 @@ class FinishedBuild(NamedTuple):
 
 
 @contextmanager
-def live_provider(docs: Path, config: Path | None, *, strict: bool) -> Iterator[LocalProvider]:
+def live_provider(docs: DocsSource, config: Path | None, *, strict: bool) -> Iterator[LocalProvider]:
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
         stop = threading.Event()
         build = partial(_build, docs, config, Path(scratch), stop, strict=strict)
@@ -73,7 +74,9 @@ def _rebuild_on_change(
         print(f"Rebuilt in {seconds:.1f} s. Pages: {provider.release.manifest.page_count:,}.", flush=True)
 
 
-def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event, *, strict: bool) -> FinishedBuild:
+def _build(
+    docs: DocsSource, config: Path | None, scratch: Path, stop: threading.Event, *, strict: bool
+) -> FinishedBuild:
     """Build in another process, so that requests are not held up and the compiler's memory is freed afterwards."""
     started_ns = time.time_ns()
     folder = scratch / str(started_ns)
@@ -84,8 +87,9 @@ def _build(docs: Path, config: Path | None, scratch: Path, stop: threading.Event
         arguments.append("--strict")
     match _run([sys.executable, "-P", "-m", "frontdesk_cli.builder", *arguments, "--", str(docs)], stop):
         case {"watched": list(watched)}:
-            # The first two paths stay unresolved, since a link may be repointed and the file may not exist yet.
-            return FinishedBuild(folder, [docs, config or DEFAULT_CONFIG, *map(Path, watched)], started_ns)
+            # These paths stay unresolved, since a link may be repointed and the file may not exist yet.
+            given = [path for path in (docs, config or DEFAULT_CONFIG) if isinstance(path, Path)]
+            return FinishedBuild(folder, [*given, *map(Path, watched)], started_ns)
         case {"error": message}:
             raise UserError(message)
     raise UserError("The build ended before it was done.")

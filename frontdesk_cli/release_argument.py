@@ -9,7 +9,12 @@ from pathlib import Path
 from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 
-Build = Callable[[Path, Path, Path | None], object]  # takes the docs, the folder to write and the settings file
+DocsSource = Path | str  # a folder, or the URL of a live site
+Build = Callable[[DocsSource, Path, Path | None], object]  # takes the docs, the folder to write and the settings file
+
+
+def docs_source(text: str) -> DocsSource:
+    return text if text.lower().startswith(("http://", "https://")) else Path(text)
 
 
 def add_build_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +22,9 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="fail if agents would not get all of the docs")
 
 
-def needs_build(source: Path, config: Path | None, *, strict: bool = False) -> bool:
+def needs_build(source: DocsSource, config: Path | None, *, strict: bool = False) -> bool:
     """Tell docs from a finished release, and refuse the options of a build with the latter."""
-    if not is_release(source):
+    if isinstance(source, str) or not is_release(source):
         return True
     if config:
         raise UserError(f"'{source}' is a release, which carries its settings. Build it again with '{config}'.")
@@ -28,7 +33,7 @@ def needs_build(source: Path, config: Path | None, *, strict: bool = False) -> b
     return False
 
 
-def _build_quietly(docs: Path, out: Path, config: Path | None) -> None:
+def _build_quietly(docs: DocsSource, out: Path, config: Path | None) -> None:
     from build_index.build import build_release
 
     build_release(docs, out, config)
@@ -36,11 +41,11 @@ def _build_quietly(docs: Path, out: Path, config: Path | None) -> None:
 
 @contextmanager
 def release_folder(
-    source: Path, config: Path | None, build: Build = _build_quietly, *, strict: bool = False
+    source: DocsSource, config: Path | None, build: Build = _build_quietly, *, strict: bool = False
 ) -> Iterator[Path]:
     """Yield `source` if it is a release, or else a release built from it that lasts as long as the context."""
     if not needs_build(source, config, strict=strict):
-        yield source
+        yield Path(source)
         return
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
         folder = Path(scratch, "release")

@@ -9,17 +9,21 @@ from pathlib import Path
 
 from build_index.build import BuildReport, build_release
 from frontdesk.wording import counted
-from frontdesk_cli.release_argument import add_build_arguments, release_folder
+from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source, release_folder
+
+FETCHES_PER_LINE = 500
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("docs", type=Path, metavar="DOCS", help="the docs folder, or the root of a docs site")
+    parser.add_argument(
+        "docs", type=docs_source, metavar="DOCS", help="a folder of docs or of built HTML, or a site's URL"
+    )
     parser.add_argument("--out", type=Path, metavar="RELEASE", required=True, help="the folder to write")
     add_build_arguments(parser)
     parser.set_defaults(run=run)
 
 
-def build(docs: Path, out: Path, config: Path | None, *, strict: bool) -> BuildReport:
+def build(docs: DocsSource, out: Path, config: Path | None, *, strict: bool) -> BuildReport:
     """Build a release, showing progress."""
     try:
         return build_release(docs, out, config, _show_progress, strict=strict)
@@ -28,10 +32,10 @@ def build(docs: Path, out: Path, config: Path | None, *, strict: bool) -> BuildR
 
 
 @contextmanager
-def built(source: Path, config: Path | None, *, strict: bool) -> Iterator[Path]:
+def built(source: DocsSource, config: Path | None, *, strict: bool) -> Iterator[Path]:
     """Yield the release folder for a DOCS|RELEASE argument, showing the progress of any build."""
 
-    def build_and_report(docs: Path, out: Path, config: Path | None) -> None:
+    def build_and_report(docs: DocsSource, out: Path, config: Path | None) -> None:
         _show_messages(build(docs, out, config, strict=strict))
 
     with release_folder(source, config, build_and_report, strict=strict) as folder:
@@ -47,6 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Built {counted(manifest.page_count, 'page')} in {time.perf_counter() - started:.1f} s.")
     summary = {
         "Release": f"{manifest.id} in {arguments.out} ({size:.1f} MB)",
+        "Fetched": report.fetched,
         "Read as": report.generator,
         "Locales": ", ".join(locale.id for locale in settings.locales),
         "Archived": ", ".join(version.id for version in settings.versions),
@@ -68,8 +73,10 @@ def _show_messages(report: BuildReport) -> None:
 def _show_progress(stage: str, done: int, total: int) -> None:
     if sys.stderr.isatty():
         _rewrite_line(f"{stage} {done:,}/{total:,}" if total else f"{stage}…")
-    elif done == 0:  # A log gets one line a stage.
+    elif done == 0:  # A log gets one line a stage, and a few more while a site is fetched.
         print(f"{stage} {counted(total, 'file')}…" if total else f"{stage}…", file=sys.stderr)
+    elif stage == "Fetching" and done % FETCHES_PER_LINE == 0:
+        print(f"Fetched {done:,} of the {total:,} files found so far…", file=sys.stderr)
 
 
 def _rewrite_line(text: str) -> None:

@@ -12,11 +12,11 @@ from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 from frontdesk.wording import counted
 from frontdesk_cli.commands.build import built
-from frontdesk_cli.release_argument import add_build_arguments
+from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="DOCS|RELEASE")
+    parser.add_argument("source", type=docs_source, metavar="DOCS|RELEASE")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="the folder that your site serves")
     parser.add_argument("--url", metavar="URL", help="the live Frontdesk that the documents point to")
     add_build_arguments(parser)
@@ -37,16 +37,19 @@ def run(arguments: argparse.Namespace) -> None:
         release = open_release(folder)
         if server:  # People paste the MCP URL that they gave their agent, so its route is removed.
             server = _without_route(server, release.manifest.settings.mcp.route)
-        report = export(release, arguments.out, server, arguments.source)
+        source = arguments.source if isinstance(arguments.source, Path) else None
+        report = export(release, arguments.out, server, source)
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     removed = f", and removed {report.removed:,} of an earlier export" if report.removed else ""
     print(f"Exported {counted(report.files, 'file')} to {arguments.out}{removed}.")
 
 
-def _wants_mcp(source: Path, config: Path | None) -> bool:
+def _wants_mcp(source: DocsSource, config: Path | None) -> bool:
     """Read the setting before the build, which can be long. Errors in the settings are left for it to report."""
-    if is_release(source):
+    if isinstance(source, str):
+        source = Path()  # The settings of a live site are in the current folder.
+    elif is_release(source):
         return open_release(source).manifest.settings.mcp.enabled
     if not source.is_dir():
         return False

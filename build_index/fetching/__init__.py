@@ -1,0 +1,1 @@
+"""A live site becomes a folder of built HTML, through a cache."""

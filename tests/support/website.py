@@ -1,0 +1,79 @@
+"""A docs site on loopback, whose replies a test sets and whose requests it can read."""
+
+import hashlib
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_TYPES = {"md": "text/markdown", "txt": "text/plain", "xml": "application/xml", "gz": "application/gzip"}
+
+
+def page(title, *links, head=""):
+    anchors = " ".join(f'<a href="{link}">link</a>' for link in links)
+    return f"<!doctype html><title>{title}</title>{head}<main><h1>{title}</h1><p>About {title}. {anchors}</p></main>"
+
+
+def reply(status, body=b"", **headers):
+    """Return a route with any status and headers. An underscore in a header's name stands for a hyphen."""
+
+    def respond(handler):
+        handler.start(status, Content_Length=len(body), **headers)
+        handler.wfile.write(body)
+
+    return respond
+
+
+class Website:
+    def __init__(self):
+        self.url = ""
+        self.routes = {}  # by path: the body, or a function of the request's handler
+        self.fallback = lambda path: reply(404)
+        self.log = []  # the path and status of each reply
+
+    @property
+    def paths(self):
+        return [path for path, _ in self.log]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_GET(self):
+        site = self.server.site
+        route = site.routes.get(self.path) or site.fallback(self.path)
+        if callable(route):
+            route(self)
+            return
+        body = route.replace("ORIGIN", site.url).encode() if isinstance(route, str) else route
+        etag = f'"{hashlib.sha256(body).hexdigest()}"'
+        if self.headers["If-None-Match"] == etag:
+            self.start(304)
+        else:
+            reply(200, body, ETag=etag, Content_Type=_TYPES.get(self.path.rpartition(".")[2], "text/html"))(self)
+
+    def start(self, status, **headers):
+        self.server.site.log.append((self.path, status))
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def website():
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.site = Website()
+        server.site.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server.site
+        finally:
+            server.shutdown()
