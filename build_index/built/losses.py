@@ -11,12 +11,12 @@ from build_index.document.tree import is_blank
 from build_index.site.sources import SourceFile
 
 NEEDS_JAVASCRIPT = Loss(
-    Severity.EMPTY_PAGES,
+    Severity.PAGES,
     "Pages are empty without JavaScript",
     "Have the site render them when it is built, give Frontdesk their sources, or add them to content.exclude.",
 )
 NOT_SELECTED = Loss(
-    Severity.EMPTY_PAGES,
+    Severity.PAGES,
     "content.selector matches nothing on these pages",
     "Correct the selector, or add them to content.exclude.",
 )
