@@ -7,8 +7,8 @@ from starlette.responses import Response
 
 from frontdesk.web.request import Request
 
-# Below this size, compressing takes about as long as sending the bytes that it would save.
-MIN_COMPRESSED_BYTES = 8192
+# A smaller body, such as a search's reply, fits the ten segments that TCP sends at once, so compressing only delays it.
+MIN_COMPRESSED_BYTES = 12_288
 GZIP_WBITS = 31  # This value makes zlib write a gzip header and trailer.
 
 
