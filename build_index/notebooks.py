@@ -49,6 +49,9 @@ def parse_notebook(text: str, name: str, hiding_tags: Mapping[str, str]) -> Note
     listed = document.get("cells")
     if not isinstance(listed, list) or not all(isinstance(cell, dict) for cell in listed):
         raise SourceError(name, 1, "this is not a notebook: it has no list of cells.")
+    for number, cell in enumerate(listed, 1):
+        if cell.get("cell_type") not in ("markdown", "code", "raw"):
+            raise SourceError(name, 1, f"the cell_type of cell {number} must be markdown, code or raw.")
     metadata = as_mapping(document.get("metadata"))
     front_matter = FrontMatter(file=name)
     if listed and listed[0].get("cell_type") != "code":

@@ -87,7 +87,11 @@ def test_the_tags_that_a_site_removes_stay_out(build):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("{\n<<<<<<< HEAD", "a.ipynb:2: not valid JSON"), ("[]", "a.ipynb:1: this is not a notebook")],
+    [
+        ("{\n<<<<<<< HEAD", "a.ipynb:2: not valid JSON"),
+        ("[]", "a.ipynb:1: this is not a notebook"),
+        (notebook({"cell_type": "Code"}), "the cell_type of cell 1 must be"),
+    ],
 )
 def test_a_broken_notebook_stops_the_build(run_build, text, message):
     assert message in run_build({"a.ipynb": text}).err
