@@ -51,7 +51,7 @@ def _wants_mcp(source: DocsSource, config: Path | None) -> bool:
         source = Path()  # The settings of a live site are in the current folder.
     elif is_release(source):
         return open_release(source).manifest.settings.mcp.enabled
-    if not source.is_dir():
+    if not source.exists():
         return False
     diagnostics = Diagnostics()
     settings = read_config(find_config(source, config), diagnostics)
