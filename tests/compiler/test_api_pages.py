@@ -171,7 +171,7 @@ def test_a_route_keeps_the_words_of_a_summary(build, summary, route):
 
 def test_a_file_alone_is_exported(tmp_path):
     file = write_files(tmp_path / "docs", {"parcels.json": PARCELS}) / "parcels.json"
-    run = run_cli("export", file, "--out", tmp_path / "out")
+    run = run_cli("export", file, "--out", tmp_path / "out", "--url", "https://docs.example")
     assert run.status == 0, run.err
     assert "`POST /parcels`" in (tmp_path / "out/parcels/book-a-parcel.md").read_text()
 
