@@ -22,6 +22,7 @@ PARTS = {
     "html_builds": ["--kit", KIT],
     "html_fidelity": ["--kit", KIT],
     "gateway": [],
+    "services": [],
     "uploads": [],
     "tasks": [],
     "soak": ["--kit", KIT],

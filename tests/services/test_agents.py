@@ -38,6 +38,7 @@ def test_search_understands_a_request_and_hints_when_nothing_matches(gateway, sh
         ("show me the invoice", "list-invoices"),
     ]:
         assert keys_of(client.tool(LIST, query=query))[0] == best, query
+    assert client.tool(LIST, query="delete my account")["capabilities"] == []
     missed = client.tool(LIST, query="invoyce")
     assert (missed["capabilities"], "Did you mean invoices?" in missed["hint"]) == ([], True)
     narrow = gateway.client("shop.list-invoices", app="narrow").tool(LIST, query="refund my order")

@@ -135,7 +135,7 @@ def response_shape(references: Resolver, operation: Operation) -> ResponseShape:
     if not offered:
         return ResponseShape(f"{JSON}, */*")
     accept = checked_media_type(", ".join([*offered, "*/*"]))
-    if set(kinds.values()) == {"file"}:
+    if set(kinds.values()) == {"file"} and operation.method != "HEAD":
         return ResponseShape(accept, returns_file=True, schema=FILE_RESULT_SCHEMA)
     return ResponseShape(accept)
 

@@ -73,6 +73,9 @@ class CapabilityIndex:
         ranked = sorted(scores, key=lambda number: (-round(scores[number], 6), self._name_lengths[number], number))
         known_count = len(words) - len(unknown)
         found = [self._capabilities[number] for number in ranked if word_counts[number] > known_count / 2]
+        # "Delete my account" must not find whatever else can be deleted.
+        if unknown and not any(_names_a_subject(word, matches[word]) for word in words):
+            found = []
         return CapabilityMatches(found, self._hint(unknown, ranked, has_results=bool(found)))
 
     def _matches(self, word: str) -> dict[int, float]:
@@ -104,6 +107,12 @@ class CapabilityIndex:
             categories = sorted({capability.category_name for capability in self._capabilities})
             sentences.append(f"The categories are: {listed(categories)}.")
         return " ".join([*sentences, "Try other words, or leave out query to list everything."])
+
+
+def _names_a_subject(word: str, weights: dict[int, float]) -> bool:
+    """Return whether the word is no common verb, and some capability has it as a whole word."""
+    is_verb = any(stem in _synonyms() for stem in _stems(word))
+    return not is_verb and max(weights.values(), default=0) >= TEXT_WEIGHT
 
 
 def _fold(text: str) -> str:
