@@ -15,14 +15,19 @@ from frontdesk.problems import UserError
 from frontdesk.web.origins import local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
-from frontdesk_cli.release_argument import add_build_arguments, needs_build
+from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source, needs_build
 from frontdesk_cli.sandbox.options import SandboxOptions, add_sandbox_arguments
 from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", type=Path, nargs="?", default=MANUAL, metavar="DOCS|RELEASE", help="default: Frontdesk's own manual"
+        "source",
+        type=docs_source,
+        nargs="?",
+        default=MANUAL,
+        metavar="DOCS|RELEASE",
+        help="default: Frontdesk's own manual",
     )
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: 127.0.0.1")
@@ -58,12 +63,12 @@ def run(arguments: argparse.Namespace) -> None:
         run_app(app, listener)
 
 
-def _provider(source: Path, config: Path | None, *, strict: bool) -> AbstractContextManager[LocalProvider]:
+def _provider(source: DocsSource, config: Path | None, *, strict: bool) -> AbstractContextManager[LocalProvider]:
     if needs_build(source, config, strict=strict):
         from frontdesk_cli.live import live_provider  # A finished release starts sooner without the watcher.
 
         return live_provider(source, config, strict=strict)
-    return nullcontext(LocalProvider(open_release(source)))
+    return nullcontext(LocalProvider(open_release(Path(source))))
 
 
 def _welcome(release: Release, origin: str) -> str:

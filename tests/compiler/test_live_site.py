@@ -2,11 +2,15 @@
 
 import gzip
 import re
+import subprocess
+import sys
 import threading
 import time
 import tracemalloc
+from pathlib import Path
 
 import pytest
+import urllib3
 
 from build_index.fetching import client, crawl, endless
 from tests.compiler.support import Built
@@ -317,3 +321,13 @@ def test_export_takes_a_url(site, tmp_path):
     run = run_cli("export", f"{site.url}/docs/", "--out", "static", "--url", "https://agents.example")
     assert run.status == 0, run.err
     assert "About Alpha." in (tmp_path / "static/a.md").read_text()
+
+
+def test_serve_takes_a_url(site):
+    command = [Path(sys.executable).with_name("frontdesk"), "serve", f"{site.url}/docs/", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"3 pages at (\S+)", server.stdout.readline())[1]
+            assert "About Alpha." in urllib3.request("GET", f"{address}/a.md").data.decode()
+        finally:
+            server.terminate()
