@@ -34,8 +34,8 @@ def test_a_change_to_the_terms_comes_with_a_new_version():
     text = "The maxRetries of client.close() in C++, v5.4.0, déjà vu, 检索入门 and [running](/page). " * 40
     fields = [document.fields for document in documents(OnePage(text))]
     assert (INDEX_VERSION.partition("-")[0], hashlib.sha256(repr(fields).encode()).hexdigest()[:12]) == (
-        "5",
-        "49a1bdc5eed6",
+        "6",
+        "d0a5828e8570",
     )
 
 
@@ -57,7 +57,7 @@ def test_a_site_with_nothing_searchable_finds_nothing(tmp_path):
     assert provider.release.search.search("the narwhal", 5).hits == []
 
 
-def test_a_site_large_enough_for_a_second_core_is_indexed_in_full(tmp_path):
+def test_a_site_large_enough_to_compile_on_several_cores_is_indexed_in_full(tmp_path):
     pages = {f"{n}.md": f"# Depot\n\n## Shelf {n}\n\nCrate x{n}y.\n" for n in range(600)}
     docs = write_files(tmp_path / "docs", pages | {"last.md": "# Last\n\nA narwhal.\n"})
     program = "import sys; from frontdesk_cli.main import main; sys.exit(main())"  # A process with threads never forks.

@@ -1,31 +1,28 @@
 """Text to terms. Pages and queries both pass through here, whatever the engine."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from operator import add
 from typing import Literal
 
-import tantivy
-
-STOP_WORDS = frozenset(
-    """a about also am an and any are as at be been being but by can could did do does for from had has have he how i
-    if in into is it its may me might must my of on or our s shall she should so such t than that the their them then
-    there these they this those to was we were what when where whether which who whom why will with would you your
-    """.split()  # noqa: SIM905 - a list literal would take a line a word
-)
+from frontdesk.search.code_terms import keyword_term
+from frontdesk.search.folding import PUNCTUATION_TO_SPACE, clean, fold, lower
+from frontdesk.search.languages import ENGLISH, STOP_WORDS, Language
 
 Role = Literal[
     "word",
     "stop word",
+    "keyword",  # a stop word in capitals, such as WHERE
     "part",  # "max" and "retries" in maxRetries, max_retries or --max-retries
     "identifier",  # "maxretries" for all three
-    "member",  # "client.close" in client.close(), "5.4" in 5.4.0
+    "member",  # "client.close" in client.close(), "5.4" in 5.4.0, ".net" in .NET
     "character",  # of a script without spaces
     "pair",  # of such characters
+    "variant",  # "oauth" for OAuth2, "groess" for Größe
 ]
 # A role, the pieces of text that have it, and the term for each piece.
+# In place of its pieces, a group of variants has the one term that they are variants of.
 TermGroup = tuple[Role, Sequence[str], Sequence[str]]
 
 # Scripts that put no space between words, and Korean, which joins particles to them.
@@ -35,82 +32,35 @@ _UNSPACED = (
     "\u1100-\u11ff\uac00-\ud7af"  # Hangul
 )
 _SCRIPT_RUNS = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
-_ACCENTED = re.compile("[\u00c0-\u02af\u0386-\u03ce\u0439\u0450-\u045f\u1e00-\u1fff]")
 _IDENTIFIER_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z_-]+|[A-Z]+")
-_SIGNS = re.compile(r"(?<![^\W_])([cfCF](?:\+\+|#))(?![\w+#])|[+#]")  # They are kept only in C++, C# and F#.
-_ASCII_PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) in "_-.+#"))
-_PUNCTUATION_TO_SPACE = bytes.maketrans(_ASCII_PUNCTUATION, b" " * len(_ASCII_PUNCTUATION))
-_SEPARATORS = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) in "+#"))
+_HYPHENATED_PARTS = re.compile(r"[^_-]+")
+_SIGNS = re.compile(r"(?<![^\W_])([cfgCFG](?:\+\+|#))(?![A-Za-z_+#])|[+#]")  # They are kept in names such as C++.
+_THOUSANDS_COMMA = re.compile(rb",(?<=\d,)(?=\d{3}(?!\d))")
+_THOUSANDS_WITH_DOTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _MAX_WORD_LENGTH = 100  # Longer words are hashes or encoded data.
 _MAX_CACHED_CHUNK_BYTES = 48
-_stems = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-    .filter(tantivy.Filter.stemmer("english"))
-    .build()
-    .analyze
-)
 
 
-class _Folding(dict[int, str]):
-    """A table for `str.translate` that drops accents and invisible marks, and turns punctuation into spaces."""
-
-    def __missing__(self, code: int) -> str:
-        folded = character = chr(code)
-        category = unicodedata.category(character)
-        if code < 128:
-            folded = chr(_PUNCTUATION_TO_SPACE[code])
-        # These are combining accents, variation selectors, and format characters other than the zero-width space.
-        elif 0x300 <= code < 0x370 or 0xFE00 <= code < 0xFE10 or (category == "Cf" and code != 0x200B):
-            folded = ""
-        elif code in (0x2010, 0x2011):  # hyphens
-            folded = "-"
-        elif category[0] not in "LMN":
-            folded = " "
-        elif code < 0x530 or 0x1E00 <= code < 0x2000:  # Latin, Greek, Cyrillic
-            folded = unicodedata.normalize("NFD", character)[0]
-        if code < 0x10000:  # Rarer characters are not cached, which bounds the table's size.
-            self[code] = folded
-        return folded
-
-
-_FOLDING = _Folding()
-
-
-def without_accents(text: str) -> str:
-    """Remove accents as terms do. The text keeps its length, so positions in it stay valid."""
-    return _ACCENTED.sub(lambda letter: _FOLDING[ord(letter[0])], text)
-
-
-def stem(word: str) -> str:
-    return _stems(word.casefold())[0]
-
-
-def analyse(text: str) -> list[TermGroup]:
+def analyse(text: str, language: Language = ENGLISH) -> list[TermGroup]:
     groups: list[TermGroup] = []
     for chunk in _chunks(text.encode(errors="replace")):
         analyse_chunk = _analyse_short_chunk if len(chunk) <= _MAX_CACHED_CHUNK_BYTES else _analyse_chunk
-        groups += analyse_chunk(chunk.rstrip(b"."))
+        groups += analyse_chunk(chunk.rstrip(b"."), language)
     return groups
 
 
-def name_term(name: str) -> str:
-    """Return one term for a whole title or heading, ignoring case and punctuation. No word has the same term."""
-    if not name.isascii():
-        name = unicodedata.normalize("NFKC", name).translate(_FOLDING)
-    letters = name.casefold().encode().translate(None, _SEPARATORS).decode()
-    if not letters:  # An operator such as `??` has nothing but punctuation.
-        letters = "".join(name.split())
-    return "=" + letters[:_MAX_WORD_LENGTH]
+def has_unspaced_script(text: str) -> bool:
+    return not text.isascii() and any(run for run, _ in _SCRIPT_RUNS.findall(text))
 
 
 class Analyzer(dict[bytes, str]):
     """Analyses much text quickly, by caching the terms of each chunk between spaces."""
 
-    def __init__(self, *, keep_stop_words: bool = False) -> None:
-        self._dropped_role = None if keep_stop_words else "stop word"
+    def __init__(self, language: Language) -> None:
+        self.language = language
 
     def terms(self, text: bytes) -> str:
-        """Return the text's terms, each followed by a space."""
+        """Return the text's terms, each followed by a space. Stop words are left out."""
         return "".join(map(self.__getitem__, _chunks(text)))
 
     def __missing__(self, chunk: bytes) -> str:
@@ -118,8 +68,8 @@ class Analyzer(dict[bytes, str]):
             found = self[chunk.rstrip(b".")]
         else:
             found = ""
-            for role, _, terms in _analyse_chunk(chunk):
-                if role != self._dropped_role:
+            for role, _, terms in _analyse_chunk(chunk, self.language):
+                if role != "stop word":
                     found += " ".join(terms) + " "
         if len(chunk) <= _MAX_CACHED_CHUNK_BYTES:
             self[chunk] = found
@@ -127,27 +77,28 @@ class Analyzer(dict[bytes, str]):
 
 
 def _chunks(text: bytes) -> list[bytes]:
-    return text.translate(_PUNCTUATION_TO_SPACE).split()
+    text = _THOUSANDS_COMMA.sub(b"_", text)  # As an identifier, 10_000 also has the term 10000.
+    return text.translate(PUNCTUATION_TO_SPACE).split()
 
 
 @lru_cache(maxsize=2048)
-def _analyse_short_chunk(chunk: bytes) -> list[TermGroup]:
+def _analyse_short_chunk(chunk: bytes, language: Language) -> list[TermGroup]:
     """Queries share most of their words, so the result is cached. Callers must not change it."""
-    return _analyse_chunk(chunk)
+    return _analyse_chunk(chunk, language)
 
 
-def _analyse_chunk(chunk: bytes) -> list[TermGroup]:
+def _analyse_chunk(chunk: bytes, language: Language) -> list[TermGroup]:
     text = chunk.decode()
     if chunk.isalnum():
-        return _analyse_word(text)
+        return _analyse_word(text, language)
     if "+" in text or "#" in text:
         text = " ".join(filter(None, _SIGNS.split(text)))
     elif chunk.isascii():
-        return _analyse_dotted(text) if "." in text else _analyse_word(text)
+        return _analyse_dotted(text, language)
     found: list[TermGroup] = []
-    for run, word in _SCRIPT_RUNS.findall(unicodedata.normalize("NFKC", text).translate(_FOLDING)):
+    for run, word in _SCRIPT_RUNS.findall(clean(text)):
         if word:
-            found += _analyse_dotted(word)
+            found += _analyse_dotted(word, language)
             continue
         found.append(("character", run, run))
         pairs = list(map(add, run, run[1:]))
@@ -156,34 +107,61 @@ def _analyse_chunk(chunk: bytes) -> list[TermGroup]:
     return found
 
 
-def _analyse_dotted(text: str) -> list[TermGroup]:
+def _analyse_dotted(text: str, language: Language) -> list[TermGroup]:
     """Analyse each word between dots, and add a term for each pair of neighbours, as in `client.close`."""
-    if text[0] in "vV" and text[1:2].isdigit() and "." in text:  # v5.4 is 5.4
+    if "." not in text:
+        return _analyse_word(text, language)
+    if text[0] in "vV" and text[1].isdigit():  # v5.4 is 5.4
         text = text[1:]
     found: list[TermGroup] = []
-    previous = ""
-    for word in text.split("."):
-        groups = _analyse_word(word)
+    previous = None
+    for index, word in enumerate(text.split(".")):
+        groups = _analyse_word(word, language)
         found += groups
-        current = word.casefold() if groups else ""
-        if previous and current:
+        current = fold(lower(word)) if groups else None
+        if current and previous is not None:
             member = f"{previous}.{current}"
             found.append(("member", [member], [member]))
         previous = current
+        if index == 0 and not word:  # A leading dot is part of a name, as in .NET and .env.
+            previous = ""
+    if text[0].isdigit() and _THOUSANDS_WITH_DOTS.fullmatch(text):
+        found.append(("identifier", [text], [text.replace(".", "")]))
     return found
 
 
-def _analyse_word(word: str) -> list[TermGroup]:
-    is_plain = word.isalnum() and (word[1:].islower() or word.isdigit())
-    parts = [word] if is_plain else _IDENTIFIER_PARTS.findall(word)
-    if not parts or len(word) > _MAX_WORD_LENGTH:
+def _analyse_word(word: str, language: Language) -> list[TermGroup]:
+    if len(word) > _MAX_WORD_LENGTH:
         return []
     if word.isdigit():
-        return [("word", parts, parts)]
+        return [("word", [word], [word])]
+    parts = _parts(word)
+    if not parts:
+        return []
     if len(parts) == 1:
-        folded = parts[0].casefold()
-        role: Role = "stop word" if folded in STOP_WORDS else "word"
-        return [(role, parts, _stems(folded))]
-    # One call stems every part and then the whole identifier.
-    stems = _stems(f"{' '.join(parts)} {''.join(parts)}".casefold())
-    return [("part", parts, stems[:-1]), ("identifier", [word], stems[-1:])]
+        return _analyse_plain_word(parts[0], language)
+    stems = list(map(language.stems, parts))
+    return [
+        ("part", parts, [terms[0] for terms in stems]),
+        ("identifier", [word], language.stems("".join(parts).lower())[:1]),
+        *[("variant", terms[:1], terms[1:]) for terms in stems if len(terms) > 1],
+    ]
+
+
+def _parts(word: str) -> list[str]:
+    if word.isalnum() and word[1:].islower():
+        return [word]
+    if word.isupper() and not word.isascii():  # The pattern for identifiers knows only ASCII capitals.
+        return _HYPHENATED_PARTS.findall(word)
+    return _IDENTIFIER_PARTS.findall(word)
+
+
+def _analyse_plain_word(word: str, language: Language) -> list[TermGroup]:
+    stems = language.stems(word)
+    if word.lower() in STOP_WORDS:
+        if len(word) > 1 and word.isupper():
+            return [("stop word", [word], stems[:1]), ("keyword", [word], [keyword_term(word)])]
+        return [("stop word", [word], stems[:1])]
+    if len(stems) == 1:
+        return [("word", [word], stems)]
+    return [("word", [word], stems[:1]), ("variant", stems[:1], stems[1:])]

@@ -1,47 +1,55 @@
 """What an engine indexes: each searchable page once whole, and once as passages."""
 
 import math
+import re
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from frontdesk.content import Block, Corpus, Link, Page, Section
-from frontdesk.search.analysis import Analyzer, name_term
+from frontdesk.content import Block, Corpus, Link, Section
+from frontdesk.search.analysis import Analyzer
+from frontdesk.search.code_terms import code_terms, keyword_term, operators
+from frontdesk.search.compounds import write_compounds
 from frontdesk.search.engine import SearchDocument
+from frontdesk.search.languages import STOP_WORDS, Language, language_of
+from frontdesk.search.locales import write_vocabularies
+from frontdesk.search.names import Name, NameTable, heading_names, item_names, page_endpoints, title_name
+from frontdesk.search.page_labels import PageLabels, is_indexed
 from frontdesk.search.passages import MAX_NAME_LENGTH, PassageTable, split_section
+from frontdesk.search.spelling import write_words
+from frontdesk.search.titles import route_words, title_line, write_titles
 
+POPULARITY_FILE = "popularity.bin"
+
+_HEADING_AS_CODE = re.compile(rb"#+ [*]{0,2}`")
+_WORD = re.compile(r"\w+")
 _SUMMARY_TERMS = 50  # from the start of the page
 _MAX_LINK_TEXT_BYTES = 200
 # No text gives this term. It fills empty fields, which some engines would leave out of their statistics.
 _PLACEHOLDER_TERM = "_"
 
-# Each section of a page, with the start, end and terms of each of its passages.
-AnalysedPage = list[tuple[Section, list[tuple[int, int, str]]]]
-
 
 class _HeadingTerms(NamedTuple):
-    without_stop_words: str
-    with_stop_words: str
-    name: str  # the whole heading as one term
-
-
-def is_indexed(page: Page) -> bool:
-    return page.listed and page.searchable
+    words: str
+    keywords: str  # its stop words, as the keywords that they may be, and its operators
+    names: set[Name]
 
 
 def page_label(page: int) -> str:
     return f"page={page}"
 
 
-def analyse_page(corpus: Corpus, number: int, analyzer: Analyzer) -> AnalysedPage:
+def _sections(corpus: Corpus, number: int) -> list[tuple[Section, list[tuple[int, int]]]]:
+    """Return each section of a page with the ranges of its searchable passages."""
     text = corpus.text(number)
     structure = corpus.structure(number)
     outline = corpus.outline(number)
     is_all_searchable = structure.is_all_searchable()
-    links = structure.links()[::-1]
     ends = [*(section.start for section in outline[1:]), len(text)]
     sections = []
     for section, section_end in zip(outline, ends, strict=True):
@@ -52,11 +60,10 @@ def analyse_page(corpus: Corpus, number: int, analyzer: Analyzer) -> AnalysedPag
             if blocks and not blocks[0].searchable:
                 section = section._replace(heading="")
         spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
-        passages = [(start, end, analyzer.terms(_without_targets(text, start, end, links))) for start, end in spans]
-        sections.append((section, passages))
-    if not any(passages for _, passages in sections):
+        sections.append((section, spans))
+    if not any(spans for _, spans in sections):
         # The page can still be found by its title, and a hit needs a passage.
-        return [(Section("", "", 0, 0), [(0, 0, "")])]
+        return [(Section("", "", 0, 0), [(0, 0)])]
     return sections
 
 
@@ -86,27 +93,39 @@ class DocumentBuilder:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._name_analyzer = Analyzer(keep_stop_words=True)
+        self._pages = [number for number, page in enumerate(corpus.pages) if is_indexed(page)]
+        self._vocabularies: dict[str, set[str]] = {corpus.pages[number].locale: set() for number in self._pages}
+        self._analyzers = {language: Analyzer(language) for language in map(language_of, self._vocabularies)}
         self._link_texts: defaultdict[int, set[bytes]] = defaultdict(set)  # by the page that the links lead to
         self._linking_pages: Counter[int] = Counter()
         self._heading_terms = lru_cache(maxsize=4096)(self._analyse_heading)
-        self.pages = [number for number, page in enumerate(corpus.pages) if is_indexed(page)]
-        self.analyzer = Analyzer()
+        self._labels = PageLabels(corpus.pages)
+        self._names = NameTable()
+        self._title_counts = Counter(page.title for page in corpus.pages)
+        self._titles = [""] * len(corpus.pages)
         self.passages = PassageTable()
 
-    def documents(self, analysed_pages: Iterable[AnalysedPage]) -> Iterator[SearchDocument]:
-        """`analysed_pages` must be those of `self.pages`, in order."""
+    def documents(self) -> Iterator[SearchDocument]:
         self._follow_links()
-        for number, analysed in zip(self.pages, analysed_pages, strict=True):
-            yield from self._page_documents(number, analysed)
+        for number in self._pages:
+            yield from self._page_documents(number)
 
-    def popularity(self) -> list[float]:
-        """Return, for each page, a measure of how many others link to it."""
-        return [math.log1p(self._linking_pages[number]) for number in range(len(self._corpus.pages))]
+    def save_tables(self, folder: Path) -> None:
+        """Call this once every document has been taken."""
+        self.passages.save(folder)
+        self._names.save(folder)
+        write_titles(self._titles, folder)
+        write_vocabularies(self._vocabularies, folder)
+        popularity = [math.log1p(self._linking_pages[number]) for number in range(len(self._corpus.pages))]
+        (folder / POPULARITY_FILE).write_bytes(array("f", popularity))
+        analyzers = self._analyzers.values()
+        write_words([chunk for analyzer in analyzers for chunk in analyzer], folder)
+        compounding = ["".join(analyzer.values()) for analyzer in analyzers if analyzer.language.has_compounds]
+        write_compounds("".join(compounding).split(), folder)
 
     def _follow_links(self) -> None:
-        numbers = {self._corpus.pages[number].route: number for number in self.pages}
-        for source in self.pages:
+        numbers = {self._corpus.pages[number].route: number for number in self._pages}
+        for source in self._pages:
             targets = set()
             for route, link_text in self._links_to_routes(source):
                 target = numbers.get(unquote(route.decode()), source)
@@ -130,53 +149,67 @@ class DocumentBuilder:
                 found.add((text[route[0] : route[1]], text[link.text_start : link.text_end]))
         return found
 
-    def _analyse_heading(self, heading: str) -> _HeadingTerms:
+    def _analyse_heading(self, heading: str, language: Language, is_code: bool) -> _HeadingTerms:
+        stop_words = [keyword_term(word) for word in _WORD.findall(heading.lower()) if word in STOP_WORDS]
         return _HeadingTerms(
-            without_stop_words=self.analyzer.terms(heading.encode()),
-            with_stop_words=self._name_analyzer.terms(heading.encode()),
-            name=f"{name_term(heading)} ",
+            words=self._analyzers[language].terms(heading.encode()),
+            keywords="".join([f"{term} " for term in (*stop_words, *operators(heading))]),
+            names=heading_names(heading, is_code=is_code),
         )
 
-    def _page_documents(self, number: int, analysed: AnalysedPage) -> Iterator[SearchDocument]:
+    def _page_documents(self, number: int) -> Iterator[SearchDocument]:
         page = self._corpus.pages[number]
         text = self._corpus.text(number)
-        title = " ".join((page.title, *page.keywords)).encode()
-        route = page.route.replace("-", " ").replace("_", " ").encode()
-        page_terms = (self.analyzer.terms(title) + self.analyzer.terms(route))[:MAX_NAME_LENGTH]
+        links = self._corpus.structure(number).links()[::-1]
+        language = language_of(page.locale)
+        analyzer = self._analyzers[language]
+        title = self._heading_terms(page.title, language, False)
+        title_terms = title.words + analyzer.terms(" ".join(page.keywords).encode())
+        route = route_words(page.route).encode()
+        page_terms = (title_terms + analyzer.terms(route))[:MAX_NAME_LENGTH]
         labels = (page_label(number),)
+        self._titles[number] = title_line(page, analyzer, is_title_shared=self._title_counts[page.title] > 1)
+        first_passage = len(self.passages)
 
         bodies = []
         headings = []
         breadcrumbs = [(-1, page_terms)]  # for each open section: its level, and the terms of the headings down to it
-        for section, passages in analysed:
-            heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH])
-            headings.append(heading.with_stop_words + heading.name)
+        for section, spans in _sections(self._corpus, number):
+            is_code = _HEADING_AS_CODE.match(text, section.start) is not None
+            heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH], language, is_code)
+            headings.append(heading.words + heading.keywords)
             while breadcrumbs[-1][0] >= section.level:
                 breadcrumbs.pop()
             breadcrumb = page_terms
             if section.level > 1:
-                breadcrumb = breadcrumbs[-1][1] + heading.without_stop_words
+                breadcrumb = breadcrumbs[-1][1] + heading.words
             breadcrumbs.append((section.level, breadcrumb))
 
-            name = heading.name
-            for start, end, body in passages:
+            names = heading.names
+            for start, end in spans:
+                markdown = _without_targets(text, start, end, links)
+                body = analyzer.terms(markdown) + code_terms(markdown)
                 bodies.append(body)
-                fields = {
-                    "body": f"{breadcrumb}{heading.without_stop_words}{_PLACEHOLDER_TERM} {body}",
-                    "heading": heading.with_stop_words or _PLACEHOLDER_TERM,
-                    "name": name,
-                }
                 passage = self.passages.add(number, section, start, end)
+                if passage == first_passage:
+                    names = names.union(title.names, [title_name(page.title)], page_endpoints(markdown))
+                self._names.add(names | item_names(markdown), passage)
+                names = set()  # A heading names only its section's first passage.
+                fields = {
+                    "body": f"{breadcrumb}{heading.words}{_PLACEHOLDER_TERM} {body}",
+                    "heading": headings[-1] or _PLACEHOLDER_TERM,
+                }
                 yield SearchDocument("passages", passage, fields, labels, text[start:end])
-                name = _PLACEHOLDER_TERM  # A query that equals a heading should find the section's first passage.
 
         body = "".join(bodies)
-        description = self.analyzer.terms(page.description.encode())
         opening = " ".join(body.split(maxsplit=_SUMMARY_TERMS)[:_SUMMARY_TERMS])
-        link_terms = self.analyzer.terms(b" ".join(sorted(self._link_texts[number])))
+        if len(self._vocabularies) > 1:
+            self._vocabularies[page.locale].update(title_terms.split(), body.split())
+        description = analyzer.terms(page.description.encode())
+        link_terms = analyzer.terms(b" ".join(sorted(self._link_texts[number])))
         fields = {
-            "body": "".join([page_terms, description, link_terms, *headings, body]),
-            "title": self._name_analyzer.terms(title) or _PLACEHOLDER_TERM,
+            "body": "".join([page_terms, title.keywords, description, link_terms, *headings, body]),
+            "title": (title_terms + title.keywords) or _PLACEHOLDER_TERM,
             "summary": (description + opening) or _PLACEHOLDER_TERM,
         }
-        yield SearchDocument("pages", number, fields, tuple(page.labels()))
+        yield SearchDocument("pages", number, fields, self._labels.of(number))

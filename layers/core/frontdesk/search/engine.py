@@ -10,7 +10,7 @@ DocumentKind = Literal["pages", "passages"]
 
 FIELDS: dict[DocumentKind, tuple[str, ...]] = {
     "pages": ("body", "title", "summary"),
-    "passages": ("body", "heading", "name"),
+    "passages": ("body", "heading"),
 }
 
 

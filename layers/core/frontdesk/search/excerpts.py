@@ -1,11 +1,13 @@
 """Choosing the part of a passage that a hit shows."""
 
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from frontdesk.content import Block
 from frontdesk.problems import shorten
-from frontdesk.search.analysis import STOP_WORDS, analyse, without_accents
+from frontdesk.search.analysis import analyse, has_unspaced_script
+from frontdesk.search.folding import without_accents
+from frontdesk.search.languages import STOP_WORDS
 from frontdesk.search.plain_text import PassageText
 from frontdesk.search.query import Query
 
@@ -103,6 +105,8 @@ def _phrases(query: str, prefixes: list[str]) -> list[str]:
     words = [word.strip(_PUNCTUATION) for word in query.split()]
     positions = [index for index, word in enumerate(words) if word and word not in STOP_WORDS]
     searched = {word for word in set(words) - STOP_WORDS for prefix in prefixes if prefix in word}
+    # In a script without spaces, pairs of characters are terms, so they have been scored as phrases already.
+    searched = set(filterfalse(has_unspaced_script, searched))
     phrases = {word for word in searched if "_" in word or "." in word or word.startswith("-")}
     for first, last in pairwise(positions):
         if words[first] in searched and words[last] in searched:

@@ -2,6 +2,10 @@
 
 tantivy/                    the default engine's files
 passages.bin, headings.txt  where each passage is
+names.bin                   the passages that define each symbol or heading
+titles.txt                  the terms of what each page is called
+compounds.txt               the words that may be compounds
+vocabularies.bin            the terms that each locale has, on a site with several
 popularity.bin              a number for each page
 words.txt                   the words that a misspelling can be corrected to
 semantic/                   with `semantic_model`: the model, and vectors for pages and passages
@@ -15,40 +19,37 @@ from pathlib import Path
 from frontdesk.content import Corpus
 from frontdesk.problems import UserError
 from frontdesk.search import tantivy_engine
-from frontdesk.search.documents import DocumentBuilder, analyse_page, is_indexed
+from frontdesk.search.compounds import CompoundList
+from frontdesk.search.documents import POPULARITY_FILE, DocumentBuilder
 from frontdesk.search.engine import Engine, SearchDocument
+from frontdesk.search.locales import LocaleChooser
+from frontdesk.search.lookup import DefinitionFinder
+from frontdesk.search.names import NameTable
+from frontdesk.search.page_labels import PageLabels, is_indexed
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import QueryParser
 from frontdesk.search.ranking import Ranker
 from frontdesk.search.results import SearchIndex
 from frontdesk.search.searcher import Searcher
-from frontdesk.search.spelling import Speller, write_words
+from frontdesk.search.spelling import Speller
+from frontdesk.search.titles import TitleTable
 
 # Raise the number with any change to the terms, the documents or the files.
-INDEX_VERSION = f"5-tantivy-{tantivy_engine.FORMAT}"
+INDEX_VERSION = f"6-tantivy-{tantivy_engine.FORMAT}"
 
 ENGINE_FOLDER = "tantivy"
 _SEMANTIC = "semantic"
-_POPULARITY = "popularity.bin"
 
 
 def documents(corpus: Corpus) -> Iterator[SearchDocument]:
     """Return what another engine must index to replace the default one."""
-    builder = DocumentBuilder(corpus)
-    return builder.documents(analyse_page(corpus, number, builder.analyzer) for number in builder.pages)
+    return DocumentBuilder(corpus).documents()
 
 
 def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> None:
-    from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
-
     builder = DocumentBuilder(corpus)
-    with (
-        analysing(corpus, builder.pages, builder.analyzer) as analysed,  # It forks, so it must precede any thread.
-        tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER),
-    ):
-        builder.passages.save(folder)
-        (folder / _POPULARITY).write_bytes(array("f", builder.popularity()))
-        write_words(builder.analyzer, folder)
+    with tantivy_engine.writing(builder.documents(), folder / ENGINE_FOLDER):
+        builder.save_tables(folder)
     if semantic_model:
         try:
             from frontdesk.search.semantic.build import write_vectors  # optional, and slow to import
@@ -62,14 +63,19 @@ def open_index(corpus: Corpus, folder: Path, engine: Engine | None = None) -> Se
     """With another engine, this reads no page's text, and only the files directly in `folder`."""
     passages = PassageTable.load(folder)
     engine = engine or tantivy_engine.TantivyEngine(folder / ENGINE_FOLDER, corpus, passages)
-    parser = QueryParser(engine, Speller(folder), page_count=sum(map(is_indexed, corpus.pages)))
-    popularity = array("f", (folder / _POPULARITY).read_bytes())
-    searcher = Searcher(corpus, engine, passages, parser, Ranker(corpus, engine, passages, popularity))
+    indexed = list(filter(is_indexed, corpus.pages))
+    compound_list = CompoundList(folder)
+    parser = QueryParser(engine, Speller(folder), compound_list, len(indexed))
+    labels = PageLabels(corpus.pages)
+    definitions = DefinitionFinder(NameTable.load(folder), passages, labels)
+    popularity = array("f", (folder / POPULARITY_FILE).read_bytes())
+    ranker = Ranker(corpus, engine, passages, TitleTable(folder), definitions, popularity)
+    searcher = Searcher(corpus, engine, passages, LocaleChooser(folder, parser, compound_list, indexed), ranker)
     if not (folder / _SEMANTIC).is_dir():
         return searcher
     try:
         from frontdesk.search.semantic.reranker import SemanticReranker  # optional, and slow to import
     except ModuleNotFoundError as error:
         return replace(searcher, caveat=f"Only words were matched: search by meaning needs {error.name} on the server.")
-    reranker = SemanticReranker(folder / _SEMANTIC, corpus.pages, passages)
+    reranker = SemanticReranker(folder / _SEMANTIC, labels, passages)
     return replace(searcher, rerank=reranker.rerank)

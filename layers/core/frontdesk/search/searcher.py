@@ -10,10 +10,11 @@ from frontdesk.search.answers import ContentChooser, Lead
 from frontdesk.search.coverage import PASSAGES_JUDGED, is_weak
 from frontdesk.search.engine import Engine
 from frontdesk.search.excerpts import Excerpt, Excerpter, with_header
+from frontdesk.search.locales import LocaleChooser
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.pieces import PieceReader
 from frontdesk.search.plain_text import PassageText, read_passage
-from frontdesk.search.query import MAX_QUERY_LENGTH, Query, QueryParser
+from frontdesk.search.query import MAX_QUERY_LENGTH, Query
 from frontdesk.search.ranking import Ranker, ScoredPage
 from frontdesk.search.results import Hit, Results
 from frontdesk.search.versions import newest_first
@@ -38,16 +39,14 @@ class Searcher:
     corpus: Corpus
     engine: Engine
     passages: PassageTable
-    parser: QueryParser
+    parser: LocaleChooser
     ranker: Ranker
     rerank: Rerank | None = None
     caveat: str | None = None  # said with every result
 
     def search(self, query: str, limit: int, scope: Scope = ()) -> Results:
-        parsed = self.parser.parse(query)
-        candidates = {}
-        if parsed.terms or parsed.stop_words or parsed.name:
-            candidates = self.ranker.rank(parsed, scope, limit)
+        parsed, scope = self.parser.parse(query, scope)
+        candidates = self.ranker.rank(parsed, scope, limit)
         if self.rerank:
             candidates = self.rerank(parsed, scope, candidates)
         caveat = _SHORTENED if parsed.shortened else self.caveat

@@ -1,11 +1,15 @@
 """Finding corrections for a word that no page holds."""
 
+import gzip
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from importlib import resources
 from pathlib import Path
 from string import ascii_lowercase
+
+from frontdesk.search.languages import Language
 
 _WORDS_FILE = "words.txt"
 _WORD = re.compile(rb"[A-Z]?[a-z]{2,}|[A-Z]{3,}")
@@ -17,10 +21,23 @@ _SOUND_ALIKE = ("aeiouy", "cksz")
 _MAX_COMPLETIONS = 20
 _MAX_SCANNED = 3000
 _MAX_COMPARED = 100
+_DICTIONARIES = {"dutch": "nl", "french": "fr", "german": "de", "italian": "it", "portuguese": "pt", "spanish": "es"}
 
 
 def is_correctable(word: str) -> bool:
     return _MIN_LENGTH <= len(word) <= _MAX_LENGTH and word.isascii() and word.isalpha()
+
+
+@lru_cache(maxsize=1024)
+def is_real_word(word: str, language: Language) -> bool:
+    """Whether a dictionary has the word. "staging" is then a topic that the docs lack, and not a slip for "string"."""
+    return f'"{word}"'.encode() in _dictionary(_DICTIONARIES.get(language.name, "en"))
+
+
+@lru_cache(maxsize=2)
+def _dictionary(code: str) -> bytes:
+    """Return one of pyspellchecker's word lists as JSON. Parsing it would take longer than a cold start does."""
+    return gzip.decompress(resources.files("spellchecker").joinpath(f"resources/{code}.json.gz").read_bytes())
 
 
 def write_words(chunks: Iterable[bytes], folder: Path) -> None:

@@ -15,7 +15,7 @@ from frontdesk.docs.connect import KEY_PLACEHOLDER, server_name, setups
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.home import sections
 from frontdesk.docs.tools.searching import DEFAULT_HITS
-from frontdesk.search.analysis import STOP_WORDS
+from frontdesk.search.languages import STOP_WORDS
 from frontdesk.web.request import Request
 from frontdesk.wording import counted
 

@@ -1,14 +1,14 @@
 """Adding similarity of meaning to the scores that words gave."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from frontdesk.content import Page, Scope
+from frontdesk.content import Scope
 from frontdesk.search import weights
+from frontdesk.search.page_labels import PageLabels
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import Query
 from frontdesk.search.ranking import ScoredPage
@@ -26,9 +26,9 @@ _SCRIPT_SAMPLE_LENGTH = 500
 
 
 class SemanticReranker:
-    def __init__(self, folder: Path, pages: Sequence[Page], passages: PassageTable) -> None:
+    def __init__(self, folder: Path, labels: PageLabels, passages: PassageTable) -> None:
         self._model = EmbeddingModel(folder / MODEL_FOLDER)
-        self._pages = pages
+        self._labels = labels
         self._page_vectors = np.asarray(np.load(folder / PAGE_VECTORS, mmap_mode="r"))
         self._passage_vectors = np.asarray(np.load(folder / PASSAGE_VECTORS, mmap_mode="r"))
         self._first_passage = cache(passages.first_of_page)
@@ -56,13 +56,14 @@ class SemanticReranker:
         deviation = max(float(values.std()), weights.MIN_SIMILARITY_DEVIATION)
         boost = weights.SIMILARITY_BOOST * query.unit / deviation
         for page, similarity in similarities.items():
-            score, passage, matches = reranked[page]
+            candidate = reranked[page]
+            passage = candidate.passage
             if passage is None:
                 passage = closest_passages[page]
-            reranked[page] = ScoredPage(score + boost * (similarity - mean), passage, matches)
+            reranked[page] = candidate._replace(score=candidate.score + boost * (similarity - mean), passage=passage)
         # A page's own boost multiplies its score, so no score may be negative.
         shift = max(0, -min(candidate.score for candidate in reranked.values()))
-        return {page: scored._replace(score=scored.score + shift) for page, scored in reranked.items()}
+        return {page: candidate._replace(score=candidate.score + shift) for page, candidate in reranked.items()}
 
     def _nearest_pages(self, cosines: Vector, scope: Scope) -> list[int]:
         count = min(_MAX_SCANNED_PAGES, len(cosines))
@@ -71,7 +72,7 @@ class SemanticReranker:
         for page in nearest[np.argsort(-cosines[nearest])].tolist():
             if len(found) == _MAX_ADDED_PAGES or cosines[page] < weights.MIN_SIMILARITY:
                 break
-            if not scope or _is_in_scope(self._pages[page], scope):
+            if self._labels.is_in_scope(page, scope):
                 found.append(page)
         return found
 
@@ -84,11 +85,6 @@ class SemanticReranker:
         share = weights.CLOSEST_PASSAGE_SHARE
         similarity = share * float(cosines[closest]) / INT8_SCALE + (1 - share) * page_cosine
         return similarity - weights.LENGTH_PENALTY * math.log(len(cosines)), first + closest
-
-
-def _is_in_scope(page: Page, scope: Scope) -> bool:
-    labels = page.labels()
-    return all(labels & clause for clause in scope)
 
 
 def _words_suffice(query: Query, candidates: dict[int, ScoredPage]) -> bool:
