@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from build_index.built.detection import is_built_site
-from build_index.built.losses import refuse_if_mostly_empty
 from build_index.built.site import read_built_site
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics
@@ -54,7 +53,6 @@ def compile_site(
     if diagnostics.errors:
         raise diagnostics.as_user_error()
     find_losses(site, pages, diagnostics)
-    refuse_if_mostly_empty(len(pages), diagnostics)
     unpublished = len(site.left_out.get(Status.UNPUBLISHED, ()))
     if not pages:
         reason = f"only {counted(unpublished, 'unpublished page')}" if unpublished else "no pages"

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from build_index.built.losses import EMPTY_TABS, awaits_script, mark_unrendered, mark_unselected
+from build_index.built.losses import EMPTY_TABS, NO_CONTENT, awaits_script, mark_unrendered, mark_unselected
 from build_index.built.site import BuiltSite, read_body
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text
 from build_index.document.nodes import Element, Heading, Link, Node, Rule, Text
-from build_index.document.tree import as_blocks, nodes_by_type
+from build_index.document.tree import as_blocks, is_blank, nodes_by_type
 from build_index.document.writer import write_page
 from build_index.passes.components import convert_elements
 from build_index.passes.elements import ShallowConverter
@@ -68,6 +68,8 @@ class HtmlCompiler:
             blocks = mark_unselected(source, diagnostics)
         elif has_script and awaits_script(blocks, roots, has_own_title):
             blocks = mark_unrendered(source, diagnostics)
+        elif not has_own_title and is_blank(blocks):
+            diagnostics.lose(NO_CONTENT, source.name)
         description = shorten(source.front_matter.text("description"), MAX_DESCRIPTION_LENGTH)
         page = describe_page(self._site, source, title.text, description)
         page = replace(page, aliases=tuple(self._aliases.get(source, ())))

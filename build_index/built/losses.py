@@ -20,6 +20,11 @@ NOT_SELECTED = Loss(
     "content.selector matches nothing on these pages",
     "Correct the selector, or add them to content.exclude.",
 )
+NO_CONTENT = Loss(
+    Severity.EMPTY_PAGES,
+    "Pages have no content",
+    "Build the site again, say with content.selector where their content is, or add them to content.exclude.",
+)
 EMPTY_TABS = Loss(
     Severity.PARTS,
     "Tabs are empty without JavaScript",
@@ -52,12 +57,3 @@ def mark_unrendered(source: SourceFile, diagnostics: Diagnostics) -> list[Node]:
 def mark_unselected(source: SourceFile, diagnostics: Diagnostics) -> list[Node]:
     diagnostics.lose(NOT_SELECTED, source.name)
     return [Paragraph([Omission("content that was not selected")])]
-
-
-def refuse_if_mostly_empty(page_count: int, diagnostics: Diagnostics) -> None:
-    empty = [(loss, name) for loss, name in diagnostics.losses if loss in {NEEDS_JAVASCRIPT, NOT_SELECTED}]
-    if 2 * len(empty) <= page_count:
-        return
-    for loss, name in empty:
-        del diagnostics.losses[loss, name]
-        diagnostics.lose(loss._replace(severity=Severity.FATAL), name)

@@ -168,6 +168,10 @@ def test_a_page_that_needs_javascript_is_reported(build, html):
     assert "[omitted: content that needs JavaScript]" in site.text("/app")
 
 
+def test_an_empty_file_is_reported(build):
+    assert build(pages() | {"a.html": ""}).losses[0].startswith("Pages have no content: a.html.")
+
+
 def test_a_site_that_needs_javascript_is_refused(run_build):
     run = run_build({"index.html": APP})
     assert run.status == 1

@@ -76,10 +76,10 @@ def _language(element: LexborNode) -> str:
 
 def cells_of_code_table(table: LexborNode) -> list[LexborNode]:
     """Return the cells other than line numbers, if a table only lays out a code block."""
-    if len(table.css("pre")) not in {1, 2}:
+    if len(table.css("pre")) not in {1, 2} or len(table.css("table")) > 1:
         return []
     cells = [cell for cell in table.css("td, th") if cell.text().strip()]
-    if not cells or len(cells) > 3 or len(table.css("table")) > 1:
+    if not cells or len(cells) > 3:
         return []
     kept = [cell for cell in cells if not _is_gutter(cell)]
     if len(kept) == 1 or len(kept) < len(cells):

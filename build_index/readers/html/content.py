@@ -141,6 +141,8 @@ def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNod
         words = class_words(f"{props.get('class') or ''} {props.get('id') or ''}")
         if element.tag in {"div", "ul", "table"} and _TELLING_WORDS.isdisjoint(words):
             continue
+        if root.mem_id not in (parent.mem_id for parent in ancestors(element)):
+            continue  # It went with a part of the frame that holds it.
         if not _CONTENTS_WORDS.isdisjoint(words):
             if _lists_own_sections(element):
                 yield element

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from build_index.document.visibility import has_hiding_attributes
-from build_index.readers.html.parsing import attribute, remove, select, words_in
+from build_index.readers.html.parsing import attribute, remove, select
 
 _NEVER_READ = frozenset({"style", "template", "noscript", "textarea", "select", "dialog", "datalist"})
 # In mdBook, `.boring` marks the lines that a sample hides.
@@ -58,5 +58,5 @@ def _is_code_block(element: LexborNode) -> bool:
     blocks = element.css("pre")
     if len(blocks) != 1 or not attribute(element, "class"):
         return False
-    beside_code = words_in(element).replace(words_in(blocks[0]), "", 1)
-    return len(beside_code) < _MAX_CODE_CAPTION and element.css_first("p") is None
+    beside_code = len(element.text(strip=True)) - len(blocks[0].text(strip=True))
+    return beside_code < _MAX_CODE_CAPTION and element.css_first("p") is None

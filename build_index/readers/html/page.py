@@ -38,7 +38,9 @@ MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
 
 _EMPHASIS_MARKERS = {"em": "*", "i": "*", "var": "*", "strong": "**", "b": "**"}
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th"})  # These are converted with their table.
-_KEPT_PROPS = ("alt", "aria-label", "checked", "colspan", "disabled", "rowspan", "src", "start", "title", "type")
+_KEPT_PROPS = frozenset(
+    {"alt", "aria-label", "checked", "colspan", "disabled", "rowspan", "src", "start", "title", "type"}
+)
 _ARIA_TAGS = {"table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowgroup": "tbody"}
 # rustdoc repeats these on the page of nearly every type.
 _UNSEARCHED_IDS = frozenset({"blanket-implementations-list", "synthetic-implementations-list"})
@@ -95,7 +97,7 @@ class PageReader:
         tag = _ARIA_TAGS.get(props.get("role") or "", tag)
         if tag not in HTML_ELEMENTS:
             return self._children(element)
-        kept = {name: props[name] or "" for name in _KEPT_PROPS if name in props} if props else {}
+        kept = {name: props[name] or "" for name in _KEPT_PROPS.intersection(props)}
         nodes: list[Node] = [Element(self._children(element), tag, kept, is_block=tag in BLOCK_ELEMENTS)]
         if tag in _TABLE_PARTS or tag == "li":
             return nodes

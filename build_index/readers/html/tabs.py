@@ -63,15 +63,21 @@ def _aria_pairs(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:
         holder = next((parent for parent in ancestors(tab) if parent.tag != "li"), tab)
         unnamed[holder.mem_id].append(tab)
     for group in unnamed.values():
-        pairs += _in_order(group, _panels_near(group[0]))
+        pairs += _in_order(group, _panels_after(group[-1]))
     return pairs
 
 
-def _panels_near(tab: LexborNode) -> list[LexborNode]:
-    for parent in islice(ancestors(tab), _LEVELS_TO_PANELS):
-        first = next((panel for panel in parent.css(_PANELS) if panel.mem_id != parent.mem_id), None)
-        if first is not None and first.parent is not None:
-            return [child for child in child_elements(first.parent) if attribute(child, "role") == "tabpanel"]
+def _panels_after(tab: LexborNode) -> list[LexborNode]:
+    """Return the run of panels that follows the list that a tab is in."""
+    for holder in (tab, *islice(ancestors(tab), _LEVELS_TO_PANELS)):
+        following = next_element(holder)
+        panel = following.css_first(_PANELS) if following else None
+        panels = []
+        while panel is not None and attribute(panel, "role") == "tabpanel":
+            panels.append(panel)
+            panel = next_element(panel)
+        if panels:
+            return panels
     return []
 
 
