@@ -14,6 +14,7 @@ class DocsContext:
     release: Release
     origin: str  # the server's own URL, with no trailing slash
     private: bool = False
+    has_gateway: bool = False  # whether the gateway answers at the same origin
 
     @property
     def settings(self) -> DocsSettings:
