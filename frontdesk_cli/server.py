@@ -9,7 +9,10 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from frontdesk.problems import UserError
+from frontdesk.web.paths import RESOURCE_METADATA, SERVER_METADATA, SIGN_IN_API
 from frontdesk.web.routes import GATEWAY_PREFIX
+
+SIGN_IN_PREFIXES = (f"{SIGN_IN_API}/", f"{RESOURCE_METADATA}/", f"{SERVER_METADATA}/")
 
 
 def claim_port(host: str, port: int) -> socket.socket:
@@ -29,6 +32,20 @@ def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def route_like_the_stack(docs: ASGIApp, gateway: ASGIApp, sign_in: ASGIApp) -> ASGIApp:
+    """Route each request to one of the three apps, as the stack's HTTP API does."""
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if f"{scope['path']}/".startswith(SIGN_IN_PREFIXES):
+            await sign_in(scope, receive, send)
+        elif scope["path"].startswith(GATEWAY_PREFIX):
+            await gateway(scope, receive, send)
+        else:
+            await docs(scope, receive, send)
+
+    return app
 
 
 def both_halves(docs: ASGIApp, gateway: ASGIApp) -> ASGIApp:
