@@ -11,8 +11,8 @@ from frontdesk.access.holders import Holder
 from frontdesk.access.keyring import IssuedKey
 from frontdesk.access.keys import ApiKey
 from frontdesk.docs import connect
-from frontdesk.docs.published.bucket import Bucket, MissingObject
-from frontdesk.docs.published.layout import STATE_KEY, parse_state
+from frontdesk.docs.published.bucket import Bucket
+from frontdesk.docs.published.live_settings import live_settings
 from frontdesk.docs.release import UnreadableRelease
 from frontdesk.docs.settings import DocsSettings
 from frontdesk.gateway.app import MCP_PATH
@@ -46,7 +46,8 @@ def print_new_key(
     secret, key = issued
     settings = admin.services.settings
     grants = effective_grants(holders, key.restricted_to, time.time())
-    setup = list(setup_lines(admin, grants, secret))
+    servers = list(servers_for(admin, grants))
+    setup = [connect.claude_code(name, url, secret) for name, url in servers]
     if as_json:
         print_json(key_row(key) | {"key": secret, "url": settings.public_url, "grants": sorted(grants), "setup": setup})
         return
@@ -68,27 +69,28 @@ def print_new_key(
         print("\nTo connect Claude Code:", *setup, sep="\n  ")
     else:
         print(f"To use MCP, it needs the grant {entry_grant(settings.namespace)}.")
+    if servers and admin.sign_in_policy:
+        print("\nclaude.ai and ChatGPT ask for the key when you add a URL:", *(url for _, url in servers), sep="\n  ")
+        for hosted in connect.hosted_setups("", keyed=True):
+            print(f"{hosted.client}: {hosted.step}.")
 
 
-def setup_lines(admin: Administration, grants: frozenset[str], secret: str) -> Iterator[str]:
-    """Yield, for each server that the key opens, the command that adds it to Claude Code."""
+def servers_for(admin: Administration, grants: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """Yield the name and the URL of each MCP server that these grants open."""
     settings = admin.services.settings
     if entry_grant(settings.namespace) in grants:
-        yield connect.claude_code(settings.namespace, settings.public_url + MCP_PATH, secret)
+        yield settings.namespace, settings.public_url + MCP_PATH
     if docs_grant(settings.namespace) in grants and admin.stack.outputs["DocsAccess"] != "public":
         docs = _live_docs_settings(admin)
         if docs.mcp.enabled:
             name = connect.server_name(docs.mcp.name or docs.title)
-            yield connect.claude_code(name, settings.public_url + docs.mcp.route, secret)
+            yield name, settings.public_url + docs.mcp.route
 
 
 def _live_docs_settings(admin: Administration) -> DocsSettings:
     """Return the defaults if the settings cannot be read. The key is shown only once, so no error may prevent that."""
     try:
         bucket = Bucket(admin.stack.client("s3"), admin.stack.outputs["DocsBucket"])
-        live = parse_state(bucket.read(STATE_KEY)).live
-        if live is None:
-            return DocsSettings()
-        return live.manifest.settings
-    except (MissingObject, UnreadableRelease, BotoCoreError, ClientError):
+        return live_settings(bucket)
+    except (UnreadableRelease, BotoCoreError, ClientError):
         return DocsSettings()

@@ -7,11 +7,11 @@ from urllib.parse import quote
 from frontdesk.access.keys import new_secret
 from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import HANDSHAKE_VERSIONS, STATELESS_VERSION
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from frontdesk_cli.checking.findings import CheckWarning, Failed, Skipped
+from frontdesk_cli.checking.sign_in import check_sign_in
 from frontdesk_cli.checking.target import Target, fetch
 
-GATEWAY_MCP = f"{GATEWAY_API}/mcp"
 ESCAPED_PATH = quote("/frontdesk check/文档/%41")
 
 
@@ -100,7 +100,7 @@ def _check_challenge(target: Target) -> str:
     if "www-authenticate" not in reply.headers:
         verb = "renames" if "x-amzn-remapped-www-authenticate" in reply.headers else "drops"
         raise CheckWarning(
-            f"API Gateway {verb} WWW-Authenticate. Keys still work, and the 401's body says how to send one."
+            f"API Gateway {verb} WWW-Authenticate. Keys still work, and sign-in starts from the well-known paths."
         )
     return "A call without a key gets 401 and WWW-Authenticate."
 
@@ -153,6 +153,7 @@ CHECKS: dict[str, Callable[[Target], str]] = {
     "browsers": _check_browsers,
     "compression": _check_compression,
     "challenge": _check_challenge,
+    "sign-in": check_sign_in,
     "key store": _check_key_store,
     "gateway": _check_gateway,
     "downloads": _check_downloads,

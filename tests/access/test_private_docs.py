@@ -5,7 +5,7 @@ from frontdesk.docs import api, discovery, home
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.published.layout import STATE_KEY, BucketState, PublishedRelease
-from frontdesk_cli.access.key_output import setup_lines
+from frontdesk_cli.access.key_output import servers_for
 from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
@@ -88,6 +88,4 @@ def test_a_new_key_comes_with_the_line_for_the_docs_as_they_are_published(gatewa
     )
     stack.client("s3").put_object(Bucket=stack.outputs["DocsBucket"], Key=STATE_KEY, Body=state.model_dump_json())
     stack.outputs["DocsAccess"] = "key"
-    assert list(setup_lines(gateway.admin, frozenset([DOCS]), "KEY")) == [
-        "claude mcp add --transport http quokka-docs http://localhost/agents --header 'Authorization: Bearer KEY'"
-    ]
+    assert list(servers_for(gateway.admin, frozenset([DOCS]))) == [("quokka-docs", "http://localhost/agents")]

@@ -1,4 +1,4 @@
-"""How to add a server to each coding agent."""
+"""How to add a server to each client."""
 
 import json
 import re
@@ -18,6 +18,7 @@ class ClientSetup(NamedTuple):
     step: str  # what to do with the text
     text: str
     link: str | None = None  # opens the client and installs the server
+    note: str | None = None  # replaces the menu's own note
 
 
 def slug(text: str) -> str:
@@ -49,6 +50,16 @@ def codex(name: str, url: str, key: str | None = None) -> str:
     return f"export {variable}={shlex.quote(key)}\n{shlex.join([*command, '--bearer-token-env-var', variable])}"
 
 
+def hosted_setups(url: str, *, keyed: bool) -> list[ClientSetup]:
+    """These clients cannot send a key, so a keyed server needs sign-in."""
+    claude = "In Settings, open Connectors, and add a custom connector with this URL"
+    chatgpt = "In Settings, turn on developer mode, and create an app with this URL"
+    if not keyed:
+        return [ClientSetup("claude.ai", claude, url), ClientSetup("ChatGPT", f"{chatgpt} and no authentication", url)]
+    note = "Sign in on the page that opens. If none opens, ask the owner to turn sign-in on."
+    return [ClientSetup("claude.ai", claude, url, note=note), ClientSetup("ChatGPT", f"{chatgpt} and OAuth", url, note=note)]
+
+
 def setups(name: str, url: str, key: str | None = None) -> list[ClientSetup]:
     cursor: dict[str, object] = {"url": url}
     if key:
@@ -69,4 +80,5 @@ def setups(name: str, url: str, key: str | None = None) -> list[ClientSetup]:
         ClientSetup("Cursor", "Add to ~/.cursor/mcp.json", cursor_settings, cursor_link),
         ClientSetup("VS Code", "Add to your user mcp.json", vs_code_settings, vs_code_link),
         ClientSetup("Codex", "Run in a terminal", codex(name, url, key)),
+        *hosted_setups(url, keyed=key is not None),
     ]

@@ -70,7 +70,7 @@ function tabbedCard(setups, note) {
     panel.replaceChildren(
       element("div", { class: "row" }, element("p", { class: "quiet" }, step), install, copyButton(block)),
       block,
-      element("p", { class: "quiet" }, note),
+      element("p", { class: "quiet" }, setups[chosen].note ?? note),
     );
   }
 
