@@ -48,18 +48,6 @@ def route_like_the_stack(docs: ASGIApp, gateway: ASGIApp, sign_in: ASGIApp) -> A
     return app
 
 
-def both_halves(docs: ASGIApp, gateway: ASGIApp) -> ASGIApp:
-    """Route each request to the docs or the gateway, as the stack's HTTP API does."""
-
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"].startswith(GATEWAY_PREFIX):
-            await gateway(scope, receive, send)
-        else:
-            await docs(scope, receive, send)
-
-    return app
-
-
 def stop_on_termination() -> None:
     """Make SIGTERM a normal end, with status 0 and with temporary folders removed."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))

@@ -2,7 +2,8 @@
 
 import argparse
 import gc
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from starlette.types import ASGIApp
@@ -12,12 +13,12 @@ from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, Release, open_release
 from frontdesk.docs.urls import DocsUrls
 from frontdesk.problems import UserError
-from frontdesk.web.origins import local_only
+from frontdesk.web.origins import OriginPolicy, local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
 from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source, needs_build
 from frontdesk_cli.sandbox.options import SandboxOptions, add_sandbox_arguments
-from frontdesk_cli.server import both_halves, claim_port, run_app, stop_on_termination, url_of
+from frontdesk_cli.server import claim_port, route_like_the_stack, run_app, stop_on_termination, url_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,12 +36,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sandbox", action="store_true", help="also run the keyed gateway, on an emulator")
     parser.add_argument("--namespace", metavar="NAME", help="the sandbox's namespace (default: frontdesk)")
     add_sandbox_arguments(parser)
+    parser.add_argument("--private", action="store_true", help="make the sandbox's docs need a key or a sign-in")
+    parser.add_argument("--oidc-issuer", metavar="URL", help="let people sign in to the sandbox at this provider")
+    parser.add_argument("--oidc-client-id", metavar="ID", help="its client secret is read from $FRONTDESK_OIDC_SECRET")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.namespace and not arguments.sandbox:
         raise UserError("--namespace names the gateway, so it needs --sandbox.")
+    if (arguments.private or arguments.oidc_issuer or arguments.oidc_client_id) and not arguments.sandbox:
+        raise UserError("Keys and sign-ins are kept in the sandbox, so --private and the --oidc flags need --sandbox.")
     options = SandboxOptions.of(arguments)
     gc.disable()  # Starting makes little garbage. `run_app` turns the collector back on.
     stop_on_termination()
@@ -52,15 +58,31 @@ def run(arguments: argparse.Namespace) -> None:
         app: ASGIApp = docs_app(provider, origins=origins, reply_limit=None)
         welcome = _welcome(provider.release, url)
         if arguments.sandbox:
-            from frontdesk_cli.sandbox.serving import serve_sandbox  # The emulator takes a second to load.
-
-            sandbox = serve_sandbox(arguments.namespace or "frontdesk", url, origins, options)
-            gateway, about = running.enter_context(sandbox)
-            app = both_halves(app, gateway)
+            app, about = running.enter_context(_with_sandbox(arguments, options, provider, url, origins))
             welcome += f"\n{about}"
         listener.listen()
         print(welcome, flush=True)
         run_app(app, listener)
+
+
+@contextmanager
+def _with_sandbox(
+    arguments: argparse.Namespace, options: SandboxOptions, provider: LocalProvider, url: str, origins: OriginPolicy
+) -> Iterator[tuple[ASGIApp, str]]:
+    """Yield the docs, the gateway and sign-in as one app, and what to tell the user about the sandbox."""
+    # The emulator takes a second to load.
+    from frontdesk_cli.sandbox.serving import serve_sandbox
+    from frontdesk_cli.sandbox.sign_in import local_provider
+
+    def docs_route() -> str | None:
+        return DocsUrls(provider.release.directory, url).mcp_route
+
+    oidc = local_provider(arguments.oidc_issuer, arguments.oidc_client_id)
+    private_docs_route = docs_route if arguments.private else None
+    namespace = arguments.namespace or "frontdesk"
+    with serve_sandbox(namespace, url, origins, options, private_docs_route, oidc) as sandbox:
+        docs = docs_app(provider, guard=sandbox.docs_guard, origins=origins, reply_limit=None)
+        yield route_like_the_stack(docs, sandbox.gateway, sandbox.sign_in), sandbox.welcome
 
 
 def _provider(source: DocsSource, config: Path | None, *, strict: bool) -> AbstractContextManager[LocalProvider]:

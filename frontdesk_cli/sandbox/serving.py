@@ -3,19 +3,23 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from frontdesk import aws
 from frontdesk.access.caller import built_in_grants
+from frontdesk.access.docs_guard import docs_guard
 from frontdesk.access.grants import WILDCARD_SUFFIX
 from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.docs import connect
+from frontdesk.docs.app import Guard
 from frontdesk.gateway.app import MCP_PATH, gateway_app
 from frontdesk.gateway.settings import check_namespace
+from frontdesk.signin.provider import OidcProvider
 from frontdesk.web.app import App
 from frontdesk.web.origins import LOOPBACK_NAMES, OriginPolicy
 from frontdesk.web.paths import GATEWAY_API
@@ -29,6 +33,7 @@ from frontdesk_cli.sandbox import emulator
 from frontdesk_cli.sandbox.functions import Handler, handlers_in, load_handler, with_functions
 from frontdesk_cli.sandbox.options import SandboxOptions
 from frontdesk_cli.sandbox.resources import create_outputs
+from frontdesk_cli.sandbox.sign_in import local_sign_in
 from frontdesk_cli.sandbox.signatures import require_signature
 from frontdesk_cli.sandbox.triggers import triggers
 from frontdesk_cli.stack import Stack
@@ -38,11 +43,23 @@ DEMO_APP = HolderId("demo", HolderKind.APP, "default")
 SAM_VARIABLES = Path(".aws-sam/sandbox.json")
 
 
+class SandboxApps(NamedTuple):
+    gateway: App
+    sign_in: App
+    docs_guard: Guard | None  # This is None if the docs are public.
+    welcome: str
+
+
 @contextmanager
 def serve_sandbox(
-    namespace: str, url: str, origins: OriginPolicy, options: SandboxOptions
-) -> Iterator[tuple[App, str]]:
-    """Yields the gateway, and what to tell the user about it."""
+    namespace: str,
+    url: str,
+    origins: OriginPolicy,
+    options: SandboxOptions,
+    private_docs_route: Callable[[], str | None] | None = None,
+    provider: OidcProvider | None = None,
+) -> Iterator[SandboxApps]:
+    """With `private_docs_route`, which returns their MCP route, the docs need a key or a token."""
     check_namespace(namespace)
     address = urlsplit(url)
     name = f"sandbox-{address.port}"
@@ -56,6 +73,10 @@ def serve_sandbox(
 
         stack = Stack(name, {}, aws.new_session())
         stack.outputs.update(create_outputs(stack.client, name, namespace, url))
+        if private_docs_route:
+            stack.outputs["DocsAccess"] = "key"
+        if provider:
+            stack.outputs["SignIn"] = "oidc"
         admin = Administration(stack, sandbox=True)
         for secret, value in options.secrets.items():
             admin.services.client("secretsmanager").create_secret(Name=secret, SecretString=value)
@@ -72,7 +93,9 @@ def serve_sandbox(
             running.enter_context(_sam_variables(admin, endpoint, aws_secret))
         # Requests run in threads, since a backend in this process may call back while a request waits for it.
         app = replace(gateway_app(admin.services, origins=origins), blocking=True)
-        yield app, _welcome(namespace, url, key, _first_step(url, key, plan, options))
+        sign_in = local_sign_in(admin, private_docs_route, provider, origins)
+        guard = docs_guard(admin.environment) if private_docs_route else None
+        yield SandboxApps(app, sign_in, guard, _welcome(namespace, url, key, _first_step(url, key, plan, options)))
 
 
 def _key_for_everything(admin: Administration, plan: SyncPlan) -> str:
@@ -92,7 +115,7 @@ def _sam_variables(admin: Administration, endpoint: str, aws_secret: str) -> Ite
     address = urlsplit(endpoint)
     if address.hostname in LOOPBACK_NAMES:  # A container's loopback address is not this machine's.
         endpoint = f"http://{emulator.DOCKER_HOST}:{address.port}"
-    variables = {name: value for name, value in admin.environment.items() if name != "PUBLIC_URL"}
+    variables = {name: value for name, value in admin.environment.items() if name not in {"PUBLIC_URL", "SIGN_IN"}}
     variables |= {"SANDBOX_URL": endpoint, "SANDBOX_SECRET": aws_secret}
     text = json.dumps({"Parameters": variables}, indent=2)
     write_private_file(SAM_VARIABLES, text)
@@ -107,6 +130,8 @@ def _sam_variables(admin: Administration, endpoint: str, aws_secret: str) -> Ite
 def _first_step(url: str, key: str, plan: SyncPlan, options: SandboxOptions) -> str:
     if options.capabilities is None:
         return f"""\
+A client that is given only the URL opens a page where you paste that key.
+
 Or call a capability yourself:
   curl {url}{GATEWAY_API}/capabilities/compare-texts/execute \\
     -H 'Authorization: Bearer {key}' \\

@@ -67,7 +67,7 @@ def test_the_page_is_one_request_and_its_menu_works_by_keyboard(page, url):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(url)
     expect(page.get_by_role("tabpanel")).to_contain_text(f"claude mcp add --transport http acme-docs {url}/mcp")
-    for key in ("Tab", "ArrowLeft", "Tab", "Enter"):
+    for key in ("Tab", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("button", name="Copied")).to_be_focused()
     assert page.evaluate("navigator.clipboard.readText()") == f"codex mcp add acme-docs --url {url}/mcp"

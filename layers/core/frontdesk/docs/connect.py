@@ -57,7 +57,10 @@ def hosted_setups(url: str, *, keyed: bool) -> list[ClientSetup]:
     if not keyed:
         return [ClientSetup("claude.ai", claude, url), ClientSetup("ChatGPT", f"{chatgpt} and no authentication", url)]
     note = "Sign in on the page that opens. If none opens, ask the owner to turn sign-in on."
-    return [ClientSetup("claude.ai", claude, url, note=note), ClientSetup("ChatGPT", f"{chatgpt} and OAuth", url, note=note)]
+    return [
+        ClientSetup("claude.ai", claude, url, note=note),
+        ClientSetup("ChatGPT", f"{chatgpt} and OAuth", url, note=note),
+    ]
 
 
 def setups(name: str, url: str, key: str | None = None) -> list[ClientSetup]:
