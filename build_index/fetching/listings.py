@@ -63,33 +63,38 @@ class _ListingReader:
     def read(self, first: list[str], parse: Callable[[bytes], Sitemap]) -> bool:
         """Read some listings and those that they name. Return whether there was any."""
         has_found = False
-        queue = deque(first)
+        # Each URL comes with whether it must exist: the pages of a missing part of a sitemap could go unnoticed.
+        queue = deque((url, False) for url in first)
         while queue:
-            url = queue.popleft()
+            url, must_exist = queue.popleft()
             if url in self._seen:
                 continue
             self._seen.add(url)
             with fetching(url, self._scope):
+                if len(self._seen) > MAX_LISTINGS:
+                    raise LimitReached(f"has more than {MAX_LISTINGS} sitemaps and llms.txt files")
                 visit = self._visitor.listing(url)
                 if visit.outcome is Outcome.FOUND:
                     has_found = True
-                    listing = parse(visit.body)
-                    pages = _absolute(listing.pages, visit.url)
-                    if parse is read_sitemap and not any(map(self._scope.has_origin, pages)):
-                        self._add([self._scope.origin + path_of(page) for page in pages], self.guesses)
-                    else:
-                        self._add(pages, self.urls)
-                    queue += filter(self._may_list_pages, _absolute(listing.sitemaps, visit.url))
-                elif visit.status and url not in first and parse is read_sitemap:
-                    raise visit.refusal()  # The pages of a missing part of a sitemap could go unnoticed.
+                    queue += self._take(parse(visit.body), visit.url, is_sitemap=parse is read_sitemap)
+                elif visit.status and must_exist:
+                    raise visit.refusal()
         return has_found
+
+    def _take(self, listing: Sitemap, base: str, *, is_sitemap: bool) -> list[tuple[str, bool]]:
+        """Note a listing's pages, and return the further listings that it names."""
+        pages, parts = _absolute(listing.pages, base), _absolute(listing.sitemaps, base)
+        is_for_other_origin = is_sitemap and not any(map(self._scope.has_origin, pages + parts))
+        if is_for_other_origin:
+            pages = [self._scope.origin + path_of(url) for url in pages]
+            parts = [self._scope.origin + path_of(url) for url in parts]
+        self._add(pages, self.guesses if is_for_other_origin else self.urls)
+        return [(url, is_sitemap and not is_for_other_origin) for url in parts if self._may_list_pages(url)]
 
     def _add(self, urls: list[str], found: dict[str, None]) -> None:
         found.update(dict.fromkeys(without_query(url) for url in urls if self._scope.holds(url)))
         if len(found) > 2 * MAX_PAGES:  # Each page may have a twin.
             raise LimitReached(f"lists more than {MAX_PAGES:,} pages")
-        if len(self._seen) > MAX_LISTINGS:
-            raise LimitReached(f"has more than {MAX_LISTINGS} sitemaps and llms.txt files")
 
     def _may_list_pages(self, url: str) -> bool:
         """A listing covers its own folder, so one in a folder beside the site's is of no use."""

@@ -103,9 +103,16 @@ def test_sitemaps_add_pages_that_no_link_leads_to(site, build):
 def test_a_preview_is_read_by_the_paths_in_its_production_sitemap(site, build):
     with website() as production:
         listing = sitemap("/docs/c", "/docs/gone").replace("ORIGIN", production.url)
-        site.routes |= {"/docs/sitemap.xml": listing, "/docs/c": page("Gamma")}
+        index = sitemap("/docs/part.xml", "/docs/gone.xml", tag="sitemap").replace("ORIGIN", production.url)
+        site.routes |= {"/docs/sitemap-index.xml": index, "/docs/part.xml": listing, "/docs/c": page("Gamma")}
         built = build()
     assert (list(built.pages), built.losses, production.log) == (["/", "/a", "/b", "/c"], [], [])
+
+
+def test_a_missing_part_of_a_sitemap_stops_the_build(site, run_build):
+    site.routes["/docs/sitemap.xml"] = sitemap("/docs/part.xml", tag="sitemap")
+    run = run_build()
+    assert (run.status, "/docs/part.xml answered 404 Not Found" in run.err) == (1, True)
 
 
 def test_markdown_twins_give_the_text_unless_they_lack_some_of_it(site, build):
