@@ -27,7 +27,6 @@ from botocore.httpsession import URLLib3Session
 from benchmarks.gateway import record_durations, sandbox
 from benchmarks.harness import CACHE, QUIET, Connection, milliseconds, run_quietly, tool_call
 from frontdesk.gateway.app import MCP_PATH, gateway_app
-from frontdesk.gateway.services import Services
 from frontdesk.hosting.telemetry import log_as_json, record
 from frontdesk_cli.capabilities.sync import SyncPlan
 from frontdesk_cli.sandbox.serving import DEMO_APP
@@ -150,11 +149,12 @@ class Frontdesk:
             admin.directory.grant(holder, ["shop.*"])
         self.key = admin.keyring.issue(DEMO_APP).secret
         self.waits = record_durations(URLLib3Session, "send", lambda: time.perf_counter() - time.thread_time())
-        os.environ.update(admin.environment)
+        os.environ["STACK_NAME"] = "benchmark"
         log_as_json("gateway")
         listener = claim_port("127.0.0.1", 0)
         listener.listen()
-        app = gateway_app(Services.from_environment(), record=record)
+        # The command's clients have longer timeouts than a function's, which the emulator needs for 1,000 items.
+        app = gateway_app(admin.services, record=record)
         threading.Thread(target=run_app, args=(app, listener), daemon=True).start()
         self.url = url_of(listener)
 

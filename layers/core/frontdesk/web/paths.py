@@ -2,6 +2,7 @@
 
 GATEWAY_API = "/api/open/v1"
 GATEWAY_MCP = f"{GATEWAY_API}/mcp"
+GATEWAY_OPENAPI = f"{GATEWAY_API}/openapi.json"
 # This is under the gateway's prefix, so that it can hide no page of the docs.
 SIGN_IN_API = "/api/open/oauth"
 RESOURCE_METADATA = "/.well-known/oauth-protected-resource"

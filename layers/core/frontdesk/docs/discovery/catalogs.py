@@ -27,6 +27,7 @@ from frontdesk.docs.discovery.site import (
 )
 from frontdesk.docs.discovery.skill import skill_description
 from frontdesk.docs.tools import TOOLS
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP, GATEWAY_OPENAPI
 from frontdesk.web.routes import JSON
 
 MAX_SITEMAP_URLS = 50_000  # the protocol's limit
@@ -37,6 +38,8 @@ def api_catalog(site: DiscoverySite) -> dict[str, Any]:
     described_by = {f"{site.server}/api/docs": OPENAPI}
     if site.mcp_url:
         described_by[site.mcp_url] = MCP_SERVERS
+    if site.has_gateway:
+        described_by[site.url(GATEWAY_API)] = GATEWAY_OPENAPI
     return {
         "linkset": [
             {
@@ -99,12 +102,23 @@ def ai_catalog(site: DiscoverySite) -> dict[str, Any]:
         f"what does {title} cover",
         f"table of contents of {title}",
     )
+    gateway = entry(
+        "api:gateway",
+        f"{title} gateway",
+        "application/vnd.oai.openapi+json",
+        GATEWAY_OPENAPI,
+        f"Lists and runs the capabilities that a key is granted. It is also an MCP server at {site.url(GATEWAY_MCP)}.",
+        f"do something in {title} with my key",
+        f"which actions does {title} offer to agents",
+    )
     entries = []
     if site.mcp_url:
         entries.append(server | {"capabilities": list(TOOLS)})
     entries.append(skill)
     if site.server:
         entries.append(api)
+    if site.has_gateway:
+        entries.append(gateway)
     entries.append(index)
     return {
         "specVersion": "1.0",
@@ -139,6 +153,8 @@ def _artifacts(site: DiscoverySite) -> dict[str, Any]:
     artifacts["llmsFullTxt"] = site.url(LLMS_FULL)
     if site.mcp_url:
         artifacts["mcp"] = {"discovery": site.url(MCP_SERVERS), "url": site.mcp_url}
+    if site.has_gateway:
+        artifacts["gateway"] = {"mcp": site.url(GATEWAY_MCP), "openapi": site.url(GATEWAY_OPENAPI)}
     if site.has_address:
         artifacts["aiCatalog"] = site.url(AI_CATALOG)
     if site.server:

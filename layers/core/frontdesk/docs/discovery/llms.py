@@ -6,6 +6,7 @@ from frontdesk.docs.discovery.contents import TableOfContents, as_paragraph, hea
 from frontdesk.docs.discovery.site import AI_CATALOG, API_CATALOG, MCP_SERVERS, READABILITY, SKILL_INDEX, DiscoverySite
 from frontdesk.docs.discovery.skill import skill_item, ways_to_read
 from frontdesk.docs.navigation import Tree
+from frontdesk.web.paths import GATEWAY_MCP, GATEWAY_OPENAPI
 
 # Roughly what llms-full.txt adds to each page: its source line and a rule.
 FRAME_BYTES = 200
@@ -68,6 +69,9 @@ def _labelled_trees(site: DiscoverySite) -> Iterator[tuple[str, Tree]]:
 
 
 def _directories(site: DiscoverySite) -> Iterator[str]:
+    if site.has_gateway:
+        yield item("Gateway", site.url(GATEWAY_MCP), "An MCP server that acts in the product. It needs a key.")
+        yield item("Gateway API", site.url(GATEWAY_OPENAPI), "The same operations over REST, as OpenAPI.")
     if site.mcp_url:
         yield item("MCP discovery", site.url(MCP_SERVERS), "The server's name and address, as JSON.")
     yield item("Agent skills", site.url(SKILL_INDEX), "The skill above, with its digest.")

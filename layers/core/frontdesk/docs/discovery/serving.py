@@ -21,7 +21,9 @@ from frontdesk.web.routes import Route
 
 def routes(context: DocsContext) -> list[Route[DocsContext]]:
     """Return the routes that this release has. A feature that is switched off has no route."""
-    site = DiscoverySite(context.release, context.origin, server=context.origin, private=context.private)
+    site = DiscoverySite(
+        context.release, context.origin, server=context.origin, private=context.private, has_gateway=context.has_gateway
+    )
     offered = documents(site)
     handlers: dict[str, Callable[[DocsContext, Request], Response]] = {
         "/": lambda context, request: home.page(context, site.mcp_url, {"link": home_links(site)}),

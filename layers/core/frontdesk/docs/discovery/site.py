@@ -39,6 +39,7 @@ class DiscoverySite:
     origin: str  # holds the documents and the Markdown; empty for an export with no `site`
     server: str | None  # holds MCP and the JSON API; None for an export with no server behind it
     private: bool = False
+    has_gateway: bool = False
 
     @property
     def settings(self) -> DocsSettings:

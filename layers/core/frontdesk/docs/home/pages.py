@@ -30,6 +30,8 @@ def page(context: DocsContext, mcp_url: str | None, headers: Mapping[str, str]) 
     status = f"{counted(count, 'page')}. The best results show the Markdown that an agent gets."
     name = server_name(settings.mcp.name or settings.title)
     body, code = _menu_and_search(context.origin, name, mcp_url, status, keyed=context.private)
+    if context.has_gateway:
+        body += sections.gateway(context.origin)
     body += sections.other_links(settings.site)
     description = DESCRIPTION_WITHOUT_MCP
     if mcp_url:
@@ -45,6 +47,7 @@ def private_page(origin: str, mcp_url: str | None) -> Response:
     body, code = _menu_and_search(
         origin, "docs", mcp_url, "The key stays in this tab, and goes only to this server.", keyed=True
     )
+    body += sections.gateway(origin)  # Only the gateway's keys open private docs, so there is one.
     return _html("Private docs", "These docs need a key. Ask their owner for one.", body, code)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from frontdesk.docs.connect import ClientSetup
+from frontdesk.web.paths import GATEWAY_MCP, GATEWAY_OPENAPI
 
 LINKED_DOCUMENTS = {
     "llms.txt": "A line for each page",
@@ -46,6 +47,15 @@ def other_links(site: str | None) -> str:
         for url, name, about in links
     )
     return _section("Other ways in", f'<ul class="doors">{items}</ul>')
+
+
+def gateway(origin: str) -> str:
+    """It names no capability, because only a key that is granted one may know of it."""
+    return _section(
+        "Let your agent act",
+        f"""<p class="quiet">With a key from the owner, an agent can also use the gateway: its MCP server at
+<code>{escape(origin + GATEWAY_MCP)}</code>, or <a href="{GATEWAY_OPENAPI}">its REST API</a>.</p>""",
+    )
 
 
 def embedding(script_url: str) -> str:
