@@ -67,7 +67,7 @@ def test_every_tab_is_kept_under_its_label(markdown, html):
         '<div class="admonition warning"><p class="admonition-title">Warning</p><p>Hot.</p></div>',
         '<div class="warning"><h3 class="title">Warning</h3><p>Hot.</p></div>',
         '<aside class="callout callout-warning">Hot.</aside>',
-        '<div class="admonitionblock warning"><table><tr><td class="icon"><div class="title">Warning</div></td>'
+        '<div class="admonitionblock"><table><tr><td class="icon"><div class="title">Warning</div></td>'
         '<td class="content">Hot.</td></tr></table></div>',
     ],
 )
@@ -130,7 +130,7 @@ def sections(page):
 def test_a_heading_has_the_anchor_that_the_site_gives_it_or_none(compiled):
     page = compiled(
         '<section id="top"><h1>T<a href="#top">¶</a></h1><h2 id="own"><a href="#own">Own</a></h2>'
-        '<h2><a name="inner"></a>Inner</h2><a id="above"></a><h2>Above</h2><h2>None</h2>'
+        '<h2><a name="inner"></a>Inner<a href="#inner">&#xf0c1;</a></h2><a id="above"></a><h2>Above</h2><h2>None</h2>'
         '<div id="outer"><div><h2>Outer</h2></div></div></section>'
     )
     assert sections(page) == [

@@ -1,5 +1,6 @@
 """The anchor that leads to a heading on the real site."""
 
+import re
 from itertools import islice
 from urllib.parse import unquote
 
@@ -7,6 +8,8 @@ from selectolax.lexbor import LexborNode
 
 from build_index.readers.html.parsing import ancestors, attribute
 
+# Icon fonts use the private range.
+_ONLY_SIGNS = re.compile(r"[\s¶§#🔗⚓↩◆∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]*")
 _LEVELS_TO_SECTION = 5
 _MAX_EMPTY_SIBLINGS = 20
 
@@ -55,4 +58,4 @@ def _anchor_before(element: LexborNode) -> tuple[str, bool]:
 
 def is_permalink(link: LexborNode) -> bool:
     """Whether a link to an anchor shows only a sign such as ¶."""
-    return not link.text().strip("¶§#🔗⚓↩◆∞ \n\t\xa0\u200b\ufe0e\ufe0f")
+    return _ONLY_SIGNS.fullmatch(link.text()) is not None

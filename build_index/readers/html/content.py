@@ -136,7 +136,7 @@ def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNod
             yield element
         elif element.parent is not None and _has_little_prose(element.parent, repeated):
             yield element.parent  # the list of a page's translations
-    for element in root.css("div, ul, aside, header, footer, form, table"):
+    for element in root.css("div, ul, aside, header, footer, form, table, p.menu"):
         props = element.attributes
         words = class_words(f"{props.get('class') or ''} {props.get('id') or ''}")
         if element.tag in {"div", "ul", "table"} and _TELLING_WORDS.isdisjoint(words):

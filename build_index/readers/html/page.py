@@ -31,7 +31,7 @@ from build_index.readers.html import definitions
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import cells_of_code_table, code_block, code_text
 from build_index.readers.html.maths import formula
-from build_index.readers.html.parsing import attribute, child_elements, next_element, remove, words_in
+from build_index.readers.html.parsing import attribute, child_elements, next_element, previous_element, remove, words_in
 from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, is_source_link, role_of
 
 MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
@@ -287,7 +287,8 @@ class PageReader:
         label = _admonition_label(element)
         content = element.css_first("td.icon + td.content")
         if content is not None and "admonitionblock" in words:  # AsciiDoc lays out its icon and text as a table.
-            return [Quote(titled(title, self._children(content)))]
+            icon = previous_element(content) or content
+            return [Quote(titled([Text(words_in(icon) or kind.capitalize())], self._children(content)))]
         if label is not None:
             title = self._children(label)
             remove(label)
