@@ -1,4 +1,7 @@
-"""Many tasks under duplicate deliveries, killed workers and throttling. `tests.support.chaos` has the method."""
+"""Many tasks under duplicate deliveries, killed workers and throttling, and whether usage counts them right.
+
+`tests.support.chaos` has the method.
+"""
 
 import argparse
 import json
@@ -14,7 +17,8 @@ def main():
     parser.add_argument("--tasks", type=int, default=1000)
     count = parser.parse_args().tasks
     with deployed_stack() as deployment, tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(measure(deployment, count, Path(folder))))
+        report = measure(deployment, count, Path(folder))
+    print(json.dumps(report))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Tables are scanned, because no index covers what every release has stored. An item's key says whose it is:
 
 KIND#ORG, KIND#ORG/...     most items, such as `audit#acme` and `records#acme/app/web`
-key#ID, task#SLOT, rules   items that name their organisation in an attribute
+key#ID, task#SLOT, rules   items that name their organisation in an attribute, as a sign-in does too
 usage#LINEAGE              the counters of a key's limits
 """
 
@@ -42,6 +42,9 @@ class Inventory:
 
     def work_items(self) -> Iterator[Item]:
         return self._owned(self.services.work_table)
+
+    def sign_in_items(self, table: Table) -> Iterator[Item]:
+        return self._owned(table)
 
     def audit_items(self) -> Iterator[Item]:
         return map(plain, stored_items(self.services.audit.table, f"audit#{self.organisation}"))
@@ -104,7 +107,7 @@ def _owner_of(item: Item) -> str | None:
     kind, _, name = item["pk"].partition("#")
     if kind == ORGANISATIONS_PARTITION:
         return str(item["sk"])
-    if kind in {"key", "rules"}:
+    if kind in {"key", "rules", "signin"}:
         return item.get("organisation")
     if kind == "task":
         return str(json.loads(item["task"])["caller"]["organisation"])
@@ -123,7 +126,7 @@ def _id_in(object_key: str) -> str:
 
 def _owner_in_metadata(s3: Any, bucket: str, version: ObjectVersion) -> str | None:
     try:
-        reply = s3.head_object(Bucket=bucket, Key=version.key, VersionId=version.version_id)
+        reply = s3.head_object(Bucket=bucket, **version.read_parameters)
     except ClientError as error:
         if aws.error_code(error) == "404":  # It was deleted after it was listed.
             return None

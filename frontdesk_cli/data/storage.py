@@ -18,6 +18,13 @@ class ObjectVersion(NamedTuple):
     is_latest: bool
     is_delete_marker: bool
 
+    @property
+    def read_parameters(self) -> dict[str, str]:
+        """Reading a version by its id needs a permission of its own, so only an old one is read that way."""
+        if self.is_latest:
+            return {"Key": self.key}
+        return {"Key": self.key, "VersionId": self.version_id}
+
 
 def stored_items(table: Table, partition: str | None = None) -> Iterator[Item]:
     """Yield a table's items, or one partition's, in DynamoDB's own form. Those that have expired are included."""

@@ -38,7 +38,7 @@ def test_a_key_in_use_is_refused_once_its_item_is_gone_and_then_reads_nothing_el
 
 
 def test_every_read_is_consistent(gateway):
-    client, sent = gateway.client(limits={"day": 5}), {}
+    client, sent = gateway.client(limits={"hour": 5}), {}
 
     def copy(action, request):
         sent[action] = request.get_json(force=True)
@@ -50,7 +50,7 @@ def test_every_read_is_consistent(gateway):
 
 
 def test_a_refused_caller_causes_no_write_and_is_logged_without_the_key(gateway):
-    revoked, no_entry = gateway.key(limits={"day": 5}), gateway.key(app="rest", mcp=False, limits={"day": 5})
+    revoked, no_entry = gateway.key(limits={"hour": 5}), gateway.key(app="rest", mcp=False, limits={"hour": 5})
     gateway.admin.keyring.revoke(gateway.admin.keyring.get(revoked))
     for key, code, calls in [
         (None, "KEY_MISSING", []),
@@ -108,7 +108,7 @@ def test_keys_and_grants_expire_when_read(gateway, clock):
     ("failing", "earlier_calls"), [("GetItem", 0), ("BatchGetItem", 0), ("BatchGetItem", 1), ("UpdateItem", 1)]
 )
 def test_nobody_gets_in_while_dynamodb_cannot_answer(gateway, failing, earlier_calls):
-    client = gateway.client(limits={"day": 5})
+    client = gateway.client(limits={"hour": 5})
     for _ in range(earlier_calls):
         assert outcome(ping(client)) == 200
     gateway.emulator.intercept = lambda action, _: action == failing and dynamodb_fails("AccessDeniedException")
@@ -141,7 +141,7 @@ def test_an_item_of_a_newer_format_lets_nobody_in(gateway):
 
 
 def test_no_table_holds_a_key(gateway):
-    key = gateway.key(limits={"day": 5})
+    key = gateway.key(limits={"hour": 5})
     ping(gateway.client_with(key))
     settings = gateway.services.settings
     names = settings.access_table, settings.usage_table, settings.audit_table

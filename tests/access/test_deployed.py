@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.access.support import ENTRY, outcome, ping, succeed
+from tests.usage.support import put_record
 
 pytestmark = pytest.mark.services
 
@@ -41,7 +42,7 @@ def test_both_functions_hold_a_key_to_what_it_names(deployment):
 
 
 def test_functions_that_race_cannot_pass_a_quota(deployment):
-    key = deployment.key(org="racers", limits={"month": 4})
+    key = deployment.key("application-data-service", org="racers", limits={"month": 4})
     with ThreadPoolExecutor(3) as pool:
-        statuses = list(pool.map(lambda _: ping(deployment.gateway(key)).status_code, range(9)))
+        statuses = list(pool.map(lambda n: put_record(deployment.gateway(key), str(n)).status_code, range(9)))
     assert sorted(statuses) == [200] * 4 + [429] * 5

@@ -37,7 +37,7 @@ def refusals(gateway):
     gateway.admin.keyring.revoke(gateway.admin.keyring.get(revoked))
     suspended = gateway.key(DOCS, org="globex")
     gateway.cli("org", "suspend", "globex")
-    used_up = gateway.key(DOCS, limits={"month": 1})
+    used_up = gateway.key(DOCS, limits={"hour": 1})
     gateway.client_with(used_up).rpc("ping")
     return [
         ({}, 401, "KEY_MISSING", "No API key was sent. Send an API key"),
@@ -45,7 +45,7 @@ def refusals(gateway):
         (bearer(suspended), 403, "SUSPENDED", "globex is suspended"),
         (bearer(gateway.key(app="rest", mcp=False)), 403, "ENTRY_NOT_GRANTED", "is not granted frontdesk-"),
         ({"Origin": "https://page.example"}, 403, "ORIGIN_NOT_ALLOWED", "page.example"),
-        (bearer(used_up), 429, "QUOTA_EXCEEDED", "Try again in"),
+        (bearer(used_up), 429, "RATE_LIMITED", "Try again in"),
     ]
 
 

@@ -34,7 +34,7 @@ MOST_KEYS = 4
 holders = st.sampled_from(HOLDERS)
 grants = st.lists(st.sampled_from([ENTRY, *CAPABILITIES]), min_size=1, unique=True)
 lifetimes = st.sampled_from([inf, inf, 30, 60, 120])
-quotas = st.sampled_from([inf, inf, 2, 6])
+hourly_limits = st.sampled_from([inf, inf, 2, 6])
 
 
 @dataclass
@@ -43,7 +43,7 @@ class ModelKey:
     holder: HolderId
     lifetime: float
     expires: float
-    quota: float
+    hourly_limit: float
     used: list  # one entry a call, shared with the keys that replace it
     revoked: bool = False
     replaced: bool = False
@@ -87,11 +87,11 @@ class Access(RuleBasedStateMachine):
         (self.directory.resume if holder in self.suspended else self.directory.suspend)(holder)
         self.suspended ^= {holder}
 
-    @rule(holder=holders, lifetime=lifetimes, quota=quotas)
-    def issue(self, holder, lifetime, quota):
-        limits = {} if quota == inf else {"day": quota}
+    @rule(holder=holders, lifetime=lifetimes, hourly_limit=hourly_limits)
+    def issue(self, holder, lifetime, hourly_limit):
+        limits = {} if hourly_limit == inf else {"hour": hourly_limit}
         secret = self.keyring.issue(holder, expires_at=self.expiry(lifetime), limits=limits).secret
-        self.keep(ModelKey(secret, holder, lifetime, self.now + lifetime, quota, []))
+        self.keep(ModelKey(secret, holder, lifetime, self.now + lifetime, hourly_limit, []))
 
     @precondition(lambda self: not all(key.replaced for key in self.keys))
     @rule(choice=st.randoms(), overlap=st.sampled_from([0, 30, 3600]))
@@ -99,7 +99,7 @@ class Access(RuleBasedStateMachine):
         old = choice.choice([key for key in self.keys if not key.replaced])
         secret = self.keyring.rotate(self.keyring.get(old.secret), overlap=overlap).secret
         old.expires, old.replaced = min(old.expires, self.now + overlap), True
-        self.keep(ModelKey(secret, old.holder, old.lifetime, self.now + old.lifetime, old.quota, old.used))
+        self.keep(ModelKey(secret, old.holder, old.lifetime, self.now + old.lifetime, old.hourly_limit, old.used))
 
     @rule(choice=st.randoms())
     def revoke(self, choice):
@@ -130,7 +130,7 @@ class Access(RuleBasedStateMachine):
             return 401
         if layers & self.suspended or (needs_entry and not granted(ENTRY)):
             return 403
-        if len(key.used) >= key.quota:
+        if len(key.used) >= key.hourly_limit:
             return 429
         key.used.append(self.now)
         return "allowed" if granted(capability) else "not granted"

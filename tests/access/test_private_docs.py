@@ -1,5 +1,6 @@
 import pytest
 
+from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs import api, discovery, home
 from frontdesk.docs.app import docs_app
@@ -9,6 +10,7 @@ from frontdesk_cli.access.key_output import servers_for
 from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
+from tests.usage.support import put_record
 
 FILES = {
     "frontdesk.toml": 'title = "Quokka"\nallowed_origins = ["https://intranet.example"]\n'
@@ -75,8 +77,8 @@ def test_the_docs_close_on_the_call_after_the_grant_goes_or_dynamodb_fails(gatew
 
 
 def test_one_quota_covers_the_docs_and_the_gateway(gateway, docs):
-    key = gateway.key(DOCS, limits={"month": 1})
-    assert gateway.client_with(key).rpc("ping")["result"] == {}
+    key = gateway.key(DOCS, DATA_SERVICE, limits={"month": 1})
+    assert outcome(put_record(gateway.client_with(key))) == 200
     assert outcome(docs(key).get("/index.md")) == (429, "QUOTA_EXCEEDED")
 
 

@@ -62,7 +62,8 @@ def test_keys_and_grants_work_and_end_when_they_were_meant_to(gateway, after):
 
 def test_a_quota_goes_on_from_its_count(gateway):
     app = gateway.client_with(KEYS["app"])
-    assert [outcome(ping(app)) for _ in range(18)] == [200] * 17 + [(429, "QUOTA_EXCEEDED")]
+    replies = [app.post(f"{GATEWAY_API}/capabilities/shout/execute", json={"input": {"text": "a"}}) for _ in range(18)]
+    assert list(map(outcome, replies)) == [200] * 17 + [(429, "QUOTA_EXCEEDED")]
 
 
 def test_the_commands_list_and_change_what_was_stored(gateway):

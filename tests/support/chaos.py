@@ -1,7 +1,8 @@
 """Tasks under duplicate deliveries, killed workers and throttling, on ministack with IAM enforced.
 
 Tasks go in through the deployed gateway. The workers are processes of ours with the worker's role, so that they can be
-killed, and their lease margin and grace period are cut from a minute to seconds. The backend keeps its own count.
+killed, and their lease margin and grace period are cut from a minute to seconds. The backend keeps its own count,
+with which `frontdesk usage` must agree.
 """
 
 import json
@@ -20,6 +21,7 @@ from botocore.awsrequest import AWSResponse
 from urllib3 import HTTPResponse
 
 from frontdesk import aws
+from frontdesk.access.ledger import ExecutionOutcome
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.items import read_tasks
 from frontdesk.gateway.background import sweep, work
@@ -50,7 +52,8 @@ class Faults:
         client = aws.client(service, **config)
         for event in ("dynamodb", "sqs.SendMessage"):
             client.meta.events.register(f"before-send.{event}", self.throttle)
-        client.meta.events.register_first("needs-retry.dynamodb.PutItem", self.lose_answer)
+        for write in ("PutItem", "TransactWriteItems"):
+            client.meta.events.register_first(f"needs-retry.dynamodb.{write}", self.lose_answer)
         return client
 
     def throttle(self, request, **details):
@@ -233,13 +236,48 @@ def measure(deployment, count, folder):
         for verdict in judge(number, stored.get(task_id), first_seen.get(task_id), backend)
     )
     wrong = {name: verdicts.pop(name, 0) for name in ("lost", "stuck", "twoResults", "paidJobsRunTwice")}
+    usage, ran = reported_usage(deployment), backend_count(backend, [stored.get(task_id) for task_id in ids])
+    wrong["miscounted"] = miscounted(usage, ran)
     return {
         "tasks": count,
+        "usage": usage,
+        "backend": ran,
         "wrong": wrong,
         "outcomes": verdicts,
         "faults": faults,
         "seconds": round(time.monotonic() - started),
     }
+
+
+def reported_usage(deployment):
+    rows = json.loads(deployment.cli("usage", "--org", "chaos", "--json").out)
+    return {row["capabilityKey"]: {outcome.value: row[outcome] for outcome in ExecutionOutcome} for row in rows}
+
+
+def backend_count(backend, tasks):
+    """For each capability, how many jobs the backend ran or never saw, and how many of its results were kept."""
+    counts = {kind: Counter() for kind in (PAID, IDEMPOTENT)}
+    for number, task in enumerate(tasks):
+        runs = backend.runs[number]
+        if not runs:
+            counts[kind_of(number)]["neverReceived"] += 1
+        elif task and outcome_of(task) in runs:
+            counts[kind_of(number)]["ranAndResultKept"] += 1
+        else:
+            counts[kind_of(number)]["ranAndResultLost"] += 1
+    return counts
+
+
+def miscounted(usage, ran):
+    """A worker that is killed just before it sends a job leaves an unknown outcome that the backend never saw."""
+    errors = 0
+    for kind, counts in ran.items():
+        expected = {
+            "succeeded": counts["ranAndResultKept"],
+            "outcomeUnknown": counts["ranAndResultLost"] + counts["neverReceived"],
+        }
+        errors += sum(abs(usage.get(kind, {}).get(name, 0) - expected.get(name, 0)) for name in ExecutionOutcome)
+    return errors
 
 
 def judge(number, task, first_seen, backend):

@@ -1,10 +1,12 @@
+import json
+
 import httpx
 from werkzeug.wrappers import Response
 
-from frontdesk.access.caller import DATA_SERVICE
+from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.ledger import ExecutionOutcome
-from tests.access.support import as_json
-from tests.support.capabilities import API
+from tests.access.support import as_json, succeed
+from tests.support.capabilities import API, EXECUTE
 
 RECORDS = f"{API}/capabilities/{DATA_SERVICE}/execute"
 
@@ -27,3 +29,35 @@ def send_writes_twice(action, request):
     headers = dict(request.headers) | {"X-Repeat": "1"}
     replies = [httpx.post(request.url, headers=headers, content=request.get_data(), trust_env=False) for _ in range(2)]
     return Response(replies[-1].content, replies[-1].status_code)
+
+
+def everything(gateway):
+    """Every item of every table, and every object version and open upload of every bucket, as text."""
+    outputs, s3 = gateway.admin.stack.outputs, gateway.services.client("s3")
+    found = set()
+    for name in [name for name in outputs if name.endswith("Table")]:
+        for page in gateway.services.dynamodb.get_paginator("scan").paginate(TableName=outputs[name]):
+            found |= {f"{name} {json.dumps(item, sort_keys=True)}" for item in page["Items"]}
+    for name in [name for name in outputs if name.endswith("Bucket")]:
+        listing = s3.list_object_versions(Bucket=outputs[name]) | s3.list_multipart_uploads(Bucket=outputs[name])
+        for kind in ("Versions", "DeleteMarkers", "Uploads"):
+            found |= {f"{name} {kind} {entry['Key']} {entry.get('VersionId')}" for entry in listing.get(kind, [])}
+    return found
+
+
+def add_customer(gateway, org):
+    """Store one of everything for an organisation, and return a client of its app. `job` must be async."""
+    grants = ("job", DATA_SERVICE, ASSET_SERVICE)
+    client = gateway.client(*grants, org=org, limits={"minute": 99, "month": 99})
+    succeed(gateway, "org", "limit", org, "--quota", "99/day")
+    put_record(client, value=f"{org} note")
+    put_record(gateway.client(DATA_SERVICE, org=org, agent="ada"))
+    put_record(gateway.client(DATA_SERVICE, org=org, admin=True), scope="team")
+    client.tool("frontdesk_create_asset", contentBase64="aGk=", fileName="../kept.txt")
+    deleted = client.tool("frontdesk_create_asset", contentBase64="Z29uZQ==", fileName="gone.txt")
+    client.tool("frontdesk_delete_asset", assetId=deleted["assetId"])
+    client.tool("frontdesk_start_upload", fileName="open.bin", size=10)
+    client.tool(EXECUTE, capabilityKey="job", input={"text": org * 50_000}, idempotencyKey="first")
+    gateway.work()
+    client.tool(EXECUTE, capabilityKey="job", input={"text": "waiting"})
+    return client

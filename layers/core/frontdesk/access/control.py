@@ -1,14 +1,16 @@
 """Deciding whether a request gets in. Every item is read anew, so a change holds from the very next call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from frontdesk.access.authentication import authenticate_key, identity_of_key, missing_credential
 from frontdesk.access.authorisation import authorise
 from frontdesk.access.caller import Caller
+from frontdesk.access.holders import HolderKind
 from frontdesk.access.identity import PERSON_PREFIX, Identity
 from frontdesk.access.keys import digest_of
-from frontdesk.access.limits import count_calls, current_windows
+from frontdesk.access.limits import QUOTA_PERIODS, RATE_PERIODS, count_calls, current_windows, only_periods
+from frontdesk.access.quotas import Quota, QuotaMeter
 from frontdesk.access.sign_in_policy import TOKEN_PREFIX, SignInPolicy
 from frontdesk.mcp.transport import count_messages
 from frontdesk.problems import Problem
@@ -16,6 +18,7 @@ from frontdesk.tables import Item, Location, Table, get_together
 from frontdesk.web.request import Request
 
 MAX_PREFETCH_ENTRIES = 10_000
+QUOTA_SCOPES = {HolderKind.ORGANISATION: "organisation", HolderKind.APP: "app", HolderKind.AGENT: "agent"}
 
 
 class RequestReader:
@@ -57,7 +60,7 @@ class AccessControl:
     _prefetch: dict[str, list[Location]] = field(default_factory=dict, init=False)
 
     def admit(self, request: Request, *, entry: str | None = None, reader: RequestReader | None = None) -> Caller:
-        """Authenticate and authorise a request, and count it. `entry` is a grant that the endpoint needs."""
+        """Authenticate and authorise a request, and apply its rate limit. `entry` is a grant that it needs."""
         credential = request.bearer_token
         try:
             if credential is None:
@@ -81,10 +84,10 @@ class AccessControl:
         self._remember(digest, reader.used.copy())
 
         caller = authorise(identity, holder_items, entry)
-        if identity.limits:
-            windows = current_windows(identity.limits)
-            count_calls(self.usage, identity.usage_key, usage, windows, _calls_in(request), "key")
-        return caller
+        rate_windows = current_windows(only_periods(identity.limits, RATE_PERIODS))
+        if rate_windows:
+            count_calls(self.usage, identity.usage_key, usage, rate_windows, _calls_in(request), _scope_of(identity))
+        return replace(caller, quotas=self._quota_meter(identity, holder_items))
 
     def reauthorise(self, key_id: str) -> Caller:
         """Return a caller as it is now, for work that it started earlier. Raise a 401 or a 403 if it has lost access.
@@ -109,12 +112,20 @@ class AccessControl:
         return authenticate_key(credential, lambda key: reader.get((self.access, key)))
 
     def _read_holders_and_usage(self, identity: Identity, reader: RequestReader) -> tuple[list[Item | None], Item]:
-        """Read both in one round trip. The usage item is read only for an identity that has limits."""
+        """Read both in one round trip. The usage item is read only for an identity that has a rate limit."""
         holder_locations = self._holder_locations(identity)
-        if not identity.limits:
+        if not only_periods(identity.limits, RATE_PERIODS):
             return reader.get_many(holder_locations), {}
         *holder_items, usage = reader.get_many([*holder_locations, (self.usage, identity.usage_key)])
         return holder_items, usage or {}
+
+    def _quota_meter(self, identity: Identity, holder_items: list[Item | None]) -> QuotaMeter:
+        own_limits = only_periods(identity.limits, QUOTA_PERIODS)
+        quotas = [Quota(self.usage, identity.usage_key, _scope_of(identity), own_limits)]
+        for holder_id, item in zip(reversed(identity.holder.layers), reversed(holder_items), strict=True):
+            if item and "quota" in item:
+                quotas.append(Quota(self.usage, holder_id.usage_key, QUOTA_SCOPES[holder_id.kind], item["quota"]))
+        return QuotaMeter(quotas)
 
     def _holder_locations(self, identity: Identity) -> list[Location]:
         return [(self.access, holder_id.primary_key) for holder_id in identity.holder.layers]
@@ -123,6 +134,12 @@ class AccessControl:
         if len(self._prefetch) >= MAX_PREFETCH_ENTRIES:
             self._prefetch.clear()
         self._prefetch[digest] = locations
+
+
+def _scope_of(identity: Identity) -> str:
+    if identity.person:
+        return "person"
+    return "key"
 
 
 def _calls_in(request: Request) -> int:

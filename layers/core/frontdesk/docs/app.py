@@ -1,7 +1,7 @@
 """The docs app: access control, and routing to MCP, the JSON API, the discovery documents and the pages."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from starlette.responses import Response
@@ -9,6 +9,7 @@ from starlette.responses import Response
 from frontdesk import trace
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.markdown import asks_for_markdown, serve_page
+from frontdesk.docs.metering import count_docs_calls
 from frontdesk.docs.provider import ReleaseProvider
 from frontdesk.docs.resources import PageResources
 from frontdesk.docs.responses import deliver
@@ -23,7 +24,9 @@ from frontdesk.web.routes import find_route, mcp_route
 BODY_LIMIT = BodyLimit(65_536, "Send a shorter query.")
 OAUTH_PROBE = re.compile(r"/\.well-known/(oauth-|openid-)")
 
-Guard = Callable[[Request], object]
+# A meter counts a number of docs calls. It returns headers for the reply, or raises a Problem if a quota is used up.
+Meter = Callable[[int], Mapping[str, str]]
+Guard = Callable[[Request], Meter | None]
 
 
 def docs_app(
@@ -59,9 +62,10 @@ class DocsHandler:
                 404, "NO_OAUTH", "This server has no OAuth.", "Where a key is needed, send it as a Bearer token."
             )
         origin = self.public_url or request.origin
+        meter = None
         try:
             if self.guard:
-                self.guard(request)
+                meter = self.guard(request)
         except Problem as refusal:
             return self._how_to_connect(request, origin, refusal)
         release = self.provider.current()
@@ -72,6 +76,14 @@ class DocsHandler:
 
         trace.note(release=release.manifest.id)
         context = DocsContext(release, origin, private=self.guard is not None)
+        response = self._answer(context, request)
+        if meter:
+            calls = count_docs_calls(request, response, context.urls.mcp_route)
+            if calls:
+                response.headers.update(meter(calls))
+        return response
+
+    def _answer(self, context: DocsContext, request: Request) -> Response:
         if request.path == context.urls.mcp_route:
             route = find_route([mcp_route(request.path, _mcp_server)], request)
             if route:

@@ -13,7 +13,9 @@ from frontdesk.web.request import Request
 OriginPolicy = Callable[[Request], str | None]
 
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
-EXPOSED_HEADERS = b"ETag, Link, Retry-After, WWW-Authenticate, X-Markdown-Tokens, X-Request-Id"
+EXPOSED_HEADERS = (
+    b"ETag, Link, RateLimit, RateLimit-Policy, Retry-After, WWW-Authenticate, X-Markdown-Tokens, X-Request-Id"
+)
 PREFLIGHT_HEADERS = {
     "access-control-allow-methods": "GET, HEAD, POST, PUT, DELETE, OPTIONS",
     "access-control-allow-headers": "Accept, Authorization, Content-Type, Idempotency-Key, If-None-Match, "
