@@ -17,7 +17,7 @@ def find_losses(site: Site, pages: Sequence[CompiledPage], diagnostics: Diagnost
     report_unread_files(site, diagnostics)
     report_page_losses(site.sources, pages, diagnostics)
     generator = site.settings.generator
-    is_advised = any(not loss.advice for loss, _ in diagnostics.losses)
+    is_advised = any(loss.advice in {"", diagnostics.built_site_advice} for loss, _ in diagnostics.losses)
     if generator in _PARTLY_READ and not is_advised:
         diagnostics.warnings.append(
             f"Frontdesk reads a {generator} site's Markdown, but not what its plugins and templates add. "
