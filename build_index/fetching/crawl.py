@@ -32,6 +32,9 @@ _NOT_A_PAGE = re.compile(
 LISTED_PAGE_MISSING = Loss(
     Severity.PAGES, "The site lists pages that it does not have", "Publish them, or correct its sitemap or llms.txt."
 )
+LINKED_PAGE_MISSING = Loss(
+    Severity.PAGES, "The site links to pages that it does not have", "If it is being deployed, try again afterwards."
+)
 LEADS_ELSEWHERE = Loss(
     Severity.PAGES,
     "Pages redirect out of the site",
@@ -246,6 +249,8 @@ class _Crawl:
         absent = {url: visit for url, visit in self._not_found.items() if not self._folder.has_page(url)}
         # A site that has moved, or that has put most pages behind a sign-in, redirects more pages than it serves.
         has_moved = sum(visit.outcome is Outcome.ELSEWHERE for visit in absent.values()) > len(self._folder)
+        # A site that answers 404 for more of its linked pages than it serves may be halfway through a deploy.
+        is_incomplete = sum(visit.outcome is Outcome.MISSING for visit in absent.values()) > len(self._folder)
         for url, visit in absent.items():
             is_listed = page_key(url) in self._listed
             is_guess = not is_listed and f"{url}/".startswith(self._scope.root) and not self._scope.inner_path(url)
@@ -254,6 +259,10 @@ class _Crawl:
                     raise visit.refusal()
             elif visit.outcome is Outcome.MISSING and is_listed:
                 self._diagnostics.lose(LISTED_PAGE_MISSING, self._label(url))
+            elif visit.outcome is Outcome.MISSING and is_incomplete and not is_guess:
+                self._diagnostics.lose(LINKED_PAGE_MISSING, self._label(url))
+            elif visit.outcome is Outcome.MISSING and not is_guess:
+                self._diagnostics.count(LINKED_PAGE_MISSING.what, self._label(url))
             elif visit.outcome is Outcome.ELSEWHERE and (is_listed or has_moved):
                 self._diagnostics.lose(LEADS_ELSEWHERE, self._label(url))
             elif visit.outcome in _WARNINGS:

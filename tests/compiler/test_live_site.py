@@ -177,6 +177,7 @@ def test_a_second_run_downloads_only_what_changed(site, build, tmp_path):
     built = build()
     assert re.search(r"Fetched +1 file \(0.0 MB\), and 1 unchanged", built.summary)
     assert [page.title for page in built.pages.values()] == ["Home", "Changed"]
+    assert built.warnings == ["warning: The site links to pages that it does not have: /docs/b/."]
 
     for path in (tmp_path / "cache").glob("*/*/*/*"):
         path.write_bytes(path.read_bytes()[:-3])
@@ -270,6 +271,7 @@ def test_a_failed_fetch_says_why_and_keeps_the_release(
         ({"/docs/": reply(301, Location="/manual/")}, "/manual/. If the docs are there, give Frontdesk that address."),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "is disallowed by robots.txt"),
         ({"/docs/": '<title>App</title><div id="app"></div><script src="a.js"></script>'}, "without JavaScript"),
+        (dict.fromkeys(["/docs/a", "/docs/b/"], reply(404)), "If it is being deployed, try again"),
         (dict.fromkeys(["/docs/a", "/docs/b/"], reply(302, Location="/login")), "most of these docs (2 of 3 pages)"),
     ],
 )
