@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic_core import from_json, to_json
 
 from frontdesk.capabilities.declarations import ASSET_FORMAT, mentions_assets
-from frontdesk.capabilities.input_errors import explain_errors
 from frontdesk.capabilities.json_text import byte_size, checked_json
 from frontdesk.problems import Problem
 
@@ -38,6 +37,8 @@ def check_input(schema: dict[str, Any], value: dict[str, Any], has_asset: Callab
 
     validator = _validator_for(schema, is_asset)
     if not validator.is_valid(value):
+        from frontdesk.capabilities.input_errors import explain_errors  # A cold start need not load it.
+
         detail = explain_errors(validator, schema, value, len(text))
         raise _invalid_input(detail, "Nothing ran. Read the capability's inputSchema.")
     asset_ids = tuple(asset_id for asset_id, exists in asset_exists.items() if exists)

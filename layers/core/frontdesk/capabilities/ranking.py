@@ -31,6 +31,7 @@ SYNONYM_FACTOR = 0.6
 MAX_SUGGESTIONS = 5
 
 _WORD = re.compile(r"[^\W_]+")
+_QUALIFIER = re.compile(r" (for|by|in) .*")
 
 
 class CapabilityMatches(NamedTuple):
@@ -42,18 +43,17 @@ class CapabilityIndex:
     def __init__(self, capabilities: Iterable[CapabilitySummary]) -> None:
         self._capabilities = list(capabilities)
         self._texts: list[str] = []
-        self._name_lengths: list[int] = []
+        self._titles: list[set[str]] = []
         self._weights: dict[str, dict[int, float]] = defaultdict(dict)  # By stem, and then by position in the list.
         for number, capability in enumerate(self._capabilities):
             name = _fold(f"{capability.capability_key} {capability.display_name}")
             text = _fold(f"{capability.category_code} {capability.category_name} {capability.description}")
             for stem in _stems(text):
                 self._weights[stem][number] = TEXT_WEIGHT
-            name_stems = set(_stems(name))
-            for stem in name_stems:
+            for stem in _stems(name):
                 self._weights[stem][number] = NAME_WEIGHT
             self._texts.append(f"{name} {text}")
-            self._name_lengths.append(len(name_stems))
+            self._titles.append(_main_stems(capability.display_name))
 
     def search(self, query: str) -> CapabilityMatches:
         """Find those that have most of the query's words. A word that no capability has is ignored, and named."""
@@ -69,8 +69,13 @@ class CapabilityIndex:
             for number, weight in weights.items():
                 scores[number] += weight * rarity
                 word_counts[number] += 1
-        # Between equal scores, the name with the fewest other words is the closest to the query.
-        ranked = sorted(scores, key=lambda number: (-round(scores[number], 6), self._name_lengths[number], number))
+        # "Create an issue" is closer to "open an issue" than "Create an issue comment" is.
+        asked = set(_stems(" ".join(words)))
+        asked |= {synonym for stem in asked for synonym in _synonyms().get(stem, [])}
+        for number in scores:
+            title = self._titles[number]
+            scores[number] *= 1 + len(title & asked) / (len(title) or 1)
+        ranked = sorted(scores, key=lambda number: (-round(scores[number], 6), number))
         known_count = len(words) - len(unknown)
         found = [self._capabilities[number] for number in ranked if word_counts[number] > known_count / 2]
         # "Delete my account" must not find whatever else can be deleted.
@@ -113,6 +118,12 @@ def _names_a_subject(word: str, weights: dict[int, float]) -> bool:
     """Return whether the word is no common verb, and some capability has it as a whole word."""
     is_verb = any(stem in _synonyms() for stem in _stems(word))
     return not is_verb and max(weights.values(), default=0) >= TEXT_WEIGHT
+
+
+def _main_stems(title: str) -> set[str]:
+    """Return the stems of a title without its qualifier, such as "for the current user"."""
+    words = _WORD.findall(_QUALIFIER.sub("", _fold(title)))
+    return set(_stems(" ".join(word for word in words if word not in FILLER_WORDS)))
 
 
 def _fold(text: str) -> str:

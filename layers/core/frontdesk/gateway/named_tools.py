@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from frontdesk import trace
@@ -26,11 +26,11 @@ MAX_ARGUMENT_NAME_CHARS = 64
 NOT_IN_AN_ARGUMENT_NAME = re.compile(r"[^a-zA-Z0-9_.-]")
 
 
-@dataclass(frozen=True)
 class NamedTools:
     """The capability `orders.list-orders` is the tool `orders_list-orders`. Its key has one dot and no underscore."""
 
-    context: CallerContext
+    def __init__(self, context: CallerContext) -> None:
+        self.context = context
 
     def instructions(self) -> str | None:
         return self._catalog_state().instructions

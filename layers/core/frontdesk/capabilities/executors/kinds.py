@@ -3,7 +3,6 @@
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.declarations import ExecutorKind
 from frontdesk.capabilities.executors.base import Executor
-from frontdesk.capabilities.executors.credentials import CredentialCache
 from frontdesk.capabilities.job_files import JobFiles
 
 
@@ -12,7 +11,6 @@ class ExecutorsByKind(dict[ExecutorKind, Executor]):
         self._clients = clients
         self._stack_name = stack_name
         self._files = files
-        self._credentials = CredentialCache(clients)
 
     def __missing__(self, kind: ExecutorKind) -> Executor:
         return self.setdefault(kind, self._create(kind))
@@ -22,14 +20,18 @@ class ExecutorsByKind(dict[ExecutorKind, Executor]):
             from frontdesk.capabilities.executors.function import FunctionExecutor
 
             return FunctionExecutor(self._clients, self._stack_name)
+
+        from frontdesk.capabilities.executors.credentials import CredentialCache
+
+        credentials = CredentialCache(self._clients)
         if kind == "webhook":
             from frontdesk.capabilities.executors.webhook import WebhookExecutor
 
-            return WebhookExecutor(self._credentials, self._stack_name)
+            return WebhookExecutor(credentials, self._stack_name)
         if kind == "http":
             from frontdesk.capabilities.executors.http import HttpExecutor
 
-            return HttpExecutor(self._credentials, self._files, self._stack_name)
+            return HttpExecutor(credentials, self._files, self._stack_name)
         from frontdesk.capabilities.executors.mcp import McpExecutor
 
-        return McpExecutor(self._credentials, self._files, self._stack_name)
+        return McpExecutor(credentials, self._files, self._stack_name)
