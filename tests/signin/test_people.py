@@ -18,6 +18,7 @@ from tests.signin.support import DOCS_GRANT, ORIGIN, answer_of, error_of, query_
 from tests.support.capabilities import EXECUTE, GET_TASK
 from tests.support.clients import Client
 from tests.support.gateway import open_gateway
+from tests.usage.support import everything
 
 BOB = {"sub": "1002", "email": "bob@acme.example", "email_verified": "true"}
 REMOVED = (401, "ACCESS_REMOVED")
@@ -63,6 +64,21 @@ def visit(flow, provider, claims):
 def token_of(site, provider, claims, route=GATEWAY_MCP):
     flow = site.flow(route)
     return flow.exchange(answer_of(visit(flow, provider, claims))["code"]).json()["access_token"]
+
+
+def test_a_person_is_named_in_usage_has_a_quota_and_is_exported_and_erased(gateway, site, provider, tmp_path):
+    succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "web", "--quota", "2/day")
+    ada = site.browser(token_of(site, provider, ADA))
+    ada.mcp_route = GATEWAY_MCP
+    assert ada.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "list"})["quotaRemaining"] == 1
+    [row] = as_json(gateway, "usage", "--by", "holder")
+    assert (row["holderKind"], row["holder"], row["succeeded"]) == ("person", "ada@acme.example", 1)
+
+    succeed(gateway, "org", "export", "acme", "--out", tmp_path / "export")
+    assert "ada@acme.example" in (tmp_path / "export/sign-ins.json").read_text(encoding="utf-8")
+    succeed(gateway, "org", "erase", "acme", "--yes")
+    [left] = everything(gateway)
+    assert '"org.erase"' in left
 
 
 def test_with_no_rule_nobody_gets_in_and_nothing_is_stored(site, provider):

@@ -33,7 +33,7 @@ def test_a_customer_is_counted_restored_into_a_new_stack_and_erased_there(
     succeed(deployment, "publish", tmp_path / "docs")
     assert put_record(deployment.gateway(key)).json()["quotaRemaining"] == 8
     asset = deployment.gateway(key).tool("frontdesk_create_asset", contentBase64="aGk=", fileName="a.txt")
-    hits = deployment.docs(key).tool("search_docs", query="scan a barcode")["results"]
+    hits = deployment.docs(key).tool("search_docs", query="scan a barcode")
     usage = deployment.gateway(key).get(f"{API}/usage").json()["usage"]
     assert [(row["succeeded"], row["docsCalls"], row["storedBytes"]) for row in usage] == [
         (1, 0, 6),
@@ -54,7 +54,7 @@ def test_a_customer_is_counted_restored_into_a_new_stack_and_erased_there(
         assert (record["result"]["value"], record["quotaRemaining"]) == ("kept", 5)
         download = client.tool("frontdesk_get_asset", assetId=asset["assetId"])["downloadUrl"]
         assert httpx.get(download, trust_env=False).text == "hi"
-        assert len(new.docs(key).tool("search_docs", query="scan a barcode")["results"]) == len(hits) > 0
+        assert len(new.docs(key).tool("search_docs", query="scan a barcode")) == len(hits) > 0
 
         monkeypatch.setattr(erase, "REQUEST_SECONDS", 0)
         assert "1 file" in succeed(new, "org", "erase", "billed", "--yes")

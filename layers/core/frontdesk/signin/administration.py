@@ -8,7 +8,7 @@ from typing import Any
 from frontdesk.access.audit import AdminActor
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import HolderId, partition_of
-from frontdesk.access.limits import Limits, usage_key
+from frontdesk.access.limits import Limits
 from frontdesk.access.people import Person, RuleKind, SignInRule, removal_key, rule_key
 from frontdesk.access.tokens import SignIn, sign_in_key
 from frontdesk.problems import UserError
@@ -95,16 +95,13 @@ class SignInAdministration:
             "signIns": [sign_in.model_dump(mode="json") for sign_in in self.sign_ins(organisation)],
         }
 
-    def erase(self, organisation: str, usage: Table | None = None) -> None:
-        """Delete the organisation's rules, sign-ins and people, and with `usage` their counters. It can be repeated."""
+    def erase(self, organisation: str) -> None:
+        """Delete the organisation's rules, sign-ins and people. It can be repeated."""
         for rule in self.rules():
             if rule.organisation == organisation:
                 self.directory.table.delete(rule_key(rule.id))
         for sign_in in self.sign_ins(organisation):
             self._delete_partition(sign_in_key(sign_in.id).pk)
-        if usage:
-            for person in self.people(organisation):
-                usage.delete(usage_key(person.domain))
         self._delete_partition(partition_of(organisation))
         for person_id in self.removed_ids(organisation):
             self.directory.table.delete(removal_key(organisation, person_id))
