@@ -132,6 +132,16 @@ def test_a_clear_best_hit_makes_a_smaller_reply(docs):
     assert sum("content" in hit for hit in unclear) >= 3
 
 
+def test_a_definition_comes_without_the_pages_that_mention_it(tmp_path):
+    mention = "Call `seal_box` first, since `seal_box` is cheap.\n"
+    pages = {f"{number}.md": f"# Recipe {number}\n\n{mention}" for number in range(3)}
+    pages["api.md"] = f"# API\n\n{FILLER}## `seal_box()`\n\nSeals it.\n\n### Returns\n\nThe seal.\n\n## Other\n\n{FILLER}"
+    hits = Client(docs_app(provider_of(tmp_path, pages))).tool("search_docs", query="seal_box")
+
+    assert ["content" in hit for hit in hits] == [True, False, False, False]
+    assert hits[0]["content"].startswith("## `seal_box()`\n\nSeals it.\n\n### Returns\n\nThe seal.")
+
+
 def test_text_that_is_excluded_from_search_is_not_content(docs):
     assert content(docs, "van pallets") == (
         "# Vans\n\nA van holds ten pallets.\n\n[…]\n\n## Fuel\n\nIt is electric.\n\n## Range\n\nIt goes far."
@@ -158,6 +168,7 @@ def test_an_excerpt_of_a_table_has_its_header_and_separate_rows(docs):
     [
         ("stamp", False),
         ("What is a stamp?", False),
+        ("What is the difference between a stamp and a euro?", False),
         ("How many days do I have to claim a refund?", False),
         ("退款期限是多久", False),
         ("How do I rotate the signing key of a depot cluster?", True),

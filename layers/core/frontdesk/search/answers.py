@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frontdesk.content import Corpus
 from frontdesk.search.excerpts import fold
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.pieces import Piece, PieceReader, join_pieces
@@ -20,7 +19,8 @@ _NEXT_SECTION = 0.2
 _PREVIOUS_IN_SECTION = 0.25
 _PAGE_OPENING = 0.2
 _HALVING_BYTES = 1500  # A following passage's likelihood halves over this distance.
-_SHORT_PAGE_BYTES = 3000  # A page up to this size is about one thing, so its sections count as one.
+_SHORT_PAGE_BYTES = 3000
+_TOP_BYTES = 100
 _MIN_LIKELIHOOD = 0.12
 
 _MAX_PAGES = 5
@@ -29,7 +29,7 @@ _MAX_FOLLOWING = 12
 _MAX_TERMS = 6
 _FETCHED_AT_ONCE = 12
 _TOLERANCE = 1.4  # A passage that is less than this many times its share is not cut.
-_MIN_ROOM = 300  # characters
+_MIN_ROOM = 350  # characters
 _ROOM_FOR_MISSING_TERMS = 1000
 _GENEROSITY = 2  # A passage may take this many times its share of the likelihood, as a share of the budget.
 _FIELD_SIZE = len(',"content":""[…]')
@@ -45,11 +45,11 @@ class Lead(NamedTuple):
     score: float
     shown: int  # the passage that the excerpt is from
     matches: Sequence[tuple[int, float]]  # passages and their scores, best first
+    is_definition: bool  # True if the shown passage defines the name that was asked for
 
 
 @dataclass(frozen=True)
 class ContentChooser:
-    corpus: Corpus
     reader: PieceReader
     table: PassageTable
     query: Query
@@ -115,7 +115,10 @@ class ContentChooser:
         """Return the passages that are worth showing, the likeliest first."""
         candidates = []
         best_score = self.leads[0].score
-        for lead in self.leads[:_MAX_PAGES]:
+        leads = self.leads[:_MAX_PAGES]
+        if leads[0].is_definition:  # What only mentions the name is not wanted, on this page or on another.
+            leads = [lead._replace(matches=()) for lead in leads if lead.is_definition]
+        for lead in leads:
             page_likelihood = (1 + max(best_score - lead.score, 0) / self.query.unit) ** -_PAGE_EXPONENT
             if page_likelihood >= _MIN_LIKELIHOOD:
                 found = self._passages_of(lead, _MIN_LIKELIHOOD / page_likelihood)
@@ -131,7 +134,7 @@ class ContentChooser:
             best_score = max(lead.matches[0][1], score)
             found[passage] = _OTHER_PASSAGE * (score / best_score) ** _PASSAGE_EXPONENT
         found[lead.shown] = 1
-        if minimum <= _PAGE_OPENING:
+        if minimum <= _PAGE_OPENING and not lead.is_definition:
             opening = table.first_of_page(lead.page)
             found[opening] = max(found.get(opening, 0), _PAGE_OPENING)
 
@@ -143,11 +146,15 @@ class ContentChooser:
             found[previous] = max(found.get(previous, 0), _PREVIOUS_IN_SECTION)
 
         factor = _NEXT_IN_SECTION
-        is_long_page = self.reader.structure(lead.page).last_block_end() > _SHORT_PAGE_BYTES
+        # A short page is about one thing, and a match at the top of a page is about all of it.
+        wants_section = (
+            shown_start > _TOP_BYTES and self.reader.structure(lead.page).last_block_end() > _SHORT_PAGE_BYTES
+        )
         for passage in range(lead.shown + 1, min(lead.shown + _MAX_FOLLOWING, len(table))):
             page, start, _ = table.location(passage)
-            if is_long_page and table.level(passage) <= level and table.heading_and_anchor(passage) != section:
+            if wants_section and table.level(passage) <= level and table.heading_and_anchor(passage) != section:
                 factor = _NEXT_SECTION
+                wants_section = False
             likelihood = factor * 0.5 ** ((start - shown_start) / _HALVING_BYTES)
             if page != lead.page or likelihood < minimum:
                 break

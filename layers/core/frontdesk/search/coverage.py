@@ -21,13 +21,17 @@ _LENGTH_EXPONENT = 0.6  # It is below 1, since a longer question has more words 
 _NEGLIGIBLE_SHARE = 0.1  # A passage that lacks less of the query than this covers it, however short the query is.
 _UNSPACED_ALLOWANCE = 0.75  # In a script without spaces, many pairs of characters straddle two words.
 
+# The stems of English words that frame a question. Its answer need not hold them.
+_FRAMING_TERMS = frozenset({"between", "differ", "explain", "happen", "mani", "mean", "much", "pleas", "want", "way"})
+
 
 def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: int) -> bool:
     """Each of the best passages is given as the names above it, such as its title and heading, and its text."""
     # A small site lacks many everyday words, and seldom has several of a query's words together by chance.
     size = math.sqrt(min(passage_count / _LARGE_SITE_PASSAGES, 1))
     unknown_weight = size * query.unknown_weight
-    total_weight = sum([term.weight for term in query.terms]) + unknown_weight
+    terms = [term for term in query.terms if term.text not in _FRAMING_TERMS] or query.terms
+    total_weight = sum([term.weight for term in terms]) + unknown_weight
     needed = (_MIN_SUPPORT + size * _SUPPORT_FOR_SIZE) * total_weight**_LENGTH_EXPONENT
     if not query.text.isascii() and any(role == "pair" for role, _, _ in analyse(query.text)):
         needed *= _UNSPACED_ALLOWANCE
@@ -38,7 +42,7 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
         text = fold(text)
         support = 0.0
         missing_weight = query.unknown_weight
-        for term in query.terms:
+        for term in terms:
             if term.prefix in names:
                 support += term.weight
             elif term.prefix in text:

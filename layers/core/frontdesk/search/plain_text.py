@@ -88,7 +88,12 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
     end = offset + len(markdown)
     # Once sorted, these offsets in the page are by turns the start and the end of a range to keep.
     edges = [offset, end, *structure.link_edges(offset, end)]
-    bounds = {}  # of the code blocks and tables: each one by the offset where its text starts, and where it ends
+    if not blocks:  # Most passages are only paragraphs.
+        edges.sort()
+        kept = [markdown[start - offset : stop - offset] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+        return PassageText(b"".join(kept).decode().strip())
+
+    bounds = {}  # This maps where the text of a code block or table starts to where it ends, and to the block.
     for block in blocks:
         start, block_end, kind, header_end, _, _ = block
         if start < offset or block_end > end:
@@ -106,7 +111,14 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
         elif kind == BlockKind.RULE:
             edges += (start, block_end)
     edges.sort()
+    text, text_blocks = _join_ranges(markdown, offset, edges, bounds)
+    return PassageText(text.rstrip(), text_blocks, starts_below_header=blocks[0].start < offset)
 
+
+def _join_ranges(
+    markdown: bytes, offset: int, edges: list[int], bounds: dict[int, tuple[int, Block]]
+) -> tuple[str, tuple[TextBlock, ...]]:
+    """Return the text of the ranges to keep, and where the code blocks and tables are in it."""
     text = ""
     text_blocks = []
     open_block = None
@@ -124,8 +136,7 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
         if open_block and stop >= open_end:
             text_blocks.append(TextBlock(text_start, len(text), open_block))
             open_block = None
-    starts_below_header = bool(blocks) and blocks[0].start < offset
-    return PassageText(text.rstrip(), tuple(text_blocks), starts_below_header=starts_below_header)
+    return text, tuple(text_blocks)
 
 
 def _is_quoted(markdown: bytes, block_start: int) -> bool:

@@ -57,15 +57,10 @@ class Searcher:
         finalists = self._finalists(parsed, candidates, limit, reader)
         hits = [self._hit(finalist, reader) for finalist in finalists]
         hits = newest_first(hits, self.corpus.pages, parsed.text)[:limit]
-        weak = is_weak(parsed, map(self._names_and_text, finalists[:PASSAGES_JUDGED]), len(self.passages))
-
-        # A hit that was moved takes the score of its new place.
-        shown = {finalist.page: finalist.passage for finalist in finalists}
-        leads = [
-            Lead(hit.page, finalist.score, shown[hit.page], candidates[hit.page].matches)
-            for hit, finalist in zip(hits, finalists, strict=False)
-        ]
-        chooser = ContentChooser(self.corpus, reader, self.passages, parsed, leads)
+        leads = _leads(hits, finalists, candidates)
+        best_passages = map(self._names_and_text, finalists[:PASSAGES_JUDGED])
+        weak = not leads[0].is_definition and is_weak(parsed, best_passages, len(self.passages))
+        chooser = ContentChooser(reader, self.passages, parsed, leads)
         return Results(hits, corrected_query, caveat, weak, chooser.choose)
 
     def _finalists(
@@ -93,7 +88,7 @@ class Searcher:
         excerpt, _, table = finalist.excerpt
         if table:
             header = reader.read(finalist.passage, table.start, table.header_end)
-            excerpt = with_header(excerpt, read_passage(header, table.start, self.corpus.structure(finalist.page)))
+            excerpt = with_header(excerpt, read_passage(header, table.start, reader.structure(finalist.page)))
         return Hit(finalist.page, heading, anchor, excerpt)
 
     def _names_and_text(self, finalist: _Finalist) -> tuple[str, str]:
@@ -136,5 +131,15 @@ class Searcher:
         texts = {}
         for passage, markdown in zip(passages, reader.fetch(passages), strict=True):
             page, start, _ = self.passages.location(passage)
-            texts[passage] = read_passage(markdown, start, self.corpus.structure(page))
+            texts[passage] = read_passage(markdown, start, reader.structure(page))
         return texts
+
+
+def _leads(hits: list[Hit], finalists: list[_Finalist], candidates: dict[int, ScoredPage]) -> list[Lead]:
+    """A hit that was moved ahead of an older version takes the score of its new place."""
+    shown = {finalist.page: finalist.passage for finalist in finalists}
+    leads = []
+    for hit, finalist in zip(hits, finalists, strict=False):
+        scored = candidates[hit.page]
+        leads.append(Lead(hit.page, finalist.score, shown[hit.page], scored.matches, scored.is_definition))
+    return leads
