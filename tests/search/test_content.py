@@ -135,7 +135,9 @@ def test_a_clear_best_hit_makes_a_smaller_reply(docs):
 def test_a_definition_comes_without_the_pages_that_mention_it(tmp_path):
     mention = "Call `seal_box` first, since `seal_box` is cheap.\n"
     pages = {f"{number}.md": f"# Recipe {number}\n\n{mention}" for number in range(3)}
-    pages["api.md"] = f"# API\n\n{FILLER}## `seal_box()`\n\nSeals it.\n\n### Returns\n\nThe seal.\n\n## Other\n\n{FILLER}"
+    pages["api.md"] = (
+        f"# API\n\n{FILLER}## `seal_box()`\n\nSeals it.\n\n### Returns\n\nThe seal.\n\n## Other\n\n{FILLER}"
+    )
     hits = Client(docs_app(provider_of(tmp_path, pages))).tool("search_docs", query="seal_box")
 
     assert ["content" in hit for hit in hits] == [True, False, False, False]

@@ -29,7 +29,8 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
     """Each of the best passages is given as the names above it, such as its title and heading, and its text."""
     # A small site lacks many everyday words, and seldom has several of a query's words together by chance.
     size = math.sqrt(min(passage_count / _LARGE_SITE_PASSAGES, 1))
-    unknown_weight = size * query.unknown_weight
+    full_unknown_weight = _unknown_weight(query)
+    unknown_weight = size * full_unknown_weight
     terms = [term for term in query.terms if term.text not in _FRAMING_TERMS] or query.terms
     total_weight = sum([term.weight for term in terms]) + unknown_weight
     needed = (_MIN_SUPPORT + size * _SUPPORT_FOR_SIZE) * total_weight**_LENGTH_EXPONENT
@@ -41,7 +42,7 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
         names = fold(names)
         text = fold(text)
         support = 0.0
-        missing_weight = query.unknown_weight
+        missing_weight = full_unknown_weight
         for term in terms:
             if term.prefix in names:
                 support += term.weight
@@ -52,3 +53,12 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
         if support >= needed or missing_weight < _NEGLIGIBLE_SHARE * total_weight:
             return False
     return total_weight > 0
+
+
+def _unknown_weight(query: Query) -> float:
+    """Return the weight of the terms that no page holds, apart from those that only frame the question."""
+    if not query.unknown_weight:
+        return 0
+    asked = {term for _, _, terms in analyse(query.text) for term in terms}
+    unknown_framing = (asked & _FRAMING_TERMS) - {term.text for term in query.terms}
+    return max(query.unknown_weight - len(unknown_framing), 0)
