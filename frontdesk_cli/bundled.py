@@ -7,4 +7,5 @@ _ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.pare
 
 MANUAL = _ROOT / "docs"
 EXAMPLES = _ROOT / "examples"
+PYPROJECT = _ROOT / "pyproject.toml"  # Only a clone has it.
 TEMPLATE = _ROOT / "template.yaml"

@@ -12,6 +12,7 @@ from typing import NoReturn
 from frontdesk import VERSION
 from frontdesk_cli.access.typed_keys import mask_keys, parse_without_leaking_keys
 from frontdesk_cli.errors import explain
+from frontdesk_cli.extras import require_extra
 from frontdesk_cli.suggestions import repeat_stack_options
 
 COMMANDS = {
@@ -40,6 +41,7 @@ COMMANDS = {
     "audit": "Read the audit records",
     "upload": "Upload a file of any size as an asset",
 }
+COMMANDS_WITHOUT_AWS = {"serve", "build", "search", "eval", "export", "upload"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,15 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, _exit_on_signal)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    parser = argparse.ArgumentParser(prog="frontdesk", description="Open your docs and capabilities to AI agents.")
-    parser.add_argument("--version", action="version", version=f"frontdesk {VERSION}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary}.")
-        if name in argv[:1]:  # Only the chosen command pays for its imports.
-            import_module(f"frontdesk_cli.commands.{name}").configure(command)
-    arguments = parse_without_leaking_keys(parser, argv or ["--help"])
+    arguments = argparse.Namespace()
     try:
+        arguments = _parse(argv)
         return int(arguments.run(arguments) or 0)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Otherwise Python fails again as it exits.
@@ -70,6 +66,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = repeat_stack_options(message, arguments)
         print(f"frontdesk: {mask_keys(message)}", file=sys.stderr)
         return 1
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="frontdesk", description="Open your docs and capabilities to AI agents.")
+    parser.add_argument("--version", action="version", version=f"frontdesk {VERSION}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary}.")
+        if name in argv[:1]:  # Only the chosen command pays for its imports.
+            if name not in COMMANDS_WITHOUT_AWS:
+                require_extra("aws")
+            import_module(f"frontdesk_cli.commands.{name}").configure(command)
+    arguments = parse_without_leaking_keys(parser, argv or ["--help"])
+    if argv[0] == "serve" and arguments.sandbox:
+        require_extra("sandbox")
+    return arguments
 
 
 def _exit_on_signal(number: int, frame: object) -> NoReturn:

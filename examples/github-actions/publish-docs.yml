@@ -26,7 +26,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v7
       - name: Install Frontdesk
-        run: uv tool install "$SOURCE"
+        run: uv tool install "frontdesk[aws] @ $SOURCE"
         env:
           SOURCE: ${{ vars.FRONTDESK_SOURCE }}
       - run: frontdesk build docs --out release

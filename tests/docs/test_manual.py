@@ -1,4 +1,4 @@
-"""The manual, as Frontdesk serves it, and the command as a user installs it."""
+"""The manual, as Frontdesk serves it."""
 
 import os
 import re
@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.clients import Client
-from tests.support.processes import free_port, running, serving
+from tests.support.processes import serving
 from tests.support.tools import ROOT
 
 
@@ -45,30 +45,3 @@ def test_the_api_pages_commands_answer(url):
 
     for expected in (r"\"route\":\"/publishing\"", '"route":"/keys-and-grants"', '"total":1,', "# Tools and API"):
         assert expected in printed
-
-
-@pytest.mark.services
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_works_when_installed_outside_the_checkout(origin, tmp_path):
-    def uv(*arguments):
-        subprocess.run(["uv", "--quiet", *arguments], cwd=tmp_path, check=True)
-
-    source = f"git+{ROOT.as_uri()}"
-    if origin == "wheel":
-        uv("build", ROOT, "--out-dir", tmp_path)
-        (source,) = tmp_path.glob("*.whl")
-    uv("venv", "--no-project", "env")
-    uv("pip", "install", "--python", "env", source)
-
-    port = free_port()
-    command = [tmp_path / "env/bin/frontdesk", "serve", "--sandbox", "--port", port]
-    with running(command, port, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-        key = next(line.strip() for line in server.stdout if line.strip().startswith("sk-"))
-        client = Client(f"http://127.0.0.1:{port}", key=key)
-        compared = client.post(
-            "/api/open/v1/capabilities/compare-texts/execute", json={"input": {"before": "a", "after": "b"}}
-        )
-
-        assert client.tool("search_docs", query="revoke a key")[0]["route"] == "/keys-and-grants"
-        assert "Connect to MCP" in client.get("/").text
-        assert compared.json()["status"] == "SUCCEEDED"

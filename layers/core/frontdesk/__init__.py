@@ -1,4 +1,4 @@
 """Everything that runs in Lambda."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 GENERATOR = f"frontdesk@{VERSION}"
