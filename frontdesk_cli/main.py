@@ -13,7 +13,7 @@ from frontdesk import VERSION
 from frontdesk_cli.access.typed_keys import mask_keys, parse_without_leaking_keys
 from frontdesk_cli.errors import explain
 from frontdesk_cli.extras import require_extra
-from frontdesk_cli.suggestions import repeat_stack_options
+from frontdesk_cli.suggestions import COMMANDS_WITHOUT_STACK, repeat_stack_options
 
 COMMANDS = {
     "serve": "Serve docs to agents on this machine",
@@ -41,7 +41,6 @@ COMMANDS = {
     "audit": "Read the audit records",
     "upload": "Upload a file of any size as an asset",
 }
-COMMANDS_WITHOUT_AWS = {"serve", "build", "search", "eval", "export", "upload"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,7 +74,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary}.")
         if name in argv[:1]:  # Only the chosen command pays for its imports.
-            if name not in COMMANDS_WITHOUT_AWS:
+            if name not in COMMANDS_WITHOUT_STACK:
                 require_extra("aws")
             import_module(f"frontdesk_cli.commands.{name}").configure(command)
     arguments = parse_without_leaking_keys(parser, argv or ["--help"])

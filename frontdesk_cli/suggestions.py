@@ -12,7 +12,7 @@ _SAM_FLAGS = {
     "sam build": {"config_env": "--config-env"},
     "sam deploy": _FRONTDESK_FLAGS | {"stack": "--stack-name"},
 }
-_WITHOUT_STACK = {"serve", "build", "search", "eval", "export", "upload"}
+COMMANDS_WITHOUT_STACK = {"serve", "build", "search", "eval", "export", "upload"}
 
 
 def repeat_stack_options(text: str, arguments: Namespace) -> str:
@@ -29,7 +29,7 @@ def _missing_options(words: list[str], arguments: Namespace) -> list[str]:
     options = []
     if words[0] == "sam":
         flags = _SAM_FLAGS.get(" ".join(words[:2]), {})
-    elif _WITHOUT_STACK.intersection(words[1:2]) or words[1:3] == ["capability", "check"]:
+    elif COMMANDS_WITHOUT_STACK.intersection(words[1:2]) or words[1:3] == ["capability", "check"]:
         flags = {}
     else:
         flags = _FRONTDESK_FLAGS

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from frontdesk_cli.main import COMMANDS, COMMANDS_WITHOUT_AWS
+from frontdesk_cli.main import COMMANDS
+from frontdesk_cli.suggestions import COMMANDS_WITHOUT_STACK
 from tests.support.clients import Client
 from tests.support.docs import write_files
 from tests.support.processes import free_port, running
@@ -77,7 +78,7 @@ def test_a_clone_installs_each_extra_when_a_command_first_needs_it(tmp_path):
         shutil.copy(ROOT / os.fsdecode(name), copy)
 
     assert_serves_a_built_site(tmp_path, "uv", "run", "frontdesk")
-    assert_commands_load(tmp_path, COMMANDS_WITHOUT_AWS)
+    assert_commands_load(tmp_path, COMMANDS_WITHOUT_STACK)
 
     assert "--stack" in uv(tmp_path, "run", "frontdesk", "publish", "--help")
     assert installed(tmp_path) & NOT_FOR_SERVING == {"botocore"}
