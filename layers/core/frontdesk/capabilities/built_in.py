@@ -46,8 +46,9 @@ _DATA_SERVICE_SCHEMA: dict[str, Any] = {
     },
 }
 
+# These skip validation, since building its validator would slow every cold start.
 BUILT_IN = {
-    DATA_SERVICE: CapabilityDetails(
+    DATA_SERVICE: CapabilityDetails.model_construct(
         capability_key=DATA_SERVICE,
         display_name="Application data",
         category_code="platform",
@@ -56,7 +57,7 @@ BUILT_IN = {
         input_schema=_DATA_SERVICE_SCHEMA,
         idempotent=True,
     ),
-    ASSET_SERVICE: CapabilityDetails(
+    ASSET_SERVICE: CapabilityDetails.model_construct(
         capability_key=ASSET_SERVICE,
         display_name="Application assets",
         category_code="platform",
