@@ -118,7 +118,11 @@ class Structure:
     def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
         """Return the links that start in this range of the page."""
         count = len(self._links) // _LINK_FIELDS
-        return [Link._make(self._links[row::count].tolist()) for row in self._link_rows(start, end)]
+        rows = self._link_rows(start, end)
+        if not rows:
+            return []
+        columns = [self._links[field * count :][rows.start : rows.stop] for field in range(_LINK_FIELDS)]
+        return list(map(Link, *columns))
 
     def link_edges(self, start: int, end: int) -> list[int]:
         """Return all four offsets of each link that starts in this range, unsorted. This is faster than `links`."""

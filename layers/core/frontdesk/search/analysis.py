@@ -38,7 +38,7 @@ _SIGNS = re.compile(r"(?<![^\W_])([cfgCFG](?:\+\+|#))(?![A-Za-z_+#])|[+#]")  # T
 _THOUSANDS_COMMA = re.compile(rb",(?<=\d,)(?=\d{3}(?!\d))")
 _THOUSANDS_WITH_DOTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _MAX_WORD_LENGTH = 100  # Longer words are hashes or encoded data.
-_MAX_CACHED_CHUNK_BYTES = 48
+_MAX_CACHED_CHUNK_BYTES = 64
 
 
 def analyse(text: str, language: Language = ENGLISH) -> list[TermGroup]:
@@ -66,6 +66,8 @@ class Analyzer(dict[bytes, str]):
     def __missing__(self, chunk: bytes) -> str:
         if chunk.endswith(b"."):
             found = self[chunk.rstrip(b".")]
+        elif chunk.isdigit() and len(chunk) <= _MAX_WORD_LENGTH:
+            found = chunk.decode() + " "
         else:
             found = ""
             for role, _, terms in _analyse_chunk(chunk, self.language):
@@ -140,12 +142,13 @@ def _analyse_word(word: str, language: Language) -> list[TermGroup]:
         return []
     if len(parts) == 1:
         return _analyse_plain_word(parts[0], language)
-    stems = list(map(language.stems, parts))
-    return [
-        ("part", parts, [terms[0] for terms in stems]),
-        ("identifier", [word], language.stems("".join(parts).lower())[:1]),
-        *[("variant", terms[:1], terms[1:]) for terms in stems if len(terms) > 1],
-    ]
+    part_terms: list[str] = []
+    groups: list[TermGroup] = [("part", parts, part_terms), ("identifier", [word], [language.joined_stem(parts)])]
+    for stems in map(language.stems, parts):
+        part_terms.append(stems[0])
+        if len(stems) > 1:
+            groups.append(("variant", stems[:1], stems[1:]))
+    return groups
 
 
 def _parts(word: str) -> list[str]:

@@ -4,23 +4,23 @@ import math
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from frontdesk.content import Block, Corpus, Link, Section
+from frontdesk.content import Corpus
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.code_terms import code_terms, keyword_term, operators
+from frontdesk.search.code_terms import keyword_term, operators
 from frontdesk.search.compounds import write_compounds
 from frontdesk.search.engine import SearchDocument
-from frontdesk.search.languages import STOP_WORDS, Language, language_of
+from frontdesk.search.languages import STOP_WORDS, language_of
 from frontdesk.search.locales import write_vocabularies
 from frontdesk.search.names import Name, NameTable, heading_names, item_names, page_endpoints, title_name
+from frontdesk.search.page_analysis import AnalysedPage, searchable_ranges
 from frontdesk.search.page_labels import PageLabels, is_indexed
-from frontdesk.search.passages import MAX_NAME_LENGTH, PassageTable, split_section
+from frontdesk.search.passages import MAX_NAME_LENGTH, PassageTable
 from frontdesk.search.spelling import write_words
 from frontdesk.search.titles import route_words, title_line, write_titles
 
@@ -44,58 +44,14 @@ def page_label(page: int) -> str:
     return f"page={page}"
 
 
-def _sections(corpus: Corpus, number: int) -> list[tuple[Section, list[tuple[int, int]]]]:
-    """Return each section of a page with the ranges of its searchable passages."""
-    text = corpus.text(number)
-    structure = corpus.structure(number)
-    outline = corpus.outline(number)
-    is_all_searchable = structure.is_all_searchable()
-    ends = [*(section.start for section in outline[1:]), len(text)]
-    sections = []
-    for section, section_end in zip(outline, ends, strict=True):
-        ranges = [(section.start, section_end)]
-        if not is_all_searchable:
-            blocks = structure.blocks(section.start, section_end)
-            ranges = _searchable_ranges(blocks)
-            if blocks and not blocks[0].searchable:
-                section = section._replace(heading="")
-        spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
-        sections.append((section, spans))
-    if not any(spans for _, spans in sections):
-        # The page can still be found by its title, and a hit needs a passage.
-        return [(Section("", "", 0, 0), [(0, 0)])]
-    return sections
-
-
-def _searchable_ranges(blocks: list[Block]) -> list[tuple[int, int]]:
-    """Return the range of each run of searchable blocks."""
-    runs = (list(run) for searchable, run in groupby(blocks, lambda block: block.searchable) if searchable)
-    return [(run[0].start, run[-1].end) for run in runs]
-
-
-def _without_targets(text: bytes, start: int, end: int, links: list[Link]) -> bytes:
-    """Return a range of the text without its links' targets. This pops them from `links`, which is in reverse."""
-    targets = []
-    while links and links[-1].start < end:
-        link = links.pop()
-        if link.start >= start:
-            targets.append((link.text_end, link.end))
-    pieces = []
-    for target_start, target_end in sorted(targets):
-        pieces.append(text[start:target_start])
-        start = target_end
-    pieces.append(text[start:end])
-    return b"".join(pieces)
-
-
 class DocumentBuilder:
     """Makes a corpus's documents in one pass, and fills the tables that searching needs on the way."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._pages = [number for number, page in enumerate(corpus.pages) if is_indexed(page)]
-        self._vocabularies: dict[str, set[str]] = {corpus.pages[number].locale: set() for number in self._pages}
-        self._analyzers = {language: Analyzer(language) for language in map(language_of, self._vocabularies)}
+        self.pages = [number for number, page in enumerate(corpus.pages) if is_indexed(page)]
+        self._vocabularies: dict[str, set[str]] = {corpus.pages[number].locale: set() for number in self.pages}
+        self.analyzers = {locale: Analyzer(language_of(locale)) for locale in self._vocabularies}
         self._link_texts: defaultdict[int, set[bytes]] = defaultdict(set)  # by the page that the links lead to
         self._linking_pages: Counter[int] = Counter()
         self._heading_terms = lru_cache(maxsize=4096)(self._analyse_heading)
@@ -105,10 +61,11 @@ class DocumentBuilder:
         self._titles = [""] * len(corpus.pages)
         self.passages = PassageTable()
 
-    def documents(self) -> Iterator[SearchDocument]:
+    def documents(self, analysed_pages: Iterable[AnalysedPage]) -> Iterator[SearchDocument]:
+        """`analysed_pages` must be those of `self.pages`, in order."""
         self._follow_links()
-        for number in self._pages:
-            yield from self._page_documents(number)
+        for number, analysed in zip(self.pages, analysed_pages, strict=True):
+            yield from self._page_documents(number, analysed)
 
     def save_tables(self, folder: Path) -> None:
         """Call this once every document has been taken."""
@@ -118,14 +75,14 @@ class DocumentBuilder:
         write_vocabularies(self._vocabularies, folder)
         popularity = [math.log1p(self._linking_pages[number]) for number in range(len(self._corpus.pages))]
         (folder / POPULARITY_FILE).write_bytes(array("f", popularity))
-        analyzers = self._analyzers.values()
+        analyzers = self.analyzers.values()
         write_words([chunk for analyzer in analyzers for chunk in analyzer], folder)
         compounding = ["".join(analyzer.values()) for analyzer in analyzers if analyzer.language.has_compounds]
         write_compounds("".join(compounding).split(), folder)
 
     def _follow_links(self) -> None:
-        numbers = {self._corpus.pages[number].route: number for number in self._pages}
-        for source in self._pages:
+        numbers = {self._corpus.pages[number].route: number for number in self.pages}
+        for source in self.pages:
             targets = set()
             for route, link_text in self._links_to_routes(source):
                 target = numbers.get(unquote(route.decode()), source)
@@ -140,7 +97,7 @@ class DocumentBuilder:
         structure = self._corpus.structure(number)
         ranges = [(0, len(text))]
         if not structure.is_all_searchable():
-            ranges = _searchable_ranges(structure.blocks())
+            ranges = searchable_ranges(structure.blocks())
         links = [link for start, end in ranges for link in structure.links(start, end)]
         found = set()
         for link in links:
@@ -149,21 +106,20 @@ class DocumentBuilder:
                 found.add((text[route[0] : route[1]], text[link.text_start : link.text_end]))
         return found
 
-    def _analyse_heading(self, heading: str, language: Language, is_code: bool) -> _HeadingTerms:
-        stop_words = [keyword_term(word) for word in _WORD.findall(heading.lower()) if word in STOP_WORDS]
+    def _analyse_heading(self, heading: str, locale: str, is_code: bool) -> _HeadingTerms:
+        stop_words = map(keyword_term, sorted(STOP_WORDS.intersection(_WORD.findall(heading.lower()))))
         return _HeadingTerms(
-            words=self._analyzers[language].terms(heading.encode()),
+            words=self.analyzers[locale].terms(heading.encode()),
             keywords="".join([f"{term} " for term in (*stop_words, *operators(heading))]),
             names=heading_names(heading, is_code=is_code),
         )
 
-    def _page_documents(self, number: int) -> Iterator[SearchDocument]:
+    def _page_documents(self, number: int, analysed: AnalysedPage) -> Iterator[SearchDocument]:
         page = self._corpus.pages[number]
         text = self._corpus.text(number)
-        links = self._corpus.structure(number).links()[::-1]
-        language = language_of(page.locale)
-        analyzer = self._analyzers[language]
-        title = self._heading_terms(page.title, language, False)
+        locale = page.locale
+        analyzer = self.analyzers[locale]
+        title = self._heading_terms(page.title, locale, False)
         title_terms = title.words + analyzer.terms(" ".join(page.keywords).encode())
         route = route_words(page.route).encode()
         page_terms = (title_terms + analyzer.terms(route))[:MAX_NAME_LENGTH]
@@ -174,9 +130,9 @@ class DocumentBuilder:
         bodies = []
         headings = []
         breadcrumbs = [(-1, page_terms)]  # for each open section: its level, and the terms of the headings down to it
-        for section, spans in _sections(self._corpus, number):
+        for section, passages in analysed:
             is_code = _HEADING_AS_CODE.match(text, section.start) is not None
-            heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH], language, is_code)
+            heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH], locale, is_code)
             headings.append(heading.words + heading.keywords)
             while breadcrumbs[-1][0] >= section.level:
                 breadcrumbs.pop()
@@ -186,9 +142,8 @@ class DocumentBuilder:
             breadcrumbs.append((section.level, breadcrumb))
 
             names = heading.names
-            for start, end in spans:
-                markdown = _without_targets(text, start, end, links)
-                body = analyzer.terms(markdown) + code_terms(markdown)
+            for start, end, body in passages:
+                markdown = text[start:end]
                 bodies.append(body)
                 passage = self.passages.add(number, section, start, end)
                 if passage == first_passage:
@@ -199,7 +154,7 @@ class DocumentBuilder:
                     "body": f"{breadcrumb}{heading.words}{_PLACEHOLDER_TERM} {body}",
                     "heading": headings[-1] or _PLACEHOLDER_TERM,
                 }
-                yield SearchDocument("passages", passage, fields, labels, text[start:end])
+                yield SearchDocument("passages", passage, fields, labels, markdown)
 
         body = "".join(bodies)
         opening = " ".join(body.split(maxsplit=_SUMMARY_TERMS)[:_SUMMARY_TERMS])

@@ -25,6 +25,7 @@ from frontdesk.search.engine import Engine, SearchDocument
 from frontdesk.search.locales import LocaleChooser
 from frontdesk.search.lookup import DefinitionFinder
 from frontdesk.search.names import NameTable
+from frontdesk.search.page_analysis import analyse_page
 from frontdesk.search.page_labels import PageLabels, is_indexed
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import QueryParser
@@ -35,7 +36,7 @@ from frontdesk.search.spelling import Speller
 from frontdesk.search.titles import TitleTable
 
 # Raise the number with any change to the terms, the documents or the files.
-INDEX_VERSION = f"6-tantivy-{tantivy_engine.FORMAT}"
+INDEX_VERSION = f"7-tantivy-{tantivy_engine.FORMAT}"
 
 ENGINE_FOLDER = "tantivy"
 _SEMANTIC = "semantic"
@@ -43,12 +44,18 @@ _SEMANTIC = "semantic"
 
 def documents(corpus: Corpus) -> Iterator[SearchDocument]:
     """Return what another engine must index to replace the default one."""
-    return DocumentBuilder(corpus).documents()
+    builder = DocumentBuilder(corpus)
+    return builder.documents(analyse_page(corpus, number, builder.analyzers) for number in builder.pages)
 
 
 def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> None:
+    from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
+
     builder = DocumentBuilder(corpus)
-    with tantivy_engine.writing(builder.documents(), folder / ENGINE_FOLDER):
+    with (
+        analysing(corpus, builder.pages, builder.analyzers) as analysed,  # It forks, so it must precede any thread.
+        tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER),
+    ):
         builder.save_tables(folder)
     if semantic_model:
         try:

@@ -5,7 +5,7 @@ script says which stemmer to use, so it needs no locale.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 import tantivy
@@ -66,6 +66,10 @@ class Language:
 
     def stem(self, word: str) -> str:
         return self.stems(word)[0]
+
+    def joined_stem(self, words: Iterable[str]) -> str:
+        """Return the term of these words written as one. Such words seldom recur, so they stay out of the cache."""
+        return self._stems("".join(words).lower())[0]
 
     def is_stop_word(self, word: str) -> bool:
         """Whether a query can do without this word. Pages keep such words, since they tell a query's language."""

@@ -5,9 +5,9 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, Self
+from zlib import crc32
 
 from frontdesk.search.folding import clean, fold, lower
 
@@ -21,8 +21,7 @@ NameKind = Literal[
 Name = tuple[NameKind, str]
 
 _FILE = "names.bin"
-_PASSAGE_BITS = 24
-_DIGEST_BYTES = 5  # A row is 64 bits: a name's digest, then its passage.
+_PASSAGE_BITS = 24  # A row is 64 bits: a name's checksum, its length, then its passage.
 MAX_LENGTH = 200
 
 _SEPARATORS = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) in "+#"))
@@ -97,7 +96,7 @@ def title_name(title: str) -> Name:
 
 
 def item_names(markdown: bytes) -> set[Name]:
-    return {name for code, line in _ITEM.findall(b"\n" + markdown) for name in _item_names(code or line)}
+    return set().union(*map(_item_names, _ITEM.findall(b"\n" + markdown)))
 
 
 def page_endpoints(opening: bytes) -> Iterator[Name]:
@@ -109,8 +108,9 @@ def page_endpoints(opening: bytes) -> Iterator[Name]:
 
 
 @lru_cache(maxsize=16384)
-def _item_names(item: bytes) -> list[Name]:
-    return [("item", loose_name(symbol)) for symbol in defined_symbols(item.decode(errors="ignore").rstrip(": "))]
+def _item_names(groups: tuple[bytes, bytes]) -> list[Name]:
+    item = b"".join(groups).decode(errors="ignore").rstrip(": ")
+    return [("item", loose_name(symbol)) for symbol in defined_symbols(item)]
 
 
 class NameTable:
@@ -137,7 +137,6 @@ class NameTable:
         return [row - first_row for row in self._rows[start:end]]
 
 
-@lru_cache(maxsize=8192)
 def _first_row(name: Name) -> int:
-    digest = blake2b(" ".join(name).encode(errors="replace"), digest_size=_DIGEST_BYTES).digest()
-    return int.from_bytes(digest) << _PASSAGE_BITS
+    key = " ".join(name).encode(errors="replace")
+    return (crc32(key) << 8 | len(key) % 256) << _PASSAGE_BITS

@@ -1,0 +1,62 @@
+"""Cutting a page into passages, and finding the terms of each."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from frontdesk.content import Block, Corpus, Link, Section
+from frontdesk.search.analysis import Analyzer
+from frontdesk.search.code_terms import code_terms
+from frontdesk.search.passages import split_section
+
+# Each section of a page, with the start, end and terms of each of its passages.
+AnalysedPage = list[tuple[Section, list[tuple[int, int, str]]]]
+Analyzers = Mapping[str, Analyzer]  # by locale
+
+
+def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedPage:
+    analyzer = analyzers[corpus.pages[number].locale]
+    text = corpus.text(number)
+    structure = corpus.structure(number)
+    outline = corpus.outline(number)
+    is_all_searchable = structure.is_all_searchable()
+    links = structure.links()[::-1]
+    ends = [*(section.start for section in outline[1:]), len(text)]
+    sections = []
+    for section, section_end in zip(outline, ends, strict=True):
+        ranges = [(section.start, section_end)]
+        if not is_all_searchable:
+            blocks = structure.blocks(section.start, section_end)
+            ranges = searchable_ranges(blocks)
+            if blocks and not blocks[0].searchable:
+                section = section._replace(heading="")
+        spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
+        passages = []
+        for start, end in spans:
+            markdown = _without_targets(text, start, end, links)
+            passages.append((start, end, analyzer.terms(markdown) + code_terms(markdown)))
+        sections.append((section, passages))
+    if not any(passages for _, passages in sections):
+        # The page can still be found by its title, and a hit needs a passage.
+        return [(Section("", "", 0, 0), [(0, 0, "")])]
+    return sections
+
+
+def searchable_ranges(blocks: list[Block]) -> list[tuple[int, int]]:
+    """Return the range of each run of searchable blocks."""
+    runs = (list(run) for searchable, run in groupby(blocks, lambda block: block.searchable) if searchable)
+    return [(run[0].start, run[-1].end) for run in runs]
+
+
+def _without_targets(text: bytes, start: int, end: int, links: list[Link]) -> bytes:
+    """Return a range of the text without its links' targets. This pops them from `links`, which is in reverse."""
+    targets = []
+    while links and links[-1].start < end:
+        link = links.pop()
+        if link.start >= start:
+            targets.append((link.text_end, link.end))
+    pieces = []
+    for target_start, target_end in sorted(targets):
+        pieces.append(text[start:target_start])
+        start = target_end
+    pieces.append(text[start:end])
+    return b"".join(pieces)
