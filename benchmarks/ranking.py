@@ -1,9 +1,15 @@
-"""nDCG@10 of Frontdesk and its peers, on labelled queries and on two-word versions of the English ones."""
+"""nDCG@10 of Frontdesk and its peers, on labelled queries and on two-word versions of the English ones.
+
+Each set is split in two by its labels. Tune weights on the `tuning` half only, and judge them by the `held_out` half.
+"""
 
 import json
 import math
 import re
+import shutil
+import subprocess
 import tempfile
+import zlib
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,8 +20,18 @@ from build_index.build import build_release
 from frontdesk.docs.provider import open_release
 from tests.support.opensearch import shared_opensearch
 
-SETS = ("aws", "ray", "tidb-zh", "vue-zh")
+SETS = ("aws", "ray", "tidb-zh", "vue-zh", "postgres-index", "python-symbols")
 PEERS = ("blume", "qmd", "opensearch")
+NOT_SYMBOLS = ("std:doc", "std:label", "std:term", "std:token")  # roles in a Sphinx inventory
+
+
+def is_held_out(case):
+    """Queries about one page stay together, since they often share their wording."""
+    return zlib.crc32(case["relevant"][0].encode()) % 2 == 1
+
+
+def debian_docs(kit, package):
+    return Path(subprocess.check_output([kit / "tools/debian-docs", package], text=True).strip())
 
 
 def words_of(text):
@@ -45,25 +61,69 @@ def two_word_queries(folder, queries):
     return [{"query": query, "relevant": sorted(relevant)} for query, relevant in shortened.items()]
 
 
-def frontdesk_ranking(folder, scratch, semantic_model=None):
+def build(docs, scratch, semantic_model=None):
     scratch.mkdir()
     settings = f"[search]\nsemantic_model = {json.dumps(semantic_model)}" if semantic_model else ""
     (scratch / "frontdesk.toml").write_text(settings, encoding="utf-8")
-    build_release(folder / "docs", scratch / "release", scratch / "frontdesk.toml")
-    release = open_release(scratch / "release")
+    build_release(docs, scratch / "release", scratch / "frontdesk.toml")
+    return open_release(scratch / "release")
+
+
+def frontdesk_ranking(docs, scratch, semantic_model=None):
+    release = build(docs, scratch, semantic_model)
     return lambda query: [release.files.pages[hit.page].source for hit in release.search.search(query, DEPTH).hits]
 
 
+def scores(cases, rankings):
+    """Score each product on all the queries, and Frontdesk also on each half."""
+    found = {"queries": len(cases)}
+    for product, ranks in rankings.items():
+        found[product] = max(mean_ndcg(cases, rank) for rank in ranks)
+        if product.startswith("frontdesk"):
+            found[f"{product}_tuning"] = mean_ndcg([case for case in cases if not is_held_out(case)], ranks[0])
+            found[f"{product}_held_out"] = mean_ndcg(list(filter(is_held_out, cases)), ranks[0])
+    return found
+
+
+def postgres_index(kit, scratch):
+    """The entries of the manual's own index are the queries, so that page is left out. No peer here reads HTML."""
+    html = debian_docs(kit, "postgresql-doc-15") / "postgresql-doc-15/html"
+    docs = shutil.copytree(html, scratch / "docs", ignore=shutil.ignore_patterns("bookindex.html"))
+    lines = (kit / "corpora/queries/postgres-index.jsonl").read_text(encoding="utf-8").splitlines()
+    return {"labelled": scores(list(map(json.loads, lines)), {"frontdesk": [frontdesk_ranking(docs, scratch / "out")]})}
+
+
+def python_symbols(kit, scratch):
+    """Return the share of the symbols in Python's inventory whose first hit is their definition, at its anchor."""
+    html = debian_docs(kit, "python3.11-doc") / "python3.11/html"
+    *_, packed = (html / "objects.inv").read_bytes().split(b"\n", 4)
+    definitions = {}
+    for line in zlib.decompress(packed).decode().splitlines():
+        name, role, url = re.match(r"(.+?) (\S+:\S+) -?\d+ (\S*)", line).groups()
+        if role not in NOT_SYMBOLS:
+            definitions.setdefault(name, set()).add(url.replace("$", name))
+    release = build(html, scratch / "out")
+    found = 0
+    for name, urls in definitions.items():
+        for hit in release.search.search(name, 1).hits:
+            found += f"{release.files.pages[hit.page].source}#{hit.anchor}" in urls
+    return {"symbols": {"queries": len(definitions), "first_at_anchor": round(found / len(definitions), 3)}}
+
+
 def measure(kit, name, peers, semantic_model):
+    built_sites = {"postgres-index": postgres_index, "python-symbols": python_symbols}
+    if name in built_sites:
+        with tempfile.TemporaryDirectory() as scratch:
+            return built_sites[name](kit, Path(scratch))
     folder = corpus(kit, name)
     kinds = {"labelled": labelled_queries(folder)}
     if not name.endswith("-zh"):
         kinds["two_words"] = two_word_queries(folder, kinds["labelled"])
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        rankings = {"frontdesk": [frontdesk_ranking(folder, scratch / "plain")]}
+        rankings = {"frontdesk": [frontdesk_ranking(folder / "docs", scratch / "plain")]}
         if semantic_model:
-            rankings["frontdesk_semantic"] = [frontdesk_ranking(folder, scratch / "semantic", semantic_model)]
+            rankings["frontdesk_semantic"] = [frontdesk_ranking(folder / "docs", scratch / "semantic", semantic_model)]
         if "blume" in peers:
             rankings["blume"] = [stack.enter_context(blume_ranking(kit, folder))]
         if "qmd" in peers:
@@ -71,11 +131,7 @@ def measure(kit, name, peers, semantic_model):
             rankings["qmd"] = [search([case["query"] for cases in kinds.values() for case in cases]).get]
         if "opensearch" in peers:  # It is given the best of its settings for each kind of query.
             rankings["opensearch"] = opensearch_rankings(shared_opensearch(), folder)
-        return {
-            kind: {"queries": len(cases)}
-            | {product: max(mean_ndcg(cases, rank) for rank in ranks) for product, ranks in rankings.items()}
-            for kind, cases in kinds.items()
-        }
+        return {kind: scores(cases, rankings) for kind, cases in kinds.items()}
 
 
 if __name__ == "__main__":

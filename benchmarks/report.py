@@ -31,17 +31,28 @@ def table(header, rows):
 
 
 def ranking(results):
-    products = ["frontdesk", "frontdesk_semantic", "opensearch", "blume", "qmd"]
+    products = ["frontdesk", "frontdesk_held_out", "frontdesk_semantic", "opensearch", "blume", "qmd"]
     rows = [
         [
             f"`{name}`{', two words' if kind == 'two_words' else ''}",
             scores["queries"],
-            *(f"{scores[p]:.3f}" for p in products),
+            *(f"{scores[p]:.3f}" if p in scores else "" for p in products),
         ]
         for name, kinds in results["ranking"].items()
         for kind, scores in kinds.items()
+        if "frontdesk" in scores
     ]
-    return table(["Set", "Queries", "Frontdesk", "With semantic search", "Plain OpenSearch", "Blume", "qmd"], rows)
+    header = [
+        "Set",
+        "Queries",
+        "Frontdesk",
+        "Held out",
+        "With semantic search",
+        "Plain OpenSearch",
+        "Blume",
+        "qmd",
+    ]
+    return table(header, rows)
 
 
 def beside_blume(results):

@@ -152,7 +152,8 @@ def test_a_file_alone_is_grouped_by_tag_and_its_neighbours_are_not_read(build):
     assert site.release.manifest.settings.title == "Parcels"
     assert not site.holds("quokka")
     assert site.losses == []
-    for query, route in [("POST /parcels", "book-a-parcel"), ("GET /parcels/{id}", "get-a-parcel-v2")]:
+    routes = {"POST /parcels": "book-a-parcel", "GET /parcels/{id}": "get-a-parcel-v2", "GET /parcels": "list-parcels"}
+    for query, route in routes.items():
         assert site.client.tool("search_docs", query=query)[0]["route"] == f"/parcels/{route}"
 
 

@@ -43,6 +43,7 @@ SITE = {
     **{f"spec/{version}/hooks.md": "# Hooks\n\nAn ibex calls.\n" for version in ("v1.9", "v1.10", "v1.2")},
     "sizes.md": f"# Sizes\n\nThe top bunk is wide.\n\n{FILLER}Set top_bunk to one.\n\n{FILLER}Eine Straße.\n",
     "operators.md": "# Operators\n\n## `??`\n\nGives a default.\n",
+    "reports.md": "# Reports\n\npython3 gives 10,000 PDFs in colour. Write `?.` to skip one.\n",
     "twins/x.md": "# Twin\n\nAn okapi.\n",
     "twins/y.md": "---\nsearch:\n  boost: 2\n---\n# Twin\n\nAn okapi.\n",
     "pair/x.md": "# Pair\n\nA tapir.\n",

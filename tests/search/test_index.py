@@ -34,7 +34,7 @@ def test_a_change_to_the_terms_comes_with_a_new_version():
     text = "The maxRetries of client.close() in C++, v5.4.0, déjà vu, 检索入门 and [running](/page). " * 40
     fields = [document.fields for document in documents(OnePage(text))]
     assert (INDEX_VERSION.partition("-")[0], hashlib.sha256(repr(fields).encode()).hexdigest()[:12]) == (
-        "6",
+        "7",
         "d0a5828e8570",
     )
 

@@ -87,6 +87,8 @@ def test_a_word_is_found_however_it_is_written(tmp_path, locale):
 
     expected = {query: [f"/p{number}"] for number, (_, queries) in enumerate(PAGES[locale]) for query in queries}
     assert {query: routes(site, query)[:1] for query in expected} == expected
+    corrected = [query for query in expected if "Searched for" in json.dumps(site.call("search_docs", query=query))]
+    assert set(corrected) <= {"Verbindungsende"}  # It is searched as its two parts.
 
 
 def test_a_real_word_is_not_taken_for_a_misspelling(tmp_path):

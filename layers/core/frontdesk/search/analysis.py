@@ -142,8 +142,11 @@ def _analyse_word(word: str, language: Language) -> list[TermGroup]:
         return []
     if len(parts) == 1:
         return _analyse_plain_word(parts[0], language)
+    joined = language.joined_stems(parts)
     part_terms: list[str] = []
-    groups: list[TermGroup] = [("part", parts, part_terms), ("identifier", [word], [language.joined_stem(parts)])]
+    groups: list[TermGroup] = [("part", parts, part_terms), ("identifier", [word], joined[:1])]
+    if len(joined) > 1:
+        groups.append(("variant", joined[:1], joined[1:]))
     for stems in map(language.stems, parts):
         part_terms.append(stems[0])
         if len(stems) > 1:

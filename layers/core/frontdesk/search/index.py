@@ -40,6 +40,7 @@ INDEX_VERSION = f"7-tantivy-{tantivy_engine.FORMAT}"
 
 ENGINE_FOLDER = "tantivy"
 _SEMANTIC = "semantic"
+_SEMANTIC_SHORTLIST_PAGES = 30  # Meaning can lift a page from further down than passages can.
 
 
 def documents(corpus: Corpus) -> Iterator[SearchDocument]:
@@ -85,4 +86,4 @@ def open_index(corpus: Corpus, folder: Path, engine: Engine | None = None) -> Se
     except ModuleNotFoundError as error:
         return replace(searcher, caveat=f"Only words were matched: search by meaning needs {error.name} on the server.")
     reranker = SemanticReranker(folder / _SEMANTIC, labels, passages)
-    return replace(searcher, rerank=reranker.rerank)
+    return replace(searcher, ranker=replace(ranker, shortlist_size=_SEMANTIC_SHORTLIST_PAGES), rerank=reranker.rerank)

@@ -67,9 +67,9 @@ class Language:
     def stem(self, word: str) -> str:
         return self.stems(word)[0]
 
-    def joined_stem(self, words: Iterable[str]) -> str:
-        """Return the term of these words written as one. Such words seldom recur, so they stay out of the cache."""
-        return self._stems("".join(words).lower())[0]
+    def joined_stems(self, words: Iterable[str]) -> tuple[str, ...]:
+        """Return the terms of these words written as one. Such words seldom recur, so they stay out of the cache."""
+        return self._stems("".join(words).lower())
 
     def is_stop_word(self, word: str) -> bool:
         """Whether a query can do without this word. Pages keep such words, since they tell a query's language."""

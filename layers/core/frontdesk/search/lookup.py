@@ -42,7 +42,10 @@ class DefinitionFinder:
         """Return the best definition on each page that has one. The pages `in_scope` need no check."""
         found: dict[int, Definition] = {}
         for lookup in _lookups(query):
-            passages = self._first_on_each_page(lookup.name, scope, in_scope)
+            named = self._names.passages(lookup.name, _MAX_PASSAGES)
+            if not named:
+                continue
+            passages = self._first_on_each_page(named, scope, in_scope)
             boost = lookup.boost
             if passages and not lookup.is_exact:  # A name says less when many pages have it.
                 boost /= math.sqrt(len(passages))
@@ -52,9 +55,9 @@ class DefinitionFinder:
                     found[page] = definition
         return found
 
-    def _first_on_each_page(self, name: Name, scope: Scope, in_scope: Container[int]) -> dict[int, int]:
+    def _first_on_each_page(self, passages: list[int], scope: Scope, in_scope: Container[int]) -> dict[int, int]:
         first = {}
-        for passage in reversed(self._names.passages(name, _MAX_PASSAGES)):
+        for passage in reversed(passages):
             first[self._passages.page(passage)] = passage
         others = [page for page in first if page not in in_scope]
         for page in others:
@@ -78,11 +81,15 @@ def _lookups(query: Query) -> Iterator[_Lookup]:
     for name in _names_of(whole):
         yield _Lookup(name, weights.NAME_BOOSTS[name[0]])
 
-    symbols = [symbol for symbol in map(_symbol, words) if looks_like_code(symbol)]
+    symbols = list(filter(looks_like_code, map(_symbol, words)))
     factor = weights.SYMBOL_AMONG_WORDS_FACTOR * query.brevity
     for symbol in symbols[:_MAX_SYMBOLS]:
         for name in _names_of(symbol):
             yield _Lookup(name, weights.NAME_BOOSTS[name[0]] * factor, query.brevity >= _MAIN_TOPIC_BREVITY)
+    # Any of a few keywords may be a symbol, as in "port setting".
+    if query.is_keywords and 1 < len(words) <= _MAX_SYMBOLS:
+        for word in words:
+            yield _Lookup(("symbol", word), weights.NAME_BOOSTS["symbol"] * factor, is_main_topic=False)
 
 
 def _symbol(word: str) -> str:
@@ -91,4 +98,7 @@ def _symbol(word: str) -> str:
 
 def _names_of(symbol: str) -> list[Name]:
     loose = loose_name(symbol)
-    return [("symbol", symbol), ("title", loose), ("heading", loose), ("member", symbol), ("item", loose)]
+    names: list[Name] = [("title", loose), ("heading", loose), ("item", loose)]
+    if " " not in symbol or endpoint(symbol):
+        names += [("symbol", symbol), ("member", symbol)]
+    return names

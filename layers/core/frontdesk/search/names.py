@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -53,7 +53,8 @@ def without_section_number(heading: str) -> str:
 
 
 def looks_like_code(word: str) -> bool:
-    return _LOOKS_LIKE_CODE.search(word) is not None
+    is_plain = word.isalpha() and word[1:].islower()  # This spares most words the pattern.
+    return not is_plain and _LOOKS_LIKE_CODE.search(word) is not None
 
 
 def endpoint(text: str) -> str | None:
@@ -131,7 +132,7 @@ class NameTable:
         """Return the passages that have this name, in order, or none if there are more than `limit`."""
         first_row = _first_row(name)
         start = bisect_left(self._rows, first_row)
-        end = bisect_right(self._rows, first_row + 2**_PASSAGE_BITS - 1, start)
+        end = bisect_left(self._rows, first_row + 2**_PASSAGE_BITS, start, min(start + limit + 1, len(self._rows)))
         if end - start > limit:
             return []
         return [row - first_row for row in self._rows[start:end]]

@@ -237,7 +237,7 @@ def _term_weights(text: str, groups: list[TermGroup], language: Language) -> dic
     if len(groups) <= _MAX_WORDS_TO_JOIN:
         for (first_role, first, _), (second_role, second, _) in pairwise(groups):
             if first_role == second_role == "word":
-                found.setdefault(language.joined_stem([first[0], second[0]]), weights.JOINED_TERM)
+                found.setdefault(language.joined_stems([first[0], second[0]])[0], weights.JOINED_TERM)
     return code_weights | found
 
 

@@ -19,8 +19,9 @@ from frontdesk.search.passages import PassageTable
 from frontdesk.search.query import Query
 from frontdesk.search.titles import TitleTable
 
-_SHORTLIST_PAGES = 30
-_FETCHED_PER_PLACE = 3  # how many pages, and then passages, are fetched for each place on the shortlist
+_SHORTLIST_PAGES = 22
+_PAGES_PER_PLACE = 2  # how many are fetched for each place on the shortlist
+_PASSAGES_PER_PLACE = 3
 _PASSAGES_CHECKED_FOR_QUOTATION = 40
 
 _FIVE_WORDS = re.compile(r"(?:[a-z]\S{0,40} [^a-z]{0,10}){4}[a-z]", re.IGNORECASE)
@@ -43,14 +44,15 @@ class Ranker:
     titles: TitleTable
     definitions: DefinitionFinder
     popularity: Sequence[float]
+    shortlist_size: int = _SHORTLIST_PAGES
 
     def rank(self, query: Query, scope: Scope, limit: int) -> dict[int, ScoredPage]:
         """Return the shortlist, by page number."""
-        size = max(_SHORTLIST_PAGES, limit)
-        fetched = size * _FETCHED_PER_PLACE
+        size = max(self.shortlist_size, limit)
+        fetched = size * _PASSAGES_PER_PLACE
         pages = []
         if query.terms:
-            pages = self.engine.top("pages", _page_clauses(query), scope, fetched)
+            pages = self.engine.top("pages", _page_clauses(query), scope, size * _PAGES_PER_PLACE)
         popularity_boost = query.unit * weights.POPULARITY_BOOST
         scores = {page: score + popularity_boost * self.popularity[page] for page, score in pages}
         definitions = self.definitions.find(query, scope, scores)
@@ -82,7 +84,7 @@ class Ranker:
                 shown = quotations[page]
             elif definition and (definition.is_main_topic or not own):
                 shown = definition.passage
-            elif in_title in f" {self.corpus.pages[page].title.lower()} ":
+            elif title_boosts[page] and in_title in f" {self.corpus.pages[page].title.lower()} ":
                 shown = self.passages.first_of_page(page)  # A query that is part of the title asks for the whole page.
             candidates[page] = ScoredPage(score, shown, own, definition is not None and definition.is_exact)
         return candidates
@@ -111,8 +113,9 @@ class Ranker:
                     share_of_query = sum(map(shares.__getitem__, shared))
                     match = math.sqrt(share_of_query) * (len(shared) / len(name)) ** weights.TITLE_SHARE_EXPONENT
                     best_match = max(best_match, match)
-            in_folders = sum(map(term_weights.__getitem__, folders & asked))
-            boosts[page] = weights.TITLE_BOOST * query.brevity**2 * best_match + weights.FOLDER_BOOST * in_folders
+            boosts[page] = weights.TITLE_BOOST * query.brevity**2 * best_match
+            for term in folders & asked:
+                boosts[page] += weights.FOLDER_BOOST * term_weights[term]
         return boosts
 
     def _quotations(self, query: Query, matches: list[Match]) -> dict[int, int]:

@@ -47,14 +47,14 @@ POPULARITY_BOOST = 0.4  # times the logarithm of the number of pages that link t
 # Boosts, in units, for defining what the whole query names. For a name from code, they outweigh all else.
 NAME_BOOSTS: dict[NameKind, float] = {"symbol": 30, "title": 20, "heading": 8, "member": 3, "item": 10}
 LONE_SYMBOL_BOOSTS: dict[NameKind, float] = {"symbol": 400, "title": 220, "heading": 200, "member": 80, "item": 40}
-SYMBOL_AMONG_WORDS_FACTOR = 0.4  # of NAME_BOOSTS, for a name from code in a longer query
+SYMBOL_AMONG_WORDS_FACTOR = 0.4  # of NAME_BOOSTS, for a symbol in a longer query
 
 # How a page's passages add to its score.
 SECOND_PASSAGE_SHARE = 0.45  # The best passage has the rest.
 UNFETCHED_PASSAGE_SHARE = 0.8  # A passage that was not fetched scores this share of the last one that was.
 
 # Search by meaning.
-SIMILARITY_BOOST = 3.0  # in units, for each standard deviation of similarity among the candidates
+SIMILARITY_BOOST = 2.0  # in units, for each standard deviation of similarity among the candidates
 MIN_SIMILARITY_DEVIATION = 0.02
 CLOSEST_PASSAGE_SHARE = 0.8  # of a page's similarity; the page as a whole gives the rest
 LENGTH_PENALTY = 0.01  # times the logarithm of a page's passage count, since one of many is close by chance

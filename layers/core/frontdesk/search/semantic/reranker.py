@@ -88,7 +88,9 @@ class SemanticReranker:
 
 
 def _words_suffice(query: Query, candidates: dict[int, ScoredPage]) -> bool:
-    """Whether the query is one or two words that many pages hold. The model ranks such queries worse than BM25."""
+    """Whether the query is a defined symbol, or two words that many pages hold. The model ranks those worse."""
+    if any(candidate.is_definition for candidate in candidates.values()):
+        return True
     word_count = len(query.text.split())
     all_are_known = sum(term.weight for term in query.terms) >= word_count
     return word_count <= 2 and all_are_known and len(candidates) >= _MAX_ADDED_PAGES
