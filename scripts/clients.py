@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from frontdesk.docs import connect
 from frontdesk.gateway.app import MCP_PATH
+from scripts.client_sign_in import OfflineSite, offline_site
 from tests.support.clients import Client
 from tests.support.processes import running, serving, wait_until
 from tests.support.tools import TOOLS, tool
@@ -63,14 +64,45 @@ def main() -> int:
             describe_endpoint("frontdesk", url + MCP_PATH, key, "frontdesk_list_open_capabilities"),
         ]
         results = [
-            passes(label, endpoint, Path(tempfile.mkdtemp(dir=scratch))) for label in CHECKS for endpoint in endpoints
+            passes(label, check, endpoint, Path(tempfile.mkdtemp(dir=scratch)))
+            for label, check in CHECKS.items()
+            for endpoint in endpoints
         ]
+    results += sign_in_results()
     return 0 if all(results) else 1
 
 
-def passes(label: str, endpoint: Endpoint, home: Path) -> bool:
+def sign_in_results() -> list[bool]:
+    """Give each client only a URL. With public docs, it must not be asked to sign in to them."""
+    results = []
+    for private in (True, False):
+        with offline_site(private=private) as site:
+            gateway = describe_endpoint("frontdesk", site.url + MCP_PATH, site.key, "")._replace(key=None)
+            docs = describe_endpoint("docs", site.url + "/mcp", site.key, "")._replace(key=None)
+            for endpoint, is_keyed in [(docs, private), (gateway, True)]:
+                for client in ("Claude Code", "Codex"):
+                    label = f"{client}, sign-in" if is_keyed else f"{client}, no sign-in"
+                    with tempfile.TemporaryDirectory() as home:
+                        results.append(passes(label, partial(sign_in, client, site, is_keyed), endpoint, Path(home)))
+    return results
+
+
+def sign_in(client: str, site: OfflineSite, is_keyed: bool, endpoint: Endpoint, home: Path) -> None:
+    if client == "Codex":
+        printed = site.sign_in(["sh", "-c", connect.codex(endpoint.name, endpoint.url)], environment(home))
+        if ("/authorize?" in printed) != is_keyed:
+            raise ClientFailed(printed)
+        expect_codex_tools("exec codex app-server", endpoint, home)
+        return
+    output(["sh", "-c", connect.claude_code(endpoint.name, endpoint.url)], home)
+    if is_keyed:
+        site.sign_in(["claude", "mcp", "login", "--no-browser", endpoint.name], environment(home))
+    expect_claude_connected(home)
+
+
+def passes(label: str, check: Callable[[Endpoint, Path], None], endpoint: Endpoint, home: Path) -> bool:
     try:
-        CHECKS[label](endpoint, home)
+        check(endpoint, home)
     except (ClientFailed, subprocess.TimeoutExpired) as failure:
         print(f"FAILED  {label:<32} {endpoint.url}\n{failure}", flush=True)
         return False
@@ -112,16 +144,24 @@ def expect_tools(endpoint: Endpoint, names: list[str]) -> None:
 
 def claude_code(endpoint: Endpoint, home: Path) -> None:
     output(["sh", "-c", connect.claude_code(endpoint.name, endpoint.url, endpoint.key)], home)
+    expect_claude_connected(home)
+
+
+def expect_claude_connected(home: Path) -> None:
     status = output(["claude", "mcp", "list"], home)
     if not re.search(r"\bConnected\s*$", status):  # It exits with 0 either way.
         raise ClientFailed(status)
 
 
 def codex(flags: str, endpoint: Endpoint, home: Path) -> None:
-    """`codex mcp list` never speaks MCP, so ask its app server what it found."""
     script = (
         f"{{ {connect.codex(endpoint.name, endpoint.url, endpoint.key)}; }} >/dev/null && exec codex {flags} app-server"
     )
+    expect_codex_tools(script, endpoint, home)
+
+
+def expect_codex_tools(script: str, endpoint: Endpoint, home: Path) -> None:
+    """`codex mcp list` never speaks MCP, so `script` starts its app server, which is asked what it found."""
     messages = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "check", "version": "1"}}},
         {"method": "initialized"},

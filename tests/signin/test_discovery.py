@@ -1,9 +1,14 @@
 """From a route's URL to the consent page."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 
 from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP, RESOURCE_METADATA, SERVER_METADATA, SIGN_IN_API
 from tests.signin.support import ORIGIN, site_of
+from tests.support.tools import ROOT
 
 
 @pytest.mark.parametrize("route", ["/mcp", GATEWAY_MCP, "/mcp/", f"{GATEWAY_MCP}/"])
@@ -57,3 +62,28 @@ def test_web_pages_may_read_the_metadata_but_not_the_consent_page(site):
     flow.browser.headers["Origin"] = "https://other.example"
     assert flow.browser.get(SERVER_METADATA).headers["access-control-allow-origin"] == "*"
     assert "access-control-allow-origin" not in flow.page().headers
+
+
+def test_the_apis_access_log_has_no_field_that_could_hold_a_code_or_a_token():
+    logged = set(re.findall(r"\$context\.([\w.]+)", (ROOT / "template.yaml").read_text(encoding="utf-8")))
+    assert "routeKey" in logged
+    assert [name for name in logged if re.search("path|query|header|cookie|authoriz", name, re.IGNORECASE)] == []
+
+
+def test_only_the_sign_in_function_loads_the_oauth_libraries():
+    imports = "import sys, frontdesk.docs.app, frontdesk.access.docs_guard, frontdesk.gateway.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", imports], text=True).split()
+    unwanted = ("authlib", "joserfc", "cryptography", "frontdesk.signin", "frontdesk.access.token")
+    assert [name for name in loaded if name.startswith(unwanted)] == []
+
+
+def test_key_create_gives_the_steps_for_claude_and_chatgpt(gateway):
+    printed = gateway.cli("key", "create").out
+    assert f"when you add a URL:\n  {ORIGIN}{GATEWAY_MCP}\nclaude.ai: In Settings" in printed
+    assert "\nChatGPT: In Settings" in printed
+
+
+def test_the_private_home_page_gives_them_too(site):
+    assert {"claude.ai. In Settings", "ChatGPT. In Settings"} == set(
+        re.findall(r"[\w.]+ In Settings", site.browser().get("/").text)
+    )

@@ -85,15 +85,16 @@ def test_the_conformance_suites_authorization_scenarios_pass(sandbox, tmp_path):
     official_clients.check_conformance(sandbox.url, sandbox.key, tmp_path)
 
 
+@pytest.fixture(scope="class")
+def browser():
+    # The provider's own pages ask for a web font, and no test may leave this machine.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=[offline])
+
+
 @pytest.mark.services
 class TestInChromium:
-    @pytest.fixture(scope="class")
-    def browser(self):
-        # The provider's own pages ask for a web font, and no test may leave this machine.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        with sync_playwright() as playwright:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=[offline])
-
     @pytest.fixture
     def page(self, browser):
         with browser.new_context(viewport=PHONE) as context:

@@ -59,7 +59,7 @@ class DocsHandler:
     def handle(self, request: Request) -> Response:
         if OAUTH_PROBE.search(request.path) or (request.method, request.path) == ("POST", "/register"):
             raise Problem(
-                404, "NO_OAUTH", "This server has no OAuth.", "Where a key is needed, send it as a Bearer token."
+                404, "NO_OAUTH", "There is no OAuth at this path.", "Where a key is needed, send it as a Bearer token."
             )
         origin = self.public_url or request.origin
         meter = None

@@ -33,11 +33,11 @@ from frontdesk.tables import Location
 from frontdesk.web.app import App
 from frontdesk.web.event_size import check_event_size
 from frontdesk.web.origins import OriginPolicy, no_origin
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from frontdesk.web.request import BodyLimit, Request
 from frontdesk.web.routes import Route, find_route, json_response, mcp_route, rest_route
 
-MCP_PATH = f"{GATEWAY_API}/mcp"
+MCP_PATH = GATEWAY_MCP
 OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
 # This fits in a Lambda event, and holds a file of 4 MiB as base64.
 BODY_LIMIT = BodyLimit(6_000_000, HOW_TO_UPLOAD)

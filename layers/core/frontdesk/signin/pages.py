@@ -71,7 +71,7 @@ def _destination(redirect: ClientRedirect) -> str:
 def _advice(redirect: ClientRedirect) -> str:
     if _is_local(redirect):
         return "Any program on this device can use that name. Go on only if you have just asked yours to sign in."
-    return "Go on only if you trust that host, and have just added this server there yourself."
+    return "Go on only if you trust the host that gets access, and have just added this server there yourself."
 
 
 def _is_local(redirect: ClientRedirect) -> bool:

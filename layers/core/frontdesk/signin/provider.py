@@ -196,7 +196,7 @@ def _call(
     except (urllib3.exceptions.HTTPError, OSError) as error:
         raise _provider_fault(f"Its {what} could not be reached ({type(error).__name__}).") from None
     # Anyone can come back with a made-up code, so this is a refusal and rings no alarm.
-    if status == 400 and form is not None:
+    if status in {400, 403} and form is not None:
         detail = "The provider refused the sign-in. Start again. If it lasts, the owner must check the client secret."
         raise OAuthError("access_denied", detail, 403)
     if status != 200:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from botocore.exceptions import BotoCoreError, ClientError
-from pydantic_core import from_json
 
 from frontdesk import aws
 from frontdesk.capabilities.clients import AwsClients
@@ -69,23 +68,9 @@ class CredentialCache:
             if aws.error_code(error) in PERMANENT_ERRORS:
                 raise BackendRefused(reason) from error
             raise NotDelivered(reason) from error
-        credential = _extract_credential(reply.get("SecretString", "")).strip()
+        credential = aws.secret_text(reply)
         if not (credential and credential.isascii() and credential.isprintable()):
             raise BackendRefused(
                 f"The secret {secret} must hold one line of ASCII text, alone or as an object's only value."
             )
         return credential
-
-
-def _extract_credential(stored: str) -> str:
-    """Return the secret's text. The AWS console saves a JSON object by default, so its only value counts too."""
-    try:
-        parsed = from_json(stored)
-    except ValueError:
-        return stored
-    if not isinstance(parsed, dict):
-        return stored
-    match list(parsed.values()):
-        case [str(only_value)]:
-            return only_value
-    return ""
