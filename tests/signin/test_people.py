@@ -190,12 +190,13 @@ def test_the_providers_answer_counts_once_and_a_refusal_there_is_shown(site, pro
 
 def test_each_person_has_their_own_tasks_and_limits_and_is_named(site, gateway, provider, offer):
     job = offer(mode="async")
-    succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "web", "--quota", "2/month")
+    succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "web", "--quota", "1/month")
     ada, bob = (gateway.client_with(token_of(site, provider, claims)) for claims in (ADA, BOB))
     task_id = ada.tool(EXECUTE, capabilityKey="job", input={})["taskId"]
     gateway.work()
     assert ada.tool(GET_TASK, capabilityKey="job", taskId=task_id)["status"] == "SUCCEEDED"
-    assert (outcome(ping(ada)), outcome(ping(bob))) == ((429, "QUOTA_EXCEEDED"), 200)
+    execute = {"name": EXECUTE, "arguments": {"capabilityKey": "job", "input": {}}}
+    assert ["quota is 1 call" in str(person.rpc("tools/call", execute)) for person in (ada, bob)] == [True, False]
     for other in (bob, job.client):
         assert "error" in (reply := other.rpc("tools/call", call(task_id))) or reply["result"]["isError"]
 
@@ -205,6 +206,7 @@ def test_each_person_has_their_own_tasks_and_limits_and_is_named(site, gateway, 
     actions = [record["action"] for record in gateway.audit() if record["actor"] == "person:ada@acme.example"]
     assert actions[0] == "signin.create"
     assert len(actions) > 1
+    assert "ada@acme.example" in succeed(gateway, "usage", "--by", "holder")
 
 
 def call(task_id):
@@ -275,7 +277,7 @@ def test_a_persons_token_costs_one_more_round_trip_than_a_key_at_first_and_none_
 def test_erasing_leaves_nothing_of_an_organisations_people(site, gateway, provider, rule):
     token = token_of(site, provider, ADA)
     assert gateway.admin.sign_ins.export("acme")["people"][0]["name"] == "ada@acme.example"
-    gateway.admin.sign_ins.erase("acme")
+    succeed(gateway, "org", "erase", "acme", "--yes")
     assert gateway.services.dynamodb.scan(TableName=gateway.services.settings.sign_in_table)["Items"] == []
     assert (site.ping(token).status_code, as_json(gateway, "rule", "list")) == (401, [])
 

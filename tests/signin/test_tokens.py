@@ -147,7 +147,7 @@ def test_a_client_can_revoke_its_own_tokens(site, key):
     assert (revoke(tokens["refresh_token"]), outcome(site.ping(tokens["access_token"]))) == (200, ENDED)
 
 
-def test_a_token_has_what_its_key_has_now(site, gateway, clock):
+def test_a_token_has_what_its_key_has_now(site, gateway):
     key = gateway.key(DOCS_GRANT, limits={"month": 2})
     token = site.flow("/mcp").tokens(key)["access_token"]
     directory = gateway.admin.directory
@@ -157,8 +157,9 @@ def test_a_token_has_what_its_key_has_now(site, gateway, clock):
     directory.suspend(ACME)
     assert outcome(site.ping(token, "/mcp")) == (403, "SUSPENDED")
     directory.resume(ACME)
-    calls = [outcome(site.ping(credential, "/mcp")) for credential in (token, key, token)]
-    assert calls == [200, 200, (429, "QUOTA_EXCEEDED")]
+    search = {"name": "search_docs", "arguments": {"query": "quokka"}}
+    replies = [str(site.browser(credential).rpc("tools/call", search)) for credential in (token, key, token)]
+    assert ["quota is 2 calls" in reply for reply in replies] == [False, False, True]
     succeed(gateway, "key", "limit", key, "--grant", "frontdesk-mcp-server")
     assert outcome(site.ping(token, "/mcp")) == (403, "ENTRY_NOT_GRANTED")
 

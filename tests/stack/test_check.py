@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import pytest
 from werkzeug.wrappers import Request, Response
 
+from frontdesk_cli.server import SIGN_IN_PREFIXES
 from tests.stack.serving import serving
 from tests.support.clients import lambda_event, run_cli
 from tests.support.processes import free_port
@@ -21,6 +22,7 @@ class FrontDoor:
     url: str = ""
     on_event: object = None  # changes the event
     on_reply: object = None  # changes the function's reply
+    sign_in_prefixes: tuple = SIGN_IN_PREFIXES
 
 
 @pytest.fixture
@@ -35,13 +37,16 @@ def deploy(start, monkeypatch):
         if door.on_event:
             door.on_event(event)
         function = functions["gateway" if request.path.startswith("/api/open/") else "docs"]
+        if f"{request.path}/".startswith(door.sign_in_prefixes):
+            function = functions["signin"]
         reply = function.invoke(event)
         if door.on_reply:
             door.on_reply(reply)
-        return Response(base64.b64decode(reply["body"]), reply["statusCode"], reply["headers"])
+        cookies = [("Set-Cookie", cookie) for cookie in reply.get("cookies", [])]
+        return Response(base64.b64decode(reply["body"]), reply["statusCode"], [*reply["headers"].items(), *cookies])
 
     def deploy(**variables):
-        functions.update({name: start(name, **variables) for name in ["docs", "gateway"]})
+        functions.update({name: start(name, AUDIT_DAYS="90", **variables) for name in ["docs", "gateway", "signin"]})
         return door
 
     with serving(answer) as door.url:
@@ -97,8 +102,13 @@ def test_a_table_out_of_reach_shows_without_a_key(deploy):
 def test_the_key_is_not_sent_to_the_address_that_a_server_advertises(deploy, gateway):
     elsewhere = f"http://127.0.0.1:{free_port()}"
     status, found = check(deploy(PUBLIC_URL=elsewhere).url, "--key", gateway.key())
-    assert (status, found.keys()) == (0, {"addresses", "downloads"})
+    assert (status, found.keys()) == (0, {"addresses", "sign-in", "downloads"})
     assert elsewhere in found["addresses"]
+
+
+def test_sign_in_that_is_off_is_no_fault(deploy):
+    status, found = check(deploy(SIGN_IN="off").url)
+    assert (status, found["sign-in"][:19]) == (0, "skip Sign-in is off")
 
 
 def rename_challenge(reply):
@@ -114,6 +124,8 @@ def rename_challenge(reply):
         ({"on_event": lambda event: event["headers"].pop("mcp-method", 0)}, "protocol", "dropping the Mcp-* headers"),
         ({"on_event": lambda event: event["headers"].pop("authorization", 0)}, "key store", "does not reach Frontdesk"),
         ({"on_event": lambda event: event.update(rawPath=unquote(event["rawPath"]))}, "paths", "arrived as"),
+        ({"on_reply": lambda reply: reply.pop("cookies", 0)}, "sign-in", "arrives without set-cookie"),
+        ({"sign_in_prefixes": ()}, "sign-in", "Pass on all of /.well-known"),
     ],
 )
 def test_what_the_front_door_does_wrong_is_named(deploy, fault, name, explanation):
