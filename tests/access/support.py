@@ -10,10 +10,15 @@ ACME = HolderId.of_organisation("acme")
 WEB = HolderId("acme", HolderKind.APP, "web")
 ENTRY = "frontdesk-mcp-server"
 DOCS = "frontdesk-docs"
+RECORDS = "/api/open/v1/capabilities/application-data-service/execute"
 
 
 def ping(client):
     return client.post(MCP_PATH, json=rpc_message("ping"))
+
+
+def put_record(client, key="note", value="kept", **fields):
+    return client.post(RECORDS, json={"input": {"action": "put", "key": key, "value": value, **fields}})
 
 
 def problem_of(reply):

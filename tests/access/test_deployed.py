@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.access.support import ENTRY, outcome, ping, succeed
-from tests.usage.support import put_record
+from tests.access.support import ENTRY, outcome, ping, put_record, succeed
 
 pytestmark = pytest.mark.services
 

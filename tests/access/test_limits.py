@@ -8,9 +8,8 @@ from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of
 from frontdesk.access.limits import usage_key
 from frontdesk.gateway.app import MCP_PATH
-from tests.access.support import outcome, ping, succeed
+from tests.access.support import outcome, ping, put_record, succeed
 from tests.support.clients import rpc_message
-from tests.usage.support import put_record
 
 RATE, QUOTA = (429, "RATE_LIMITED"), (429, "QUOTA_EXCEEDED")
 

@@ -7,10 +7,9 @@ from frontdesk.docs.app import docs_app
 from frontdesk.docs.context import DocsContext
 from frontdesk.docs.published.layout import STATE_KEY, BucketState, PublishedRelease
 from frontdesk_cli.access.key_output import servers_for
-from tests.access.support import ACME, DOCS, dynamodb_fails, outcome
+from tests.access.support import ACME, DOCS, dynamodb_fails, outcome, put_record
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
-from tests.usage.support import put_record
 
 FILES = {
     "frontdesk.toml": 'title = "Quokka"\nallowed_origins = ["https://intranet.example"]\n'

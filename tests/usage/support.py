@@ -5,10 +5,8 @@ from werkzeug.wrappers import Response
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.ledger import ExecutionOutcome
-from tests.access.support import as_json, succeed
-from tests.support.capabilities import API, EXECUTE
-
-RECORDS = f"{API}/capabilities/{DATA_SERVICE}/execute"
+from tests.access.support import as_json, put_record, succeed
+from tests.support.capabilities import EXECUTE
 
 
 def outcomes(gateway, *arguments):
@@ -16,10 +14,6 @@ def outcomes(gateway, *arguments):
     rows = as_json(gateway, "usage", *arguments)
     totals = {outcome.value: sum(row[outcome] for row in rows) for outcome in ExecutionOutcome}
     return {name: total for name, total in totals.items() if total}
-
-
-def put_record(client, key="note", value="kept", **fields):
-    return client.post(RECORDS, json={"input": {"action": "put", "key": key, "value": value, **fields}})
 
 
 def send_writes_twice(action, request):

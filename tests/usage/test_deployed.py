@@ -9,11 +9,10 @@ import pytest
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk_cli.data import erase
-from tests.access.support import DOCS, outcome
+from tests.access.support import DOCS, RECORDS, outcome, put_record
 from tests.support.capabilities import API
 from tests.support.docs import HANDBOOK, write_files
 from tests.support.manual import page
-from tests.usage.support import RECORDS, put_record
 
 pytestmark = pytest.mark.services
 

@@ -4,9 +4,9 @@ import pytest
 
 from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.capabilities.executors.dispatcher import Dispatcher
-from tests.access.support import WEB, dynamodb_fails, ping
+from tests.access.support import RECORDS, WEB, dynamodb_fails, ping, put_record
 from tests.support.capabilities import crash, echo, succeeded
-from tests.usage.support import RECORDS, outcomes, put_record, send_writes_twice
+from tests.usage.support import outcomes, send_writes_twice
 
 FAILED = {"status": "FAILED", "error": {"code": "NO_STOCK", "message": "Sold out."}}
 WAYS = {"sync": ({}, {}), "sync with a key": ({}, {"idempotencyKey": "k"}), "async": ({"mode": "async"}, {})}

@@ -6,10 +6,10 @@ import time
 import pytest
 
 from frontdesk_cli.data import erase, storage
-from tests.access.support import outcome, ping, succeed
+from tests.access.support import outcome, ping, put_record, succeed
 from tests.formats.sample import MOMENT, SAMPLES, TABLES, read
 from tests.support.capabilities import succeeded
-from tests.usage.support import add_customer, everything, put_record
+from tests.usage.support import add_customer, everything
 
 
 @pytest.fixture

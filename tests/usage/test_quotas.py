@@ -8,11 +8,10 @@ from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs.app import docs_app
 from frontdesk.gateway.app import MCP_PATH
-from tests.access.support import ACME, DOCS, as_json, outcome, ping, problem_of, succeed
+from tests.access.support import ACME, DOCS, as_json, outcome, ping, problem_of, put_record, succeed
 from tests.support.capabilities import API, EXECUTE
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
-from tests.usage.support import put_record
 
 QUOTA = (429, "QUOTA_EXCEEDED")
 

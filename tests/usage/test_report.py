@@ -9,9 +9,9 @@ from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.keys import id_of
 from frontdesk.access.ledger import ExecutionOutcome
 from frontdesk.capabilities.owner import TaskOwner
-from tests.access.support import as_json, outcome, succeed
+from tests.access.support import as_json, outcome, put_record, succeed
 from tests.support.capabilities import API
-from tests.usage.support import outcomes, put_record
+from tests.usage.support import outcomes
 
 ZEROS = dict.fromkeys(["succeeded", "failed", "notRun", "outcomeUnknown", "docsCalls", "storedBytes"], 0)
 
