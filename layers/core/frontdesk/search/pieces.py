@@ -241,10 +241,11 @@ def join_pieces(pieces: Iterable[Piece], structure: Structure) -> str:
             continue
         first, last = run[0], run[-1]
         headings = first.headings[:-1] if first.starts_with_heading else first.headings
-        if markdown and first.starts_with_heading:
+        starts_section = first.starts_with_heading or _follows_heading(structure, first.start)
+        if markdown and starts_section:
             markdown += OMISSION
         markdown += "".join(headings[_shared_length(headings, open_headings) :])
-        if first.start > 0 and not first.starts_with_heading:
+        if first.start > 0 and not starts_section:
             markdown += OMISSION
         text = "".join([first.opening, *[piece.body for piece in run], last.closing])
         markdown += _without_list_indentation(text).rstrip() + "\n\n"
@@ -253,6 +254,11 @@ def join_pieces(pieces: Iterable[Piece], structure: Structure) -> str:
     if markdown and end < page_end:
         markdown += OMISSION
     return markdown.rstrip()
+
+
+def _follows_heading(structure: Structure, position: int) -> bool:
+    earlier = structure.first_and_last_block(0, position)
+    return earlier is not None and earlier[1].kind == BlockKind.HEADING
 
 
 def _shared_length(left: tuple[str, ...], right: tuple[str, ...]) -> int:
