@@ -29,7 +29,7 @@ PAGES = {
         ("```js\nif (a !== b) stop()\n```", ["!=="]),
         ("## The pipe (|>)\n\nPasses it on.", ["|>"]),
         ("Filter with a `WHERE` clause.", ["WHERE", "WHERE clause", "where"]),
-        ("Each clause is numbered.", ["numbered clause"]),
+        ("## Contract clauses\n\nEach clause is numbered.", ["numbered clause"]),
         ("Open it in a `with` block.", ["with", "with block"]),
         ("A soft\u00adware zero\u200dwidth mark.", ["software", "zerowidth"]),
         # A script other than Latin needs no locale.
@@ -121,3 +121,11 @@ def translated(tmp_path_factory):
 )
 def test_a_page_appears_once_in_the_language_of_the_query(translated, query, narrowing, expected):
     assert set(routes(translated, query, **narrowing)) == expected
+
+
+def test_a_keyword_outweighs_a_title_that_has_the_other_word(tmp_path):
+    files = {
+        "queries.md": "# Queries\n\nFilter rows with a `WHERE` clause. A subquery can be named, and a list tested.\n",
+        "contracts.md": "# Contract clauses\n\nEach clause is numbered.\n",
+    }
+    assert routes(client_of(tmp_path, files), "WHERE clause") == ["/queries", "/contracts"]

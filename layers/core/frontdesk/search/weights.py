@@ -10,7 +10,7 @@ from frontdesk.search.names import NameKind
 # The weight of a query's term, by its role. The terms of one identifier or CJK word share about one word's weight.
 TERM_BY_ROLE: dict[Role, float] = {
     "word": 1,
-    "keyword": 1,  # and an operator
+    "keyword": 2,  # and an operator. Either is what a query is about, more than the words around it.
     "part": 0.6,
     "identifier": 0.4,
     "member": 0.3,
