@@ -30,7 +30,7 @@ AUDIT_ACTION = "capability.execute"
 
 def execute(context: CapabilityContext, key: str, value: dict[str, Any], idempotency_key: str | None) -> Task | str:
     """Return the result as JSON text. Return a task instead if the job goes on, or its result is too large."""
-    capability = context.capabilities.registry.granted(context.caller, key)
+    capability = context.capabilities.registry.granted(context.caller, key, context.reader)
     trace.note(capability=key)
     task = _new_task(context, key, value, idempotency_key)
     # A retry is answered before its input is checked, because the schema may have changed since the first call.

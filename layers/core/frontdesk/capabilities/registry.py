@@ -13,6 +13,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 from frontdesk.access.caller import Caller, not_granted
+from frontdesk.access.control import RequestReader
 from frontdesk.access.grants import MAX_KEY_CHARS, grants_covering, is_wildcard
 from frontdesk.capabilities.built_in import BUILT_IN
 from frontdesk.capabilities.declarations import Capability, CapabilityDetails, CapabilitySummary, copy_as
@@ -61,9 +62,12 @@ class CapabilityRegistry:
     table: Table
     _by_digest: dict[str, Capability] = field(default_factory=dict, init=False)
 
-    def declared(self, key: str) -> Capability | None:
-        """Return the owner's declaration with this key. Built-in capabilities have none."""
-        item = self.table.get(PrimaryKey(PARTITION, key))
+    def declared(self, key: str, reader: RequestReader | None = None) -> Capability | None:
+        """Return the owner's declaration with this key. Built-in capabilities have none.
+
+        A request's `reader` may have read the item already.
+        """
+        item = (reader or RequestReader()).get((self.table, capability_item_key(key)))
         if item is None:
             return None
         if "digest" not in item:
@@ -82,10 +86,10 @@ class CapabilityRegistry:
     def catalog_state(self) -> CatalogState:
         return CatalogState.of(self.table.get(CATALOG_KEY))
 
-    def granted(self, caller: Caller, key: str) -> CapabilityDetails:
+    def granted(self, caller: Caller, key: str, reader: RequestReader | None = None) -> CapabilityDetails:
         """Return a capability that the caller may use. A missing one is refused like one that is not granted."""
         caller.require(key)
-        capability = BUILT_IN.get(key) or self.declared(key)
+        capability = BUILT_IN.get(key) or self.declared(key, reader)
         if capability is None:
             raise not_granted(key)
         return capability
@@ -133,6 +137,10 @@ class CapabilityRegistry:
             found[item["sk"]] = ServiceCapability.model_validate_json(item["definition"])
             self._by_digest[item["digest"]] = found[item["sk"]]
         return found
+
+
+def capability_item_key(key: str) -> PrimaryKey:
+    return PrimaryKey(PARTITION, key)
 
 
 def built_in_entry(key: str) -> CapabilityEntry:

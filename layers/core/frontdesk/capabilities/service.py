@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from frontdesk.access.audit import AuditLog
 from frontdesk.access.caller import Caller
+from frontdesk.access.control import RequestReader
 from frontdesk.access.ledger import Ledger
 from frontdesk.capabilities.catalog import CapabilityCatalog
 from frontdesk.capabilities.clients import AwsClients
@@ -60,6 +61,9 @@ class CapabilityContext(CallbackContext, Protocol):
 
     @property
     def caller(self) -> Caller: ...
+
+    @property
+    def reader(self) -> RequestReader: ...
 
     @property
     def audit(self) -> AuditLog: ...

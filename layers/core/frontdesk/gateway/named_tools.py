@@ -54,7 +54,7 @@ class NamedTools:
         key = name.replace("_", ".", 1)
         if not context.caller.may(key):
             return None
-        capability = context.capabilities.registry.declared(key)
+        capability = context.capabilities.registry.declared(key, context.reader)
         if capability is None or capability.tool_effects is None:
             return None
         trace.note(operation=execute_open_capability.name)
