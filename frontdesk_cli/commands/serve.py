@@ -81,7 +81,7 @@ def _with_sandbox(
     private_docs_route = docs_route if arguments.private else None
     namespace = arguments.namespace or "frontdesk"
     with serve_sandbox(namespace, url, origins, options, private_docs_route, oidc) as sandbox:
-        docs = docs_app(provider, guard=sandbox.docs_guard, origins=origins, reply_limit=None)
+        docs = docs_app(provider, guard=sandbox.docs_guard, origins=origins, reply_limit=None, has_gateway=True)
         yield route_like_the_stack(docs, sandbox.gateway, sandbox.sign_in), sandbox.welcome
 
 

@@ -38,13 +38,13 @@ def _provider() -> S3Provider:
 
 def _create_app() -> App:
     if sam_local.is_active():
-        return docs_app(_local_provider(), origins=local_only(), record=record)
+        return docs_app(_local_provider(), origins=local_only(), record=record, has_gateway=True)
     guard = None
     if os.environ.get("DOCS_ACCESS") != "public":
         from frontdesk.access.docs_guard import docs_guard  # Public docs start faster without it.
 
         guard = docs_guard(os.environ)
-    return docs_app(_provider(), guard=guard, public_url=os.environ.get("PUBLIC_URL"), record=record)
+    return docs_app(_provider(), guard=guard, public_url=os.environ.get("PUBLIC_URL"), record=record, has_gateway=True)
 
 
 def _local_provider() -> LocalProvider:

@@ -5,7 +5,7 @@ import re
 import threading
 
 from frontdesk.gateway import named_tools
-from tests.support.capabilities import API, GET_TASK, declaration, write_file
+from tests.support.capabilities import API, EXECUTE, GET_TASK, declaration, write_file
 from tests.support.services import description, operation, parameter, write_service
 
 LIST = "frontdesk_list_open_capabilities"
@@ -90,6 +90,16 @@ def test_granted_capabilities_are_tools_with_valid_names_and_true_hints(gateway,
         assert "Unknown tool" in narrow.rpc("tools/call", {"name": name})["error"]["message"]
     shop(SHOP)
     assert own_tools(client) == {}
+
+
+def test_a_call_reads_its_capability_along_with_its_key(gateway, shop):
+    service = shop(SHOP, tools=True)
+    service.result("list-invoices")
+    gateway.emulator.calls.clear()
+    service.result("list-invoices")
+    service.client.tool("shop_list-invoices")
+    service.client.tool(EXECUTE, capabilityKey="shop.list-invoices")
+    assert [call for call in gateway.emulator.calls if "Get" in call] == ["BatchGetItem"] * 3
 
 
 def test_tools_that_outgrow_one_reply_come_in_pages(shop, monkeypatch):

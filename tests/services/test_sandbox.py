@@ -19,14 +19,15 @@ def greet(event, context):
 """
 
 
-def test_one_command_serves_the_owners_file(server, tmp_path):
-    for name, text in {"index.md": "# Home\n", "app.py": HANDLER, "greeting.py": "WORD = 'hi'\n"}.items():
+def test_one_command_serves_the_owners_file_and_the_docs_point_to_the_gateway(server, tmp_path):
+    (tmp_path / "docs").mkdir()
+    for name, text in {"docs/index.md": "# Home\n", "app.py": HANDLER, "greeting.py": "WORD = 'hi'\n"}.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     document = description({"/a": {"get": operation("ping")}})
     own = {"capabilities": [declaration("greet")]}
     path = write_service(tmp_path, document, url=server.url, secret="frontdesk-backend-shop", top_level=own)
     port = free_port()
-    command = [*FRONTDESK, "serve", ".", "--port", port, "--sandbox", "--capabilities", path]
+    command = [*FRONTDESK, "serve", "docs", "--port", port, "--sandbox", "--capabilities", path]
     command += ["--secret", "frontdesk-backend-shop=a=b", "--handler", "frontdesk-backend-greet=app.py:greet"]
     environment = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
     with running(command, port, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True) as sandbox:
@@ -35,6 +36,10 @@ def test_one_command_serves_the_owners_file(server, tmp_path):
         results = [
             client.post(f"{API}/capabilities/{name}/execute").json()["result"] for name in ("greet", "shop.ping")
         ]
+        documents = ["/", "/llms.txt", "/.well-known/api-catalog", "/.well-known/ai-catalog.json"]
+        texts = [client.get(document).text for document in documents]
+    assert [f"{API}/openapi.json" in text for text in texts] == [True] * 4
+    assert [text for text in texts if "shop." in text or "greet" in text] == []
     assert results == [["hi", "frontdesk-backend-greet"], {"ok": True}]
     assert server.requests[0].headers["Authorization"] == "Bearer a=b"
 

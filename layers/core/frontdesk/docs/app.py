@@ -37,6 +37,7 @@ def docs_app(
     public_url: str | None = None,
     record: Callable[[trace.Facts], None] | None = None,
     reply_limit: int | None = MAX_REPLY_BYTES,
+    has_gateway: bool = False,
 ) -> App:
     """With a `guard`, the docs are private: it raises a Problem for each request that may not read them."""
 
@@ -46,7 +47,7 @@ def docs_app(
 
     if origins is None:
         origins = listed_origins(allowed_origins) if guard else any_origin
-    handler = DocsHandler(provider, guard, (public_url or "").rstrip("/"))
+    handler = DocsHandler(provider, guard, (public_url or "").rstrip("/"), has_gateway)
     return App(handler.handle, origins, BODY_LIMIT, record, reply_limit)
 
 
@@ -55,6 +56,7 @@ class DocsHandler:
     provider: ReleaseProvider
     guard: Guard | None
     public_url: str
+    has_gateway: bool
 
     def handle(self, request: Request) -> Response:
         if OAUTH_PROBE.search(request.path) or (request.method, request.path) == ("POST", "/register"):
@@ -75,7 +77,7 @@ class DocsHandler:
             return self._how_to_connect(request, origin, unpublished)
 
         trace.note(release=release.manifest.id)
-        context = DocsContext(release, origin, private=self.guard is not None)
+        context = DocsContext(release, origin, private=self.guard is not None, has_gateway=self.has_gateway)
         response = self._answer(context, request)
         if meter:
             calls = count_docs_calls(request, response, context.urls.mcp_route)

@@ -1,9 +1,7 @@
 """The gateway's routes, over MCP and REST, and the credential that each one needs."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,17 +17,16 @@ from frontdesk.assets.scope import AssetScope
 from frontdesk.capabilities import api as capability_api
 from frontdesk.capabilities import callbacks
 from frontdesk.capabilities import tools as capability_tools
-from frontdesk.capabilities.registry import CATALOG_KEY
 from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PROGRAM_REPLY_BYTES
 from frontdesk.gateway.context import CallerContext, GatewayContext
 from frontdesk.gateway.named_tools import NamedTools
+from frontdesk.gateway.prefetch import likely_item
 from frontdesk.gateway.services import Services
 from frontdesk.gateway.usage import get_usage
 from frontdesk.mcp.server import Server
 from frontdesk.mcp.transport import count_messages
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
-from frontdesk.tables import Location
 from frontdesk.web.app import App
 from frontdesk.web.event_size import check_event_size
 from frontdesk.web.origins import OriginPolicy, no_origin
@@ -41,9 +38,6 @@ MCP_PATH = GATEWAY_MCP
 OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
 # This fits in a Lambda event, and holds a file of 4 MiB as base64.
 BODY_LIMIT = BodyLimit(6_000_000, HOW_TO_UPLOAD)
-# This only guesses what to read early, so a wrong guess changes no answer.
-NEEDS_CATALOG = re.compile(rb'"(initialize|server/discover|tools/list)"')
-MAX_HANDSHAKE_BYTES = 4_000
 
 Tool = Operation[Any, Any, Any]
 
@@ -82,7 +76,8 @@ def _require_key(route: Route[CallerContext], max_result_bytes: int, entry: str 
     """Wrap a route so that it runs only for an authorised caller. `entry` is a grant that the route needs."""
 
     def handle(context: GatewayContext, request: Request) -> Response:
-        reader = RequestReader(_wanted_after_admission(context.services, request))
+        likely = likely_item(request)
+        reader = RequestReader([(context.services.access_table, likely)] if likely else [])
         caller = context.services.access.admit(request, entry=entry, reader=reader)
         caller_context = CallerContext(context.services, request, context.started, caller, max_result_bytes, reader)
         return _with_quota_state(route, caller_context)
@@ -103,14 +98,6 @@ def _with_quota_state(route: Route[CallerContext], context: CallerContext) -> Re
         raise quotas.refusal
     response.headers.update(quotas.headers)
     return response
-
-
-def _wanted_after_admission(services: Services, request: Request) -> list[Location]:
-    """A handshake and a list of tools need the catalog's item. Reading it along with the key saves a round trip."""
-    with suppress(Problem):  # The body is too large, and the route will refuse it.
-        if request.path == MCP_PATH and NEEDS_CATALOG.search(request.content, 0, MAX_HANDSHAKE_BYTES):
-            return [(services.access_table, CATALOG_KEY)]
-    return []
 
 
 def _admit_backend(context: GatewayContext, task_id: str, token: str | None) -> asset_api.BackendAssetContext:
