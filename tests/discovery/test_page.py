@@ -92,11 +92,11 @@ def test_the_editors_get_a_file_and_a_link_that_agree(page, url):
 def test_search_shows_what_the_agent_gets(page, url):
     page.goto(url)
     page.keyboard.press("/")
-    page.keyboard.type("the spaces")
+    page.keyboard.type("spaces")
     hit = page.locator("#hits > li")
     expect(hit.locator(".excerpt mark")).to_have_text(["spaces"])
     expect(page.get_by_role("status")).to_have_text("1 page matches.")
-    reply = page.request.get(f"{url}/api/docs/search?q=the+spaces").json()
+    reply = page.request.get(f"{url}/api/docs/search?q=spaces").json()
     assert hit.locator(".content").text_content() == reply["results"][0]["content"]
     assert json.loads(page.locator("#reply pre").text_content()) == reply
 

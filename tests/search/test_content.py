@@ -169,6 +169,7 @@ def test_an_excerpt_of_a_table_has_its_header_and_separate_rows(docs):
     ("query", "weak"),
     [
         ("stamp", False),
+        ("the euros", False),
         ("What is a stamp?", False),
         ("What is the difference between a stamp and a euro?", False),
         ("How many days do I have to claim a refund?", False),

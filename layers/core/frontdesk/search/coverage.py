@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from frontdesk.search.analysis import analyse
 from frontdesk.search.excerpts import fold
+from frontdesk.search.languages import STOP_WORDS
 from frontdesk.search.query import Query
 
 PASSAGES_JUDGED = 5
@@ -23,6 +24,7 @@ _UNSPACED_ALLOWANCE = 0.75  # In a script without spaces, many pairs of characte
 
 # The stems of English words that frame a question. Its answer need not hold them.
 _FRAMING_TERMS = frozenset({"between", "differ", "explain", "happen", "mani", "mean", "much", "pleas", "want", "way"})
+_OPTIONAL_TERMS = _FRAMING_TERMS | STOP_WORDS  # A short query searches its stop words too.
 
 
 def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: int) -> bool:
@@ -31,7 +33,7 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
     size = math.sqrt(min(passage_count / _LARGE_SITE_PASSAGES, 1))
     full_unknown_weight = _unknown_weight(query)
     unknown_weight = size * full_unknown_weight
-    terms = [term for term in query.terms if term.text not in _FRAMING_TERMS] or query.terms
+    terms = [term for term in query.terms if term.text not in _OPTIONAL_TERMS] or query.terms
     total_weight = sum([term.weight for term in terms]) + unknown_weight
     needed = (_MIN_SUPPORT + size * _SUPPORT_FOR_SIZE) * total_weight**_LENGTH_EXPONENT
     if not query.text.isascii() and any(role == "pair" for role, _, _ in analyse(query.text)):
@@ -60,5 +62,6 @@ def _unknown_weight(query: Query) -> float:
     if not query.unknown_weight:
         return 0
     asked = {term for _, _, terms in analyse(query.text) for term in terms}
-    unknown_framing = (asked & _FRAMING_TERMS) - {term.text for term in query.terms}
+    optional = _OPTIONAL_TERMS if len(query.text.split()) <= 2 else _FRAMING_TERMS
+    unknown_framing = (asked & optional) - {term.text for term in query.terms}
     return max(query.unknown_weight - len(unknown_framing), 0)
