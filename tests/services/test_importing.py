@@ -103,6 +103,13 @@ def test_what_cannot_be_imported_is_skipped_with_its_reason(gateway, tmp_path):
         assert any(f"Skipped POST {route}:" in line and reason in line for line in lines), route
 
 
+def test_a_credential_is_no_input_but_a_path_variable_of_its_name_is(tmp_path):
+    paths = {"/tokens/{token}": {"delete": operation("drop", parameter("token", "path"), parameter("token"))}}
+    schemes = {"securitySchemes": {"key": {"type": "apiKey", "in": "query", "name": "token"}}}
+    found = imported(tmp_path, description(paths, components=schemes, security=[{"key": []}]))
+    assert list(found["shop.drop"]["inputSchema"]["properties"]) == ["token"]
+
+
 def test_include_and_exclude_take_ids_keys_routes_and_tags(tmp_path):
     paths = TWO | {"/orders/{id}": {"get": operation("getOrder"), "delete": operation("drop", tags=["Admin"])}}
     for fields, expected in [

@@ -143,7 +143,8 @@ class OperationImporter:
                 raise NotImportable(f"{parameter.name!r} cannot be the name of a header")
         if self.service.fixed_name_for(parameter.name):
             return True
-        is_credential = parameter.name.lower() in map(str.lower, self._credential_names(operation))
+        credential_names = map(str.lower, self._credential_names(operation))
+        is_credential = parameter.location != "path" and parameter.name.lower() in credential_names
         is_withheld = is_credential or parameter.name == METHOD_OVERRIDE_FIELD or OWNER_ONLY_HEADERS.fullmatch(header)
         if not (parameter.hidden or is_withheld):
             return True
