@@ -73,22 +73,22 @@ Selector = Annotated[str, AfterValidator(_selector)]
 LocaleCode = Annotated[str, AfterValidator(_locale_code)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, defer_build=True)
 
 
-class Mcp(Table):
+class Mcp(TomlTable):
     enabled: bool = True
     route: Annotated[str, AfterValidator(_mcp_route)] = "/mcp"
     name: str | None = None
     instructions: str | None = None
 
 
-class ContentType(Table):
+class ContentType(TomlTable):
     facets: list[str] = []
 
 
-class Content(Table):
+class ContentSettings(TomlTable):
     types: dict[str, ContentType] = {}
     exclude: list[str] = []
     exclude_is_complete: bool = False
@@ -97,30 +97,30 @@ class Content(Table):
     remove: Annotated[list[Selector], BeforeValidator(_one_or_more)] = []
 
 
-class Locale(Table):
+class Locale(TomlTable):
     code: LocaleCode
     label: str = ""
 
 
-class I18n(Table):
+class I18n(TomlTable):
     default_locale: LocaleCode | None = None
     locales: list[Locale] = []
 
 
-class Version(Table):
+class Version(TomlTable):
     id: Annotated[str, AfterValidator(_version_id)]
     label: str = ""
 
 
-class Versions(Table):
+class Versions(TomlTable):
     archived: list[Version] = []
 
 
-class Search(Table):
+class Search(TomlTable):
     semantic_model: str | None = None
 
 
-class Config(Table):
+class Config(TomlTable):
     title: str | None = None
     description: str | None = None
     site: Annotated[str, AfterValidator(web_address)] | None = None
@@ -129,7 +129,7 @@ class Config(Table):
     include_roots: list[Path] = []
     variables: dict[str, str] = {}
     mcp: Mcp = Field(default_factory=Mcp)
-    content: Content = Field(default_factory=Content)
+    content: ContentSettings = Field(default_factory=ContentSettings)
     i18n: I18n = Field(default_factory=I18n)
     versions: Versions = Field(default_factory=Versions)
     search: Search = Field(default_factory=Search)

@@ -13,7 +13,7 @@ from build_index.files import is_notebook
 from build_index.passes.attributes import apply_attribute_lists
 from build_index.passes.components import convert_elements
 from build_index.passes.headings import MAX_TITLE, name_headings, open_with_title, title_from_headings
-from build_index.passes.links import LabelTarget, LinkPass, Resolver
+from build_index.passes.links import LabelTarget, LinkPass, TargetResolver
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.includes import Includes
 from build_index.readers.markdown.intro import read_field, read_intro
@@ -39,7 +39,7 @@ _BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 
 
 class MarkdownCompiler:
-    def __init__(self, site: Site, links: Resolver) -> None:
+    def __init__(self, site: Site, links: TargetResolver) -> None:
         self._site = site
         self._links = links
         self._settings = site.settings.markdown

@@ -25,7 +25,7 @@ from build_index.site.exclusions import excluded_patterns
 from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site, load_site
 from build_index.site.publishing import Status
-from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings
+from build_index.site.settings import NavigationRules, Restrictions, Routing, SiteSettings
 from build_index.site.sources import Candidate, Content, SourceFile
 
 NO_PAGEFIND_MARK = "Left out pages with no data-pagefind-body, as the site's own search does"
@@ -119,7 +119,7 @@ class _Pages:
             versions=layout.versions,
             routing=Routing(url=_url, site_path=self.site_path, relocate=self._with_head, locale_suffixes=False),
             restrictions=Restrictions(unpublished=[self._is_noindex], not_pages=[self._is_no_page], unlisted=()),
-            navigation=Navigation(index_names_folder=True),
+            navigation=NavigationRules(index_names_folder=True),
         )
 
     def site_path(self, file: Candidate, url: str) -> str:

@@ -163,5 +163,5 @@ class TableRow(Parent):
 
 
 @dataclass(slots=True)
-class Table(Parent, Block):
+class TableBlock(Parent, Block):
     """Its children are TableRows, of which the first is the header."""

@@ -18,7 +18,7 @@ from build_index.document.nodes import (
     Node,
     Paragraph,
     Parent,
-    Table,
+    TableBlock,
     TableCell,
     TableRow,
     Text,
@@ -137,7 +137,7 @@ def _lines(blocks: list[Node]) -> Iterator[list[Node]]:
         elif isinstance(block, List):
             for index, item in enumerate(block.children):
                 yield [Markup(f"{item_marker(block, index)} "), *as_inlines(children_of(item))]
-        elif isinstance(block, Table):
+        elif isinstance(block, TableBlock):
             for row in block.children:
                 yield joined(map(children_of, children_of(row)), Text("; "))
         else:
@@ -177,5 +177,5 @@ def titled(title: list[Node], body: list[Node]) -> list[Node]:
     return as_blocks([Paragraph(bold(title)), *body])
 
 
-def table_of(rows: list[list[list[Node]]]) -> Table:
-    return Table([TableRow([TableCell(as_inlines(cell)) for cell in row]) for row in rows])
+def table_of(rows: list[list[list[Node]]]) -> TableBlock:
+    return TableBlock([TableRow([TableCell(as_inlines(cell)) for cell in row]) for row in rows])

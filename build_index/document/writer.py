@@ -8,7 +8,7 @@ from build_index.document import nodes
 from build_index.document.inline import WrittenLink, fence_for, write_inline
 from build_index.document.nodes import Node
 from build_index.document.tree import children_of, item_marker
-from frontdesk.content import BlockKind, Link, Section, Structure
+from frontdesk.content import BlockKind, LinkSpan, Section, Structure
 
 # What would begin another block if a line of a paragraph started with it. A backslash goes where the match ends.
 _BLOCK_START = re.compile(
@@ -40,8 +40,8 @@ class _Writer:
     def __init__(self) -> None:
         self.parts: list[bytes] = []
         self.outline: list[Section] = []
-        self.blocks: list[Any] = []  # the fields of content.Block, since a plain tuple is quicker to make
-        self.links: list[Link] = []
+        self.blocks: list[Any] = []  # the fields of content.BlockSpan, since a plain tuple is quicker to make
+        self.links: list[LinkSpan] = []
         self._size = 0
         self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
         self._first_margin = ""  # the same for the next line, with the bullets that it must show
@@ -104,7 +104,7 @@ class _Writer:
         info = block.info.replace("\n", " ")
         self._write_leaf(f"{fence}{info}\n{block.code}\n{fence}", BlockKind.CODE, [], header_lines=1)
 
-    def _write_table(self, table: nodes.Table) -> None:
+    def _write_table(self, table: nodes.TableBlock) -> None:
         links: list[WrittenLink] = []
         rows = [[_cell(cell, links) for cell in children_of(row)] for row in table.children]
         width = max(map(len, rows), default=0)
@@ -173,7 +173,7 @@ class _Writer:
             found = data.find(written, position)
             start = offset + found
             end = start + len(written)
-            self.links.append(Link(start, end, start + len(opening), end - len(closing.encode())))
+            self.links.append(LinkSpan(start, end, start + len(opening), end - len(closing.encode())))
             position = found + len(opening)
 
 
@@ -186,7 +186,7 @@ _WRITERS: dict[type, Callable[[_Writer, Any], None]] = {
     nodes.Paragraph: _Writer._write_paragraph,
     nodes.Quote: _Writer._write_quote,
     nodes.Rule: _Writer._write_rule,
-    nodes.Table: _Writer._write_table,
+    nodes.TableBlock: _Writer._write_table,
     nodes.Unsearched: _Writer._write_unsearched,
 }
 

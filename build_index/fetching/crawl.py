@@ -15,7 +15,7 @@ from build_index.fetching.endless import LinkSeries
 from build_index.fetching.folder import SiteFolder
 from build_index.fetching.links import html_links, markdown_links
 from build_index.fetching.listings import MAX_PAGES, fetching, read_listings
-from build_index.fetching.scope import Scope, absolute_url, is_twin, page_key, page_of_twin, without_query
+from build_index.fetching.scope import CrawlScope, absolute_url, is_twin, page_key, page_of_twin, without_query
 from build_index.fetching.visitor import Outcome, Visit, Visitor, looks_like_html
 from build_index.patterns import Patterns
 from build_index.site.fetched import FetchedSite
@@ -68,7 +68,7 @@ def fetch_site(
     address: str, folder: Path, excluded: Patterns, diagnostics: Diagnostics, progress: Callable[[int, int], None]
 ) -> Fetched:
     """Fill an empty folder with a site's pages. Raises a UserError unless all of them could be fetched."""
-    scope = Scope(address)
+    scope = CrawlScope(address)
     cache = ReplyCache(scope.root)
     # The client closes first, which ends the waits of the pool's threads.
     with ThreadPoolExecutor(CONNECTIONS) as pool, closing(Client(scope.origin, cache)) as client:
@@ -84,7 +84,7 @@ class _Crawl:
 
     def __init__(
         self,
-        scope: Scope,
+        scope: CrawlScope,
         visitor: Visitor,
         folder: SiteFolder,
         pool: ThreadPoolExecutor,

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from build_index.fetching.scope import Scope
+from build_index.fetching.scope import CrawlScope
 
 MAX_LINK_DEPTH = 500
 MAX_PATH_DEPTH = 24
@@ -14,7 +14,7 @@ _NEAR_DEPTH = 3  # A site's tables of contents reach its real pages in this many
 class LinkSeries:
     """Groups URLs by their shape: the path with a * for each number, which is also a pattern that matches them."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: CrawlScope) -> None:
         self._scope = scope
         self._urls: dict[str, list[str]] = defaultdict(list)
         self._far_counts: Counter[str] = Counter()

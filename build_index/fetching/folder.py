@@ -6,13 +6,13 @@ from contextlib import suppress
 from email.message import Message
 from pathlib import Path
 
-from build_index.fetching.scope import Scope, page_key, path_of
+from build_index.fetching.scope import CrawlScope, page_key, path_of
 from build_index.fetching.visitor import Visit
 from build_index.site.fetched import FetchedSite
 
 
 class SiteFolder:
-    def __init__(self, scope: Scope, folder: Path) -> None:
+    def __init__(self, scope: CrawlScope, folder: Path) -> None:
         self._scope = scope
         self._folder = folder
         self._urls: dict[str, str] = {}  # by the name of each page's file

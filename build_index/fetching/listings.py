@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from build_index.fetching.client import FetchError, LimitReached
 from build_index.fetching.links import Sitemap, markdown_links, read_sitemap
-from build_index.fetching.scope import Scope, absolute_url, path_of, without_query
+from build_index.fetching.scope import CrawlScope, absolute_url, path_of, without_query
 from build_index.fetching.visitor import Outcome, Visitor
 from frontdesk.problems import UserError, shorten
 
@@ -18,7 +18,7 @@ TOO_LARGE_ADVICE = "Give a URL with a longer path, leave parts out with content.
 
 
 @contextmanager
-def fetching(url: str, scope: Scope) -> Iterator[None]:
+def fetching(url: str, scope: CrawlScope) -> Iterator[None]:
     """Any failure ends the build, since a release that lacked some pages would replace a whole one."""
     try:
         yield
@@ -39,7 +39,7 @@ class Listed(NamedTuple):
     guesses: list[str]  # from a sitemap that was made for another origin, as that of a preview or a mirror is
 
 
-def read_listings(scope: Scope, visitor: Visitor) -> Listed:
+def read_listings(scope: CrawlScope, visitor: Visitor) -> Listed:
     """Read robots.txt first, since it says what else may be read."""
     with fetching(f"{scope.origin}/robots.txt", scope):
         sitemaps = _absolute(visitor.read_robots(), scope.origin)
@@ -53,7 +53,7 @@ def read_listings(scope: Scope, visitor: Visitor) -> Listed:
 
 
 class _ListingReader:
-    def __init__(self, scope: Scope, visitor: Visitor) -> None:
+    def __init__(self, scope: CrawlScope, visitor: Visitor) -> None:
         self.urls: dict[str, None] = {}
         self.guesses: dict[str, None] = {}
         self._scope = scope

@@ -13,7 +13,7 @@ _FILE = re.compile(r"(?i)[^/]*\.(html?|md|txt|xml)$")
 _HTML_SUFFIX = re.compile(r"(?i)\.html?$")
 
 
-class Scope:
+class CrawlScope:
     """One origin, and one path under it."""
 
     def __init__(self, address: str) -> None:

@@ -9,7 +9,7 @@ from protego import Protego
 
 from build_index.fetching.cache import Headers
 from build_index.fetching.client import USER_AGENT, Client, FetchError, WantsBody, describe_status
-from build_index.fetching.scope import Scope, absolute_url, without_query
+from build_index.fetching.scope import CrawlScope, absolute_url, without_query
 from build_index.patterns import Patterns
 
 MAX_REDIRECTS = 10
@@ -36,7 +36,7 @@ class Visit(NamedTuple):
 
 
 class Visitor:
-    def __init__(self, scope: Scope, client: Client, excluded: Patterns) -> None:
+    def __init__(self, scope: CrawlScope, client: Client, excluded: Patterns) -> None:
         self._scope = scope
         self._client = client
         self._excluded = excluded

@@ -18,7 +18,15 @@ from build_index.generators.base import (
     usual_folder,
 )
 from build_index.patterns import Patterns
-from build_index.site.settings import Entry, Folder, Navigation, Restrictions, Routing, SiteSettings, is_plain_partial
+from build_index.site.settings import (
+    Entry,
+    Folder,
+    NavigationRules,
+    Restrictions,
+    Routing,
+    SiteSettings,
+    is_plain_partial,
+)
 from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, SlugRule
 
@@ -59,7 +67,7 @@ def _settings(root: Path, config: Any, default_folder: str, reader: SettingsRead
         facets={name: texts_at(kind, "facets") for name, kind in table_at(config, "content.types").items()},
         routing=Routing(relocate=partial(_relocate, default_prefix), keeps_assets_in_place=False),
         restrictions=Restrictions(not_pages=[*excluded, is_plain_partial]),
-        navigation=Navigation(partial(_sidebar, dig(config, "navigation.sidebar")), partial(_folder, reader)),
+        navigation=NavigationRules(partial(_sidebar, dig(config, "navigation.sidebar")), partial(_folder, reader)),
         markdown=MarkdownSettings(
             slug_rule=SlugRule.BLUME,
             shows_description=True,

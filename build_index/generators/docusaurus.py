@@ -28,7 +28,7 @@ from build_index.site.settings import (
     Entry,
     Folder,
     FolderListing,
-    Navigation,
+    NavigationRules,
     Restrictions,
     Routing,
     Rule,
@@ -118,7 +118,7 @@ def _settings(root: Path, file: Path | None, sections: list[_Section], reader: S
             keeps_assets_in_place=False,
         ),
         restrictions=Restrictions(not_pages=[is_underscored, *not_pages]),
-        navigation=Navigation(
+        navigation=NavigationRules(
             sidebar=partial(_sidebar, sidebars),
             folder=partial(_folder, reader),
             index_names_folder=True,

@@ -12,10 +12,10 @@ from build_index.data import MAX_DEPTH, Data, as_list, dig, is_on, table_at, tex
 from build_index.diagnostics import SourceError
 from build_index.files import first_file, is_markdown, is_within
 from build_index.generators.base import Generator, SettingsReader, folder_at, url_prefix
-from build_index.generators.fern_api import LayoutEntry, Reference, api_pages, kebab_case, layout_item
+from build_index.generators.fern_api import FernReference, LayoutEntry, api_pages, kebab_case, layout_item
 from build_index.site.api_pages import api_sidebars
 from build_index.site.names import humanize
-from build_index.site.settings import ApiSettings, Entry, Navigation, Restrictions, Routing, SiteSettings, file_url
+from build_index.site.settings import ApiSettings, Entry, NavigationRules, Restrictions, Routing, SiteSettings, file_url
 from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, Syntax
 
@@ -67,7 +67,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
         redirects[old] = new
 
     references = [
-        Reference(list(_layout_entries(node, ())), Mount(root.as_posix(), version=node.place.version))
+        FernReference(list(_layout_entries(node, ())), Mount(root.as_posix(), version=node.place.version))
         for node in by_preference
         if node.item and "api" in node.item
     ]
@@ -96,7 +96,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_in=file,
             listed_paths=frozenset(places),
         ),
-        navigation=Navigation(partial(_sidebar, nodes)),
+        navigation=NavigationRules(partial(_sidebar, nodes)),
         api=ApiSettings(partial(api_pages, root, references, reader)),
         markdown=MarkdownSettings(syntax=frozenset([Syntax.MDX]), include_folders=(root,)),
     )

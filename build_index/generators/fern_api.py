@@ -33,7 +33,7 @@ class LayoutEntry(NamedTuple):
     packages: tuple[str, ...]  # those above it, within which it may name an endpoint
 
 
-class Reference(NamedTuple):
+class FernReference(NamedTuple):
     entries: Sequence[LayoutEntry]  # the `api` entry first
     mount: Mount
 
@@ -56,7 +56,7 @@ def layout_item(item: Any) -> Any:
 
 
 def api_pages(
-    root: Path, references: Sequence[Reference], reader: SettingsReader, files: ApiOpener
+    root: Path, references: Sequence[FernReference], reader: SettingsReader, files: ApiOpener
 ) -> Iterator[Candidate]:
     for reference in references:
         item = reference.entries[0].item
@@ -98,7 +98,7 @@ def _specs(folder: Path, reader: SettingsReader) -> list[Any]:
 
 
 class _Layout:
-    def __init__(self, reference: Reference, apis: list[Api], audiences: frozenset[str], files: ApiOpener) -> None:
+    def __init__(self, reference: FernReference, apis: list[Api], audiences: frozenset[str], files: ApiOpener) -> None:
         self._reference = reference
         self._audiences = audiences
         self._files = files

@@ -12,7 +12,7 @@ from build_index.files import first_file, is_file
 from build_index.generators import summary
 from build_index.generators.base import Generator, SettingsReader, folder_at
 from build_index.generators.summary import Chapter
-from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings, file_url, is_index_or_readme
+from build_index.site.settings import NavigationRules, Restrictions, Routing, SiteSettings, file_url, is_index_or_readme
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, Syntax
 
@@ -53,7 +53,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_in=contents,
             listed_paths=summary.listed_paths(chapters) | {home},
         ),
-        navigation=Navigation(partial(summary.sidebar, chapters)),
+        navigation=NavigationRules(partial(summary.sidebar, chapters)),
         markdown=MarkdownSettings(syntax=frozenset([Syntax.TAGS]), shows_description=True, include_folders=(folder,)),
     )
 

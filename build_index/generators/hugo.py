@@ -15,7 +15,7 @@ from build_index.generators import plain
 from build_index.generators.base import Generator, SettingsReader, folder_at, matching, sample_matches
 from build_index.locales import is_language, locale_folder, locale_key
 from build_index.patterns import Patterns, crossing_folders
-from build_index.site.settings import Inheritance, Navigation, Restrictions, Routing, Rule, SiteSettings, segments
+from build_index.site.settings import Inheritance, NavigationRules, Restrictions, Routing, Rule, SiteSettings, segments
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
@@ -85,7 +85,7 @@ def _settings(root: Path, config: Data, content_folder: str, ignored: list[Rule]
             start_keys=() if is_on(config, "buildFuture") else ("date",),
         ),
         inheritance=Inheritance(cascade=as_list(dig(config, "cascade"))),
-        navigation=Navigation(index_names_folder=True, puts_pages_first=False, orders_home=False),
+        navigation=NavigationRules(index_names_folder=True, puts_pages_first=False, orders_home=False),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.SHORTCODES, Syntax.ATTRIBUTE_LISTS, Syntax.DEFINITION_LISTS]),
             slug_rule=SlugRule.GITHUB if has_plain_dashes else SlugRule.GITHUB_SMART_DASHES,

@@ -7,7 +7,7 @@ from build_index.data import is_off, table_at, text_at
 from build_index.files import first_file
 from build_index.generators import summary
 from build_index.generators.base import Generator, SettingsReader, folder_at
-from build_index.site.settings import Navigation, Restrictions, Routing, SiteSettings, file_url
+from build_index.site.settings import NavigationRules, Restrictions, Routing, SiteSettings, file_url
 from build_index.site.sources import Candidate, Mount
 from build_index.syntax import MarkdownSettings, SlugRule, Syntax
 
@@ -41,7 +41,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_in=contents,
             listed_paths=summary.listed_paths(chapters),
         ),
-        navigation=Navigation(partial(summary.sidebar, chapters)),
+        navigation=NavigationRules(partial(summary.sidebar, chapters)),
         markdown=MarkdownSettings(syntax=frozenset([Syntax.MDBOOK]), slug_rule=slug_rule, include_folders=(root,)),
     )
 

@@ -18,7 +18,7 @@ from build_index.site.api_pages import api_sidebars
 from build_index.site.settings import (
     ApiSettings,
     Entry,
-    Navigation,
+    NavigationRules,
     Restrictions,
     Routing,
     SiteSettings,
@@ -115,7 +115,7 @@ def _settings(root: Path, config: Any, reader: SettingsReader) -> SiteSettings:
             not_pages=[is_partial],
             unlisted=[is_hidden_from_sidebar, is_unlisted],
         ),
-        navigation=Navigation(partial(_sidebar, root, navigation, default_locale)),
+        navigation=NavigationRules(partial(_sidebar, root, navigation, default_locale)),
         api=ApiSettings(api.pages, api.fill),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.MDX]),

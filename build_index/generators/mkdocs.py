@@ -22,7 +22,7 @@ from build_index.site.settings import (
     Folder,
     FolderListing,
     Inheritance,
-    Navigation,
+    NavigationRules,
     Restrictions,
     Routing,
     Rule,
@@ -129,7 +129,9 @@ def _settings(root: Path, config: Data, docs_dir: str, reader: SettingsReader) -
             ],
         ),
         inheritance=Inheritance(defaults=_meta_files(reader), bare_front_matter=True),
-        navigation=Navigation(partial(_sidebar, config.get("nav")), partial(_folder, reader), sorts_by_label=False),
+        navigation=NavigationRules(
+            partial(_sidebar, config.get("nav")), partial(_folder, reader), sorts_by_label=False
+        ),
         has_notebooks="mkdocs-jupyter" in plugins or "mknotebooks" in plugins,
         markdown=replace(_markdown(root, config, plugins), hiding_tags=_hiding_tags(plugins)),
     )

@@ -14,7 +14,7 @@ from build_index.patterns import Patterns
 from build_index.site.settings import (
     Entry,
     FolderListing,
-    Navigation,
+    NavigationRules,
     Restrictions,
     Routing,
     Rule,
@@ -77,7 +77,9 @@ def _settings(root: Path, file: Path | None, content_folder: str, reader: Settin
         restrictions=Restrictions(
             not_pages=[is_underscored, lambda file: file.stem == "404", not_loaded(root, reader)], unlisted=[]
         ),
-        navigation=Navigation(partial(_sidebar, dig(options, "sidebar")), puts_pages_first=False, sorts_by_label=False),
+        navigation=NavigationRules(
+            partial(_sidebar, dig(options, "sidebar")), puts_pages_first=False, sorts_by_label=False
+        ),
         markdown=MarkdownSettings(
             slug_rule=SlugRule.GITHUB if is_off(config, "markdown.smartypants") else SlugRule.GITHUB_SMART_DASHES,
             include_folders=(root / "src", *plain.include_folders(root)),

@@ -16,7 +16,7 @@ from build_index.patterns import Patterns
 from build_index.site.names import stem_of
 from build_index.site.settings import (
     Entry,
-    Navigation,
+    NavigationRules,
     Restrictions,
     Routing,
     SiteSettings,
@@ -82,7 +82,7 @@ def _settings(root: Path, file: Path | None, reader: SettingsReader) -> SiteSett
             keeps_assets_in_place=False,
         ),
         restrictions=Restrictions(not_pages=[excluded, is_plain_partial, is_dynamic]),
-        navigation=Navigation(partial(_sidebar, sidebars)),
+        navigation=NavigationRules(partial(_sidebar, sidebars)),
         markdown=MarkdownSettings(
             syntax=frozenset([Syntax.VUE, Syntax.ATTRIBUTE_LISTS]),
             slug_rule=SlugRule.VITEPRESS,

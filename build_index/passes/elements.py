@@ -16,7 +16,7 @@ from build_index.document.nodes import (
     Paragraph,
     Parent,
     Quote,
-    Table,
+    TableBlock,
     TableCell,
     TableRow,
     Unsearched,
@@ -71,7 +71,7 @@ class Converter:
                 return [Paragraph([]), *children, Paragraph([])]
         elif isinstance(node, ListItem | Quote | Footnote | Unsearched):
             children = as_blocks(children)
-        elif not isinstance(node, List | Table | TableRow):
+        elif not isinstance(node, List | TableBlock | TableRow):
             children = as_inlines(children)
         node.children = children
         return [node]

@@ -1,7 +1,7 @@
 """The pass that gives each heading its text and its anchor, and makes the page open with its title."""
 
 from build_index.document.inline import plain_text, visible_text, write_inline
-from build_index.document.nodes import Anchor, Block, Heading, Label, Markup, Node, Paragraph, Parent, Table
+from build_index.document.nodes import Anchor, Block, Heading, Label, Markup, Node, Paragraph, Parent, TableBlock
 from build_index.document.slugs import Slugger
 from build_index.document.tree import find_all, is_blank
 from build_index.syntax import MarkdownSettings, SlugRule
@@ -33,7 +33,7 @@ def _collect(blocks: list[Node], found: list[tuple[Heading, str]]) -> None:
             continue
         if type(block) is Heading:
             found.append((block, _anchor_above(blocks, index)))
-        elif isinstance(block, Parent) and type(block) is not Table:
+        elif isinstance(block, Parent) and type(block) is not TableBlock:
             _collect(block.children, found)
 
 

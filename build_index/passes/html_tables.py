@@ -3,7 +3,7 @@
 import re
 from copy import deepcopy
 
-from build_index.document.nodes import CodeBlock, Heading, List, ListItem, Markup, Node, Paragraph, Table
+from build_index.document.nodes import CodeBlock, Heading, List, ListItem, Markup, Node, Paragraph, TableBlock
 from build_index.document.tree import as_blocks, as_inlines, bold, find_all, is_blank, table_of
 from build_index.passes.elements import ElementView
 
@@ -80,7 +80,7 @@ def _span(cell: ElementView, *names: str) -> int:
 
 def _needs_blocks(cell: Cell) -> bool:
     has_long_code = any("\n" in block.code for block in find_all(cell, CodeBlock))
-    return has_long_code or bool(find_all(cell, Table) or find_all(cell, Heading))
+    return has_long_code or bool(find_all(cell, TableBlock) or find_all(cell, Heading))
 
 
 def _records(header: list[Cell], rows: list[list[Cell]]) -> List:

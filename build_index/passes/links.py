@@ -19,7 +19,7 @@ _TABLE_OF_CONTENTS = frozenset({"[[toc]]", "[toc]", "[[_toc_]]"})
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][a-zA-Z+.-]*:|[/#]|$")
 
 
-class Resolver(Protocol):
+class TargetResolver(Protocol):
     def resolve(self, target: str, origin: SourceFile) -> Destination: ...
 
 
@@ -35,7 +35,7 @@ class LinkPass:
     def __init__(
         self,
         page: SourceFile,
-        resolver: Resolver,
+        resolver: TargetResolver,
         labels: Mapping[str, LabelTarget],
         pasted_files: list[str],
         diagnostics: Diagnostics,

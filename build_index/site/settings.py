@@ -141,7 +141,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Navigation:
+class NavigationRules:
     # The sidebar that the site states for the pages of one locale and version. Where it is empty, folders imply one.
     sidebar: Callable[[list[SourceFile], str], Sidebar] = lambda sources, locale: ()
     folder: Callable[[Path], Folder | None] = lambda path: None
@@ -202,7 +202,7 @@ class SiteSettings:
     routing: Routing = Routing()
     restrictions: Restrictions = Restrictions()
     inheritance: Inheritance = Inheritance()
-    navigation: Navigation = Navigation()
+    navigation: NavigationRules = NavigationRules()
     api: ApiSettings = ApiSettings()
     has_notebooks: bool = False  # whether notebooks are pages
     markdown: MarkdownSettings = field(default_factory=MarkdownSettings)

@@ -12,7 +12,7 @@ from frontdesk.access.directory import HolderDirectory
 from frontdesk.aws import error_code
 from frontdesk.problems import StorageUnavailable
 from frontdesk_cli.admin import Administration
-from frontdesk_cli.checking.findings import CheckWarning, Failed, Skipped
+from frontdesk_cli.checking.findings import CheckSkipped, CheckWarning, Failed
 from frontdesk_cli.stack import Stack, frontdesk_stacks
 
 MIN_SPARE_FUNCTIONS = 50
@@ -119,7 +119,7 @@ def _if_allowed(check: Callable[[Stack], str], stack: Stack) -> str:
     except (ClientError, StorageUnavailable) as error:
         cause = error.__cause__ if isinstance(error.__cause__, ClientError) else error
         if error_code(cause).startswith(("AccessDenied", "AuthorizationError")):
-            raise Skipped(str(cause)) from error
+            raise CheckSkipped(str(cause)) from error
         raise Failed(str(cause)) from error
 
 

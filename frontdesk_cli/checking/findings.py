@@ -19,7 +19,7 @@ class CheckWarning(CheckOutcome):
     status = "warn"
 
 
-class Skipped(CheckOutcome):
+class CheckSkipped(CheckOutcome):
     status = "skip"
 
 

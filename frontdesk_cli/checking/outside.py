@@ -8,7 +8,7 @@ from frontdesk.access.keys import new_secret
 from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import HANDSHAKE_VERSIONS, STATELESS_VERSION
 from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
-from frontdesk_cli.checking.findings import CheckWarning, Failed, Skipped
+from frontdesk_cli.checking.findings import CheckSkipped, CheckWarning, Failed
 from frontdesk_cli.checking.sign_in import check_sign_in
 from frontdesk_cli.checking.target import Target, fetch
 
@@ -77,12 +77,12 @@ def _check_paths(target: Target) -> str:
 
 def _check_browsers(target: Target) -> str:
     if target.private:
-        raise Skipped("Private docs allow only the origins in allowed_origins.")
+        raise CheckSkipped("Private docs allow only the origins in allowed_origins.")
     preflight = {"Origin": "https://example.com", "Access-Control-Request-Method": "POST"}
     advice = "Remove any CORS settings from the API, since they replace Frontdesk's own headers."
     reply = fetch("OPTIONS", f"{target.origin}/", headers=preflight)
     if b"ORIGIN_NOT_ALLOWED" in reply.data:
-        raise Skipped("A local server answers only its own pages.")
+        raise CheckSkipped("A local server answers only its own pages.")
     if reply.status >= 300 or reply.headers.get("access-control-allow-origin") != "*":
         raise CheckWarning(f"Web pages on other origins cannot call the docs. {advice}")
     return "Web pages on any origin may call the docs."
@@ -121,7 +121,7 @@ def _check_key_store(target: Target) -> str:
 
 def _check_gateway(target: Target) -> str:
     if not target.key:
-        raise Skipped("Set FRONTDESK_KEY to test this.")
+        raise CheckSkipped("Set FRONTDESK_KEY to test this.")
     tools = target.rpc(GATEWAY_MCP, "tools/list", {}, stateless=True)["tools"]
     target.expect(200, "GET", f"{GATEWAY_API}/capabilities", key=target.key)
     return f"The key has {len(tools)} tools."
@@ -130,7 +130,7 @@ def _check_gateway(target: Target) -> str:
 def _check_downloads(target: Target) -> str:
     path = f"{GATEWAY_API}/assets"
     if not target.key or target.send("GET", path, key=target.key).status in {401, 403}:
-        raise Skipped("Needs a key that is granted application-asset-service.")
+        raise CheckSkipped("Needs a key that is granted application-asset-service.")
     for asset in target.expect(200, "GET", path, key=target.key).json()["assets"]:
         details = target.expect(200, "GET", f"{path}/{asset['assetId']}", key=target.key).json()
         url = details.get("downloadUrl")
@@ -141,7 +141,7 @@ def _check_downloads(target: Target) -> str:
                     f"S3 answered {reply.status} to a signed URL. Check the bucket's and the account's policies."
                 )
             return "S3 honours a signed download URL."
-    raise Skipped("The key has no stored file to download.")
+    raise CheckSkipped("The key has no stored file to download.")
 
 
 CHECKS: dict[str, Callable[[Target], str]] = {

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from frontdesk.web.paths import GATEWAY_MCP, RESOURCE_METADATA, SERVER_METADATA
-from frontdesk_cli.checking.findings import CheckWarning, Failed, Skipped
+from frontdesk_cli.checking.findings import CheckSkipped, CheckWarning, Failed
 from frontdesk_cli.checking.target import Target
 
 REDIRECT_URI = "http://127.0.0.1/callback"
@@ -16,10 +16,10 @@ def check_sign_in(target: Target) -> str:
     if target.send("GET", RESOURCE_METADATA + GATEWAY_MCP).status == 404:
         if "resourceMetadata" in target.send("POST", GATEWAY_MCP).data.decode(errors="replace"):
             raise Failed(f"Sign-in is on, but {RESOURCE_METADATA} does not reach it. Pass on all of /.well-known.")
-        raise Skipped("Sign-in is off, so claude.ai and ChatGPT can use public docs only.")
+        raise CheckSkipped("Sign-in is off, so claude.ai and ChatGPT can use public docs only.")
     routes = [GATEWAY_MCP]
     if target.private:
-        with suppress(Skipped):  # No docs are served over MCP.
+        with suppress(CheckSkipped):  # No docs are served over MCP.
             routes.insert(0, urlsplit(target.mcp_url).path)
     for route in routes:
         _open_consent_page(target, route, _discover(target, route))

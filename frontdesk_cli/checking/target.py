@@ -12,7 +12,7 @@ from urllib3.exceptions import HTTPError, NameResolutionError, SSLError
 from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import META_PREFIX, STATELESS_VERSION, VERSION_HEADER
 from frontdesk.problems import UserError
-from frontdesk_cli.checking.findings import Failed, Skipped
+from frontdesk_cli.checking.findings import CheckSkipped, Failed
 from frontdesk_cli.network import connections
 
 TIMEOUT_SECONDS = 35  # longer than API Gateway's own 30 s
@@ -93,7 +93,7 @@ class Target:
     def mcp_url(self) -> str:
         card = self.send("GET", SERVER_CARD)
         if card.status != 200:
-            raise Skipped("No docs are served over MCP.")
+            raise CheckSkipped("No docs are served over MCP.")
         return str(card.json()["remotes"][0]["url"])
 
     @property
@@ -101,7 +101,7 @@ class Target:
         """The advertised URL's path alone, so that the key goes to no host but the one that the user named."""
         path = urlsplit(self.mcp_url).path
         if self.private and not self.key:
-            raise Skipped("The docs need a key. Set FRONTDESK_KEY.")
+            raise CheckSkipped("The docs need a key. Set FRONTDESK_KEY.")
         return path
 
 

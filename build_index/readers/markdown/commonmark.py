@@ -19,7 +19,7 @@ from build_index.document.nodes import (
     Parent,
     Quote,
     Rule,
-    Table,
+    TableBlock,
     TableCell,
     TableRow,
 )
@@ -119,7 +119,7 @@ class _BlockReader:
             marker = _LIST_MARKER.search(self._data, place["start"])
             return List([], tag["List"], marker[0].decode() if marker else "-")
         if "Table" in tag:
-            return Table([])
+            return TableBlock([])
         if "FootnoteDefinition" in tag:
             return Footnote([], tag["FootnoteDefinition"])
         self._inlines.quote_depth += 1

@@ -7,7 +7,7 @@ from build_index.document.nodes import Code, Element, Emphasis, Markup, Node
 from build_index.readers.markdown import myst
 from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.shortcodes import parse_arguments
-from build_index.readers.markdown.spans import ClosingTag, Family, IfUnclosed, InlineSource, Leaf, Span, Tag
+from build_index.readers.markdown.spans import ClosingTag, Family, IfUnclosed, InlineSource, Leaf, Span, TagSpan
 from build_index.syntax import Syntax
 
 _OPENER = re.compile(r"(:{3,}+|/{3,}+)[ \t]*+\{?([A-Za-z][\w.:-]*+)\}?(.*)")
@@ -34,14 +34,14 @@ _COMPONENTS = {
 }
 
 
-def container(start: int, end: int, kind: str, title: str) -> Tag:
+def container(start: int, end: int, kind: str, title: str) -> TagSpan:
     name = _COMPONENTS.get(kind.lower(), "Callout")
     props: dict[str, Any] = {"title": InlineSource(title)}
     if kind == "v-pre":
         name, props = "Fragment", {"v-pre": "true"}
     elif name == "Callout":
         props["type"] = "note" if kind == "admonition" else kind
-    return Tag(start, end, Family.DIRECTIVE, name, props, body_start=end, body_end=end)
+    return TagSpan(start, end, Family.DIRECTIVE, name, props, body_start=end, body_end=end)
 
 
 def fenced_directive(cursor: Cursor, position: int) -> Span | None:
@@ -123,7 +123,7 @@ def _learn_directive(found: re.Match[str]) -> Span:
         return Leaf(start, end, [image])
     if name == "code":
         props = {"file": props.get("source", ""), "lang": props.get("language", "")} | _learn_excerpt(props)
-        return Tag(start, end, Family.DIRECTIVE, "include", props, body_start=end, body_end=end)
+        return TagSpan(start, end, Family.DIRECTIVE, "include", props, body_start=end, body_end=end)
     label = props.get("pivot") or props.get("range") or props.get("text")
     if name == "no-loc":
         return Leaf(start, end, [Markup(label or "")])

@@ -7,7 +7,7 @@ from pathlib import Path
 from build_index.data import table_at, text_at
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.shortcodes import ARGUMENTS, parse_arguments
-from build_index.readers.markdown.spans import Tag
+from build_index.readers.markdown.spans import TagSpan
 from build_index.syntax import Syntax
 
 _SHORTCODE = re.compile(rf"\{{\{{[<%]\s*+(\w[\w./-]*+)({ARGUMENTS})[>%]\}}\}}")
@@ -56,18 +56,18 @@ def _site_parameter(key: str, context: PageContext) -> str:
     return text_at(table_at(parameters, context.locale), key) or text_at(parameters.get(""), key)
 
 
-def shows_file(tag: Tag, context: PageContext) -> bool:
+def shows_file(tag: TagSpan, context: PageContext) -> bool:
     """Whether a site's own shortcode does nothing but show a file as code."""
     template = _template(context.settings.shortcode_folders, tag.name)
     return "readFile" in template and bool(_SHOWS_CODE.search(template)) and ".Inner" not in template
 
 
-def hides_body(tag: Tag, context: PageContext) -> bool:
+def hides_body(tag: TagSpan, context: PageContext) -> bool:
     """Whether a site's own shortcode is a way to write comments."""
     return bool(_HIDES_BODY.fullmatch(_template(context.settings.shortcode_folders, tag.name)))
 
 
-def holds_code(tag: Tag, body: str, context: PageContext, *, renders_markdown: bool) -> bool:
+def holds_code(tag: TagSpan, body: str, context: PageContext, *, renders_markdown: bool) -> bool:
     """Whether the body of a site's own shortcode is code, which must not be read as Markdown."""
     template = _template(context.settings.shortcode_folders, tag.name)
     if not body.strip() or _RENDERS_MARKDOWN.search(template):

@@ -3,7 +3,7 @@
 import re
 
 from build_index.readers.markdown.cursor import Cursor
-from build_index.readers.markdown.spans import Family, Span, Tag
+from build_index.readers.markdown.spans import Family, Span, TagSpan
 
 _ARROWS = re.compile(r"<<< +(\S+?\.\w+)(?:#([\w.-]+))?(?: ?\{([^{}\n]*)\})?(?: ?\[(.*)\])?[ \t]*$", re.MULTILINE)
 _STARS = re.compile(r"\{\* +(\S*\.\w+)([^{}\n]*) \*\}")
@@ -45,5 +45,5 @@ def docfx(cursor: Cursor, position: int) -> Span | None:
     return _include(found, file=file, lang=language, region=region[1] if region else "")
 
 
-def _include(found: re.Match[str], **props: str) -> Tag:
-    return Tag(found.start(), found.end(), Family.DIRECTIVE, "include", props)
+def _include(found: re.Match[str], **props: str) -> TagSpan:
+    return TagSpan(found.start(), found.end(), Family.DIRECTIVE, "include", props)

@@ -14,7 +14,7 @@ from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.includes import source_of
 from build_index.readers.markdown.scanner import scan
 from build_index.readers.markdown.source_text import SourceText
-from build_index.readers.markdown.spans import Module, Span, Tag
+from build_index.readers.markdown.spans import Module, Span, TagSpan
 from build_index.site.includes import IncludedFile
 from build_index.syntax import Syntax
 
@@ -99,7 +99,7 @@ def _modules(spans: list[Span]) -> list[Module]:
         span = pending.pop()
         if isinstance(span, Module):
             modules.append(span)
-        elif isinstance(span, Tag):
+        elif isinstance(span, TagSpan):
             pending += reversed(span.children)
     return modules
 

@@ -9,7 +9,7 @@ from build_index.readers.markdown.code import Fence
 from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.fences import fenced_ranges, is_in
 from build_index.readers.markdown.lines import remove_margin
-from build_index.readers.markdown.spans import Family, InlineSource, Leaf, Span, Tag
+from build_index.readers.markdown.spans import Family, InlineSource, Leaf, Span, TagSpan
 from build_index.syntax import Syntax
 
 _CODE_DIRECTIVES = frozenset(
@@ -125,14 +125,14 @@ def leaf_directive(cursor: Cursor, fence: Fence, name: str, argument: str) -> Sp
     options = dict(_OPTION.findall(cursor.text, fence.body_start, body_start))
     if name in {"include", "literalinclude"}:
         props = _include_props(argument, options, is_code=name == "literalinclude")
-        return Tag(fence.start, fence.end, Family.DIRECTIVE, "include", props)
+        return TagSpan(fence.start, fence.end, Family.DIRECTIVE, "include", props)
     if name in _COMPONENTS or (name == "only" and argument == "html"):
-        tag = Tag(fence.start, fence.end, Family.DIRECTIVE, _COMPONENTS.get(name, "Fragment"))
+        tag = TagSpan(fence.start, fence.end, Family.DIRECTIVE, _COMPONENTS.get(name, "Fragment"))
         tag.props = {"src": argument, "href": argument, "alt": options.get("alt", "")}
         tag.body_start, tag.body_end, tag.scans_body = body_start, fence.body_end, True
         return tag
     if name == "rubric":
-        return Tag(fence.start, fence.end, Family.DIRECTIVE, "Details", {"title": InlineSource(argument)})
+        return TagSpan(fence.start, fence.end, Family.DIRECTIVE, "Details", {"title": InlineSource(argument)})
     body = remove_margin(cursor.text[body_start : fence.body_end], cursor.lead(fence.start)).strip("\n")
     return Leaf(fence.start, fence.end, _leaf_nodes(name, argument, options, body), is_block=True)
 

@@ -25,7 +25,7 @@ from build_index.readers.markdown.shortcodes import ESCAPED_SHORTCODE
 from build_index.readers.markdown.skeleton import Skeleton, body_skeleton, dedented_body, page_skeleton
 from build_index.readers.markdown.slots import Slot
 from build_index.readers.markdown.source_text import SourceText
-from build_index.readers.markdown.spans import Expression, Family, InlineSource, Leaf, Span, Tag, Value
+from build_index.readers.markdown.spans import Expression, Family, InlineSource, Leaf, Span, TagSpan, Value
 from build_index.readers.markdown.templates import preprocess
 from build_index.readers.markdown.text_includes import MISSING_PART
 from build_index.readers.markdown.vue import VueConditions
@@ -112,7 +112,7 @@ class _Reader:
             if "\n" in source:
                 source = remove_margin(source, self._cursor.lead(span.start))
             nodes = None
-            if isinstance(span, Tag) and self._shows_values:
+            if isinstance(span, TagSpan) and self._shows_values:
                 nodes = vue_conditions.replacement(span)
             if nodes is None:
                 nodes = self._nodes(span, is_block)
@@ -140,7 +140,7 @@ class _Reader:
         pending = list(self._spans)
         while pending:
             tag = pending.pop()
-            if isinstance(tag, Tag):
+            if isinstance(tag, TagSpan):
                 texts.append(body_skeleton(self._cursor, tag).text)
                 pending += tag.children
         definitions: dict[str, tuple[str, str]] = {}
@@ -156,7 +156,7 @@ class _Reader:
             raise self._cursor.error(span.start, f"elements are nested more than {MAX_DEPTH} deep.")
         self._budget.depth += 1
         nodes: list[Node] = []
-        if isinstance(span, Tag):
+        if isinstance(span, TagSpan):
             nodes = self._tag(span, is_block)
         elif isinstance(span, Value):
             nodes = self._value(span)
@@ -165,7 +165,7 @@ class _Reader:
 
     # Elements
 
-    def _tag(self, tag: Tag, is_block: bool) -> list[Node]:
+    def _tag(self, tag: TagSpan, is_block: bool) -> list[Node]:
         props = {name: self._prop(value) for name, value in tag.props.items()}
         body = dedented_body(self._cursor, tag) if tag.body_end > tag.body_start else ""
         if tag.name == "include":
@@ -187,7 +187,7 @@ class _Reader:
             return self._jsx_component(component, props | {"children": Fragment(children)}, tag.start)
         return [Element(children, tag.name, props, is_block, body)]
 
-    def _children(self, tag: Tag, props: Data) -> list[Node]:
+    def _children(self, tag: TagSpan, props: Data) -> list[Node]:
         for name in _RAW_HTML_PROPS:
             html = dig(props, name)
             if isinstance(html, str):
@@ -201,7 +201,7 @@ class _Reader:
         self._shows_values = shows_values
         return children
 
-    def _own_shortcode(self, tag: Tag, props: Data, body: str, is_block: bool) -> list[Node]:
+    def _own_shortcode(self, tag: TagSpan, props: Data, body: str, is_block: bool) -> list[Node]:
         if hugo.hides_body(tag, self._context):
             return []
         if hugo.shows_file(tag, self._context):
@@ -288,7 +288,7 @@ class _Reader:
         language = options.get("lang") or Path(file.path).suffix[1:]
         return [CodeBlock(text.strip("\n"), f"{language} {options.get('meta', '')}".strip())]
 
-    def _fern_include(self, tag: Tag, props: Data) -> list[Node]:
+    def _fern_include(self, tag: TagSpan, props: Data) -> list[Node]:
         if tag.name == "Code":
             props = props | {"lang": text_at(props, "language") or Path(props["src"]).suffix[1:]}
         return self._include(props["src"], props, tag.start)

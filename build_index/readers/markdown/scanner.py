@@ -22,7 +22,7 @@ from build_index.readers.markdown.spans import (
     Leaf,
     Replacement,
     Span,
-    Tag,
+    TagSpan,
 )
 from build_index.syntax import Syntax
 
@@ -88,7 +88,7 @@ def _fence(cursor: Cursor, position: int) -> Span | None:
     return Span(fence.start, fence.end)
 
 
-def _fenced_container(cursor: Cursor, fence: code.Fence, name: str, argument: str) -> Tag:
+def _fenced_container(cursor: Cursor, fence: code.Fence, name: str, argument: str) -> TagSpan:
     tag = directives.container(fence.start, fence.end, name, argument)
     if name in myst.PROSE_DIRECTIVES and argument:
         tag.props["title"] = InlineSource("")
@@ -137,7 +137,7 @@ class _Scanner:
         self._cursor = cursor
         self._depth = depth
         self._spans: list[Span] = []
-        self._open: list[tuple[Tag, int]] = []  # each open tag, and its index among the spans
+        self._open: list[tuple[TagSpan, int]] = []  # each open tag, and its index among the spans
         self._open_keys: Counter[str] = Counter()
         self._open_directives = 0
         self._open_elements = 0  # how many of them make indentation mean nesting and not code
@@ -193,7 +193,7 @@ class _Scanner:
         starts_block = self._cursor.starts_block(span.start)
         if isinstance(span, ClosingTag):
             self._close(span)
-        elif isinstance(span, Tag):
+        elif isinstance(span, TagSpan):
             self._add_tag(span)
         else:
             self._spans.append(span)
@@ -201,7 +201,7 @@ class _Scanner:
             self._cursor.last_span_end = end
         return end
 
-    def _add_tag(self, tag: Tag) -> None:
+    def _add_tag(self, tag: TagSpan) -> None:
         if tag.family is Family.HTML and tag.name in _IMPLIED_ENDS:
             self._close_implied(tag)
         self._spans.append(tag)
@@ -214,11 +214,11 @@ class _Scanner:
         elif tag.scans_body:
             self._scan_body(tag)
 
-    def _check_depth(self, tag: Tag) -> None:
+    def _check_depth(self, tag: TagSpan) -> None:
         if self._depth + self._open_directives > MAX_DEPTH:
             raise self._cursor.error(tag.start, f"elements are nested more than {MAX_DEPTH} deep.")
 
-    def _scan_body(self, tag: Tag) -> None:
+    def _scan_body(self, tag: TagSpan) -> None:
         cursor = self._cursor
         self._check_depth(tag)
         outer_end = cursor.end
@@ -237,7 +237,7 @@ class _Scanner:
             self._settle_unclosed(closing.start)
         self._complete(closing.start, closing.end)
 
-    def _close_implied(self, tag: Tag) -> None:
+    def _close_implied(self, tag: TagSpan) -> None:
         keep = len(self._open)
         for index in reversed(range(max(0, keep - MAX_DEPTH), keep)):
             name = self._open[index][0].name
@@ -248,7 +248,7 @@ class _Scanner:
         while len(self._open) > keep:
             self._settle_unclosed(tag.start)
 
-    def _pop(self) -> tuple[Tag, int]:
+    def _pop(self) -> tuple[TagSpan, int]:
         tag, index = self._open.pop()
         self._open_keys[tag.key] -= 1
         self._open_elements -= _is_nesting(tag)
@@ -275,7 +275,7 @@ class _Scanner:
         return tags.as_prose(self._cursor, span.start) or Span(span.start, span.end)
 
 
-def _has_expired(tag: Tag, position: int) -> bool:
+def _has_expired(tag: TagSpan, position: int) -> bool:
     return tag.close_before is not None and position > tag.close_before
 
 
@@ -286,11 +286,11 @@ def _is_in_sentence(span: Span) -> bool:
     return True
 
 
-def _is_nesting(tag: Tag) -> bool:
+def _is_nesting(tag: TagSpan) -> bool:
     return tag.family is not Family.DIRECTIVE and tag.close_before is None
 
 
-def _is_sure_directive(tag: Tag) -> bool:
+def _is_sure_directive(tag: TagSpan) -> bool:
     return tag.family is Family.DIRECTIVE and tag.if_unclosed is not IfUnclosed.PROSE
 
 

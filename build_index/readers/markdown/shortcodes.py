@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from build_index.document.nodes import Markup
 from build_index.readers.markdown.cursor import Cursor
-from build_index.readers.markdown.spans import ClosingTag, Family, IfUnclosed, Leaf, Span, Tag
+from build_index.readers.markdown.spans import ClosingTag, Family, IfUnclosed, Leaf, Span, TagSpan
 from build_index.syntax import Syntax
 
 _QUOTED = r""""(?:[^"\\]|\\.){0,5000}+"|`[^`]{0,5000}+`|(?<=[\s=(])'[^'\n{}]{0,200}+'"""
@@ -94,13 +94,13 @@ def shortcode(cursor: Cursor, position: int) -> Span | None:
     return tag
 
 
-def _is_known_block(cursor: Cursor, tag: Tag, name: str) -> bool:
+def _is_known_block(cursor: Cursor, tag: TagSpan, name: str) -> bool:
     # `{% include %}` is left to the templates, which keep it as an example if there is no such file.
     is_template_include = name == "include" and cursor.text.startswith("{%", tag.start)
     return name.lower() in _COMPONENTS and not is_template_include and cursor.is_alone(tag.start, tag.end)
 
 
-def _tag(found: re.Match[str], name: str, props: dict[str, str]) -> Tag:
+def _tag(found: re.Match[str], name: str, props: dict[str, str]) -> TagSpan:
     # A site's own shortcode is named in braces, so that `{{< table >}}` is not taken for the HTML element.
     component = _COMPONENTS.get(name.lower(), Component(f"{{{name}}}"))
     if component.first_prop and "0" in props:
@@ -117,6 +117,6 @@ def _tag(found: re.Match[str], name: str, props: dict[str, str]) -> Tag:
     if component.name in {"CodeBlock", "Mermaid"} or (name in {"tab", "tabpane"} and found[0].startswith("{{<")):
         # Hugo does not read the body of `{{< >}}` as Markdown, so a tab may hold bare code.
         props["renders"] = "code"
-    tag = Tag(found.start(), found.end(), Family.SHORTCODE, component.name, props)
+    tag = TagSpan(found.start(), found.end(), Family.SHORTCODE, component.name, props)
     tag.body_start = tag.body_end = found.end()
     return tag

@@ -7,7 +7,7 @@ from build_index.document.html_names import INLINE_ELEMENTS
 from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.lines import remove_quote_marks
 from build_index.readers.markdown.slots import BLOCK_PLACEHOLDER, PLACEHOLDER
-from build_index.readers.markdown.spans import Family, Leaf, Module, Replacement, Span, Tag
+from build_index.readers.markdown.spans import Family, Leaf, Module, Replacement, Span, TagSpan
 from build_index.syntax import Syntax
 
 _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
@@ -31,7 +31,7 @@ def page_skeleton(cursor: Cursor, spans: list[Span]) -> Skeleton:
     return Skeleton(text, placed, has_indented_code=not cursor.is_mdx)
 
 
-def body_skeleton(cursor: Cursor, tag: Tag) -> Skeleton:
+def body_skeleton(cursor: Cursor, tag: TagSpan) -> Skeleton:
     """The body's lines are moved to the left edge, so that it reads the same however deeply it is nested."""
     text, placed = _substitute(cursor, tag.body_start, tag.body_end, tag.children)
     if "\n" not in text:
@@ -49,7 +49,7 @@ def body_skeleton(cursor: Cursor, tag: Tag) -> Skeleton:
     return Skeleton(text.lstrip(" \t"), placed, has_indented_code)
 
 
-def _has_indented_code(cursor: Cursor, tag: Tag) -> bool:
+def _has_indented_code(cursor: Cursor, tag: TagSpan) -> bool:
     """In a component, and directly after an HTML tag, indentation only shows the nesting."""
     if cursor.is_mdx or tag.family is Family.COMPONENT:
         return False
@@ -58,12 +58,12 @@ def _has_indented_code(cursor: Cursor, tag: Tag) -> bool:
     if tag.family is Family.HTML and Syntax.PYTHON_MARKDOWN in cursor.syntax and "markdown" not in tag.props:
         return False  # MkDocs reads no Markdown in such an element.
     first_child = tag.children[0] if tag.children else None
-    if isinstance(first_child, Tag) and first_child.name == "summary":
+    if isinstance(first_child, TagSpan) and first_child.name == "summary":
         return bool(cursor.match(_BLANK_LINE_FOLLOWS, first_child.end))
     return bool(cursor.match(_BLANK_LINE_FOLLOWS, tag.body_start)) and tag.name not in {"td", "th", "li", "tr"}
 
 
-def dedented_body(cursor: Cursor, tag: Tag) -> str:
+def dedented_body(cursor: Cursor, tag: TagSpan) -> str:
     """Return the body as it is written, without the margin that it shares with its tag."""
     lead = cursor.lead(tag.start)
     body = remove_quote_marks(cursor.text[tag.body_start : tag.body_end], lead).rstrip()
@@ -103,10 +103,10 @@ def _is_comment(span: Span) -> bool:
 def _is_block(cursor: Cursor, span: Span) -> bool:
     if isinstance(span, Leaf) and span.nodes and not span.is_block:
         return False
-    if not isinstance(span, Leaf | Module | Tag) or not cursor.is_alone(span.start, span.end):
+    if not isinstance(span, Leaf | Module | TagSpan) or not cursor.is_alone(span.start, span.end):
         return False
-    if not isinstance(span, Tag) or "\n" in cursor.text[span.body_start : span.body_end]:
-        return not (isinstance(span, Tag) and span.name in INLINE_ELEMENTS and _follows_words(cursor, span))
+    if not isinstance(span, TagSpan) or "\n" in cursor.text[span.body_start : span.body_end]:
+        return not (isinstance(span, TagSpan) and span.name in INLINE_ELEMENTS and _follows_words(cursor, span))
     if span.family is Family.HTML:
         return span.name not in INLINE_ELEMENTS
     return span.family is Family.DIRECTIVE or not _follows_words(cursor, span)

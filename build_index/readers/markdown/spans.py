@@ -70,7 +70,7 @@ class Module(Span):
 
 
 @dataclass(slots=True, eq=False)
-class Tag(Span):
+class TagSpan(Span):
     """An element. Until its closing tag is found, the span covers only the opening tag."""
 
     family: Family

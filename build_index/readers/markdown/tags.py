@@ -12,7 +12,7 @@ from build_index.readers.markdown.comments import find_closer, html_comment
 from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.lines import remove_margin
 from build_index.readers.markdown.mdx import end_of_expression
-from build_index.readers.markdown.spans import ClosingTag, Expression, Family, IfUnclosed, Leaf, Span, Tag
+from build_index.readers.markdown.spans import ClosingTag, Expression, Family, IfUnclosed, Leaf, Span, TagSpan
 from build_index.syntax import Syntax
 
 _NAME = r"[A-Za-z][\w.:-]*+"
@@ -93,7 +93,7 @@ def _opening_tag(cursor: Cursor, found: re.Match[str]) -> Span | None:
         return None
     if family is Family.HTML and not cursor.is_mdx:
         props = {key.lower(): value for key, value in props.items()}
-    tag = Tag(start, tag_end.end(), family, name, props, body_start=tag_end.end(), body_end=tag_end.end())
+    tag = TagSpan(start, tag_end.end(), family, name, props, body_start=tag_end.end(), body_end=tag_end.end())
     starts_block = cursor.starts_block(start)
     if tag_end[0] == "/>" or name in VOID_ELEMENTS:
         return tag if _is_empty_element(cursor, tag) else None
@@ -113,19 +113,19 @@ def _opening_tag(cursor: Cursor, found: re.Match[str]) -> Span | None:
     return tag
 
 
-def _has_closing_tag(cursor: Cursor, paragraph: Tag) -> bool:
+def _has_closing_tag(cursor: Cursor, paragraph: TagSpan) -> bool:
     following = cursor.find(_PARAGRAPH_TAG, paragraph.end)
     return following is not None and following[0].startswith("</")
 
 
-def _is_empty_element(cursor: Cursor, tag: Tag) -> bool:
+def _is_empty_element(cursor: Cursor, tag: TagSpan) -> bool:
     """Tell `<img src="a.png">` from a sentence that names `<img>` or `<Route />`."""
     if tag.props or tag.name in {"br", "hr", "wbr"} or cursor.is_alone(tag.start, tag.end):
         return True
     return tag.family is Family.COMPONENT and (cursor.is_mdx or Syntax.VUE in cursor.syntax)
 
 
-def _if_unclosed(cursor: Cursor, tag: Tag, starts_block: bool) -> IfUnclosed:
+def _if_unclosed(cursor: Cursor, tag: TagSpan, starts_block: bool) -> IfUnclosed:
     if tag.family is Family.COMPONENT and tag.name not in _NOT_FOR_AGENTS:
         return IfUnclosed.PROSE
     has_values = any(value != "true" for value in tag.props.values())
@@ -141,14 +141,14 @@ def _if_unclosed(cursor: Cursor, tag: Tag, starts_block: bool) -> IfUnclosed:
     return IfUnclosed.EMPTY
 
 
-def _may_hide(tag: Tag) -> bool:
+def _may_hide(tag: TagSpan) -> bool:
     """Such an element holds all up to its closing tag, even where it opens in a sentence and closes in another."""
     if tag.name in _NOT_FOR_AGENTS or _AUDIENCE_PROPS.get(tag.name) in tag.props:
         return True
     return "v-if" in tag.props or has_hiding_attributes(tag.props)
 
 
-def _raw_text_element(cursor: Cursor, tag: Tag) -> Span | None:
+def _raw_text_element(cursor: Cursor, tag: TagSpan) -> Span | None:
     closer = find_closer(cursor, tag.start, tag.end, _RAW_TEXT_END[tag.name])
     if not closer:
         return None

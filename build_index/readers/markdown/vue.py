@@ -4,7 +4,7 @@ from build_index.data import Computed
 from build_index.document.nodes import Node, Omission
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.modules import evaluate, is_truthy
-from build_index.readers.markdown.spans import Tag
+from build_index.readers.markdown.spans import TagSpan
 from build_index.readers.markdown.templates import UNDECIDED
 from build_index.syntax import Syntax
 
@@ -17,7 +17,7 @@ class VueConditions:
         self._syntax = syntax
         self._skips_later_branches = False
 
-    def replacement(self, tag: Tag) -> list[Node] | None:
+    def replacement(self, tag: TagSpan) -> list[Node] | None:
         """Return what stands in the place of an element that is not shown, and None for one that is."""
         props = tag.props
         if "v-if" in props:

@@ -39,7 +39,7 @@ class BlockKind(IntEnum):
     RULE = 4
 
 
-class Block(NamedTuple):
+class BlockSpan(NamedTuple):
     """Whole lines that hold no other block. A list or a quote is not a block, but the paragraphs in it are."""
 
     start: int  # the start of its first line, before any indentation, bullet or quote mark
@@ -50,7 +50,7 @@ class Block(NamedTuple):
     searchable: bool = True  # False if its author excluded it from search. It is still served.
 
 
-class Link(NamedTuple):
+class LinkSpan(NamedTuple):
     """A link or an image. In `[text](target)`, the part from `text_end` to `end` is `](target)`."""
 
     start: int
@@ -64,14 +64,14 @@ class Link(NamedTuple):
         return found.span(1) if found else None
 
 
-_BLOCK_FIELDS = len(Block._fields)
-_LINK_FIELDS = len(Link._fields)
+_BLOCK_FIELDS = len(BlockSpan._fields)
+_LINK_FIELDS = len(LinkSpan._fields)
 
 
 class Structure:
     """A page's blocks and links, packed so that a few can be read without unpacking the rest.
 
-    The bytes are a header, then one array of integers for each field of Block, then one for each field of Link.
+    The bytes are a header, then one array of integers for each field of BlockSpan, then one for each field of LinkSpan.
     """
 
     _HEADER = struct.Struct("<cxxxI")  # the arrays' type code, and the number of blocks
@@ -84,14 +84,14 @@ class Structure:
         self._links = numbers[block_count * _BLOCK_FIELDS :]
 
     @classmethod
-    def pack(cls, blocks: Sequence[Block], links: Sequence[Link]) -> Self:
+    def pack(cls, blocks: Sequence[BlockSpan], links: Sequence[LinkSpan]) -> Self:
         """Both must be ordered by `start`. An image inside a link comes after that link."""
         numbers = list(chain(*zip(*blocks, strict=True), *zip(*links, strict=True)))
         type_code = "H" if max(numbers, default=0) < 2**16 else "I"
         header = cls._HEADER.pack(type_code.encode(), len(blocks))
         return cls(header + array(type_code, numbers).tobytes())
 
-    def blocks(self, start: int = 0, end: int = 2**32, *, without: BlockKind | None = None) -> list[Block]:
+    def blocks(self, start: int = 0, end: int = 2**32, *, without: BlockKind | None = None) -> list[BlockSpan]:
         """Return the blocks that overlap this range of the page, except those of the kind `without`."""
         numbers = self._blocks
         count = len(numbers) // _BLOCK_FIELDS
@@ -99,9 +99,9 @@ class Structure:
         first = bisect_right(numbers, start, count, 2 * count) - count
         last = bisect_left(numbers, end, first, count)
         rows = [row for row in range(first, last) if numbers[2 * count + row] != without]
-        return [Block._make(numbers[row::count].tolist()) for row in rows]
+        return [BlockSpan._make(numbers[row::count].tolist()) for row in rows]
 
-    def first_and_last_block(self, start: int, end: int) -> tuple[Block, Block] | None:
+    def first_and_last_block(self, start: int, end: int) -> tuple[BlockSpan, BlockSpan] | None:
         """Return the first and the last of `blocks(start, end)`, without unpacking those between."""
         numbers = self._blocks
         count = len(numbers) // _BLOCK_FIELDS
@@ -109,20 +109,20 @@ class Structure:
         last = bisect_left(numbers, end, first, count) - 1
         if last < first:
             return None
-        return Block._make(numbers[first::count].tolist()), Block._make(numbers[last::count].tolist())
+        return BlockSpan._make(numbers[first::count].tolist()), BlockSpan._make(numbers[last::count].tolist())
 
     def last_block_end(self) -> int:
         count = len(self._blocks) // _BLOCK_FIELDS
         return self._blocks[2 * count - 1] if count else 0
 
-    def links(self, start: int = 0, end: int = 2**32) -> list[Link]:
+    def links(self, start: int = 0, end: int = 2**32) -> list[LinkSpan]:
         """Return the links that start in this range of the page."""
         count = len(self._links) // _LINK_FIELDS
         rows = self._link_rows(start, end)
         if not rows:
             return []
         columns = [self._links[field * count :][rows.start : rows.stop] for field in range(_LINK_FIELDS)]
-        return list(map(Link, *columns))
+        return list(map(LinkSpan, *columns))
 
     def link_edges(self, start: int, end: int) -> list[int]:
         """Return all four offsets of each link that starts in this range, unsorted. This is faster than `links`."""

@@ -14,7 +14,7 @@ from frontdesk.docs.provider import ReleaseProvider
 from frontdesk.docs.resources import PageResources
 from frontdesk.docs.responses import deliver
 from frontdesk.docs.tools import tools_for
-from frontdesk.mcp.server import Server
+from frontdesk.mcp.server import McpServer
 from frontdesk.problems import Problem
 from frontdesk.web.app import MAX_REPLY_BYTES, App
 from frontdesk.web.origins import OriginPolicy, any_origin, listed_origins
@@ -109,9 +109,9 @@ class DocsHandler:
         return response
 
 
-def _mcp_server(context: DocsContext) -> Server[DocsContext]:
+def _mcp_server(context: DocsContext) -> McpServer[DocsContext]:
     settings = context.settings
-    return Server(
+    return McpServer(
         settings.mcp.name or settings.title,
         context,
         tools_for(settings.title),

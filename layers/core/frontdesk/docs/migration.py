@@ -5,7 +5,7 @@ from typing import Any
 
 import pyromark
 
-from frontdesk.content import Block, BlockKind, Link, Section, Structure
+from frontdesk.content import BlockKind, BlockSpan, LinkSpan, Section, Structure
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _LEAF_KINDS = {
@@ -44,8 +44,8 @@ class _StructureBuilder:
 
     def __init__(self, markdown: bytes) -> None:
         self._markdown = markdown
-        self._blocks: list[Block] = []
-        self._links: list[Link] = []
+        self._blocks: list[BlockSpan] = []
+        self._links: list[LinkSpan] = []
         self._depth = 0  # how many lists, items and quotes are open
         self._top_level = True  # whether the next block is the first of a top-level block
         self._in_leaf = False
@@ -76,7 +76,7 @@ class _StructureBuilder:
         for start, end in zip(gap_starts, gap_ends, strict=True):
             for definition in _DEFINITION.finditer(self._markdown, start, end):
                 # A definition counts as a link with no text, so that it is hidden and its target can be found.
-                self._links.append(Link(*definition.span(), definition.start(1), definition.start(1)))
+                self._links.append(LinkSpan(*definition.span(), definition.start(1), definition.start(1)))
         return Structure.pack(self._blocks, sorted(self._links))
 
     def _add_block(self, kind: BlockKind, start: int, end: int, header_lines: int = 0) -> None:
@@ -84,7 +84,7 @@ class _StructureBuilder:
         header_end = start
         for _ in range(header_lines):
             header_end = self._next_line(header_end)
-        self._blocks.append(Block(start, self._next_line(end - 1), kind, header_end, self._top_level))
+        self._blocks.append(BlockSpan(start, self._next_line(end - 1), kind, header_end, self._top_level))
         self._top_level = self._depth == 0
 
     def _add_inline(self, action: str, tag: str, start: int, end: int) -> None:
@@ -100,7 +100,7 @@ class _StructureBuilder:
             text_end = self._markdown.index(b"]", max(text_start, self._inline_end))
             if self._markdown[text_end : end + 2] == b"][]":  # The parser's range for `[label][]` stops short.
                 end += 2
-            self._links.append(Link(start, end, text_start, text_end))
+            self._links.append(LinkSpan(start, end, text_start, text_end))
         if action != "Start":
             self._inline_end = end
 

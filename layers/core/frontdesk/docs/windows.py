@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from frontdesk.content import Block, BlockKind, Corpus, Structure
+from frontdesk.content import BlockKind, BlockSpan, Corpus, Structure
 from frontdesk.search.fences import closing_fence
 
 MAX_BYTES_PER_CHARACTER = 4
@@ -35,7 +35,7 @@ def read_window(corpus: Corpus, page: int, span: range, *, max_bytes: int, max_c
         raw = corpus.text(page, span.start, min(span.stop, span.start + length))
         return raw.decode(errors="ignore")[:room].encode()  # The limit in bytes may fall inside a character.
 
-    def header(block: Block | None) -> str:
+    def header(block: BlockSpan | None) -> str:
         """A header that would take most of each window is not repeated."""
         if block is None or block.header_end - block.start > limit * MAX_BYTES_PER_CHARACTER:
             return ""
@@ -62,7 +62,7 @@ def read_window(corpus: Corpus, page: int, span: range, *, max_bytes: int, max_c
             return PageWindow(opening, text, "")  # The window is too small for a fence.
 
 
-def _block_cut_at(structure: Structure, position: int) -> Block | None:
+def _block_cut_at(structure: Structure, position: int) -> BlockSpan | None:
     """Return the table or code block that a cut at this position would split below its header."""
     blocks = structure.blocks(position, position + 1)
     if blocks and blocks[0].start < blocks[0].header_end <= position:

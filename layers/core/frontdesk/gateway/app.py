@@ -23,7 +23,7 @@ from frontdesk.gateway.named_tools import NamedTools
 from frontdesk.gateway.prefetch import likely_item
 from frontdesk.gateway.services import Services
 from frontdesk.gateway.usage import get_usage
-from frontdesk.mcp.server import Server
+from frontdesk.mcp.server import McpServer
 from frontdesk.mcp.transport import count_messages
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
@@ -119,12 +119,12 @@ class _ToolRegistry:
         self._listed_with_assets = by_name(ALL_TOOLS, listed_separator)
         self._listed_without_assets = by_name(CAPABILITY_TOOLS, listed_separator)
 
-    def server_for(self, context: CallerContext) -> Server[CallerContext]:
+    def server_for(self, context: CallerContext) -> McpServer[CallerContext]:
         """List the asset tools only to a caller who may use them. Any other who calls one is refused by the tool."""
         listed = self._listed_without_assets
         if context.caller.may(ASSET_SERVICE):
             listed = self._listed_with_assets
-        return Server(
+        return McpServer(
             self._namespace,
             context,
             listed,

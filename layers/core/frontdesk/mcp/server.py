@@ -49,7 +49,7 @@ class ServerExtras(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Server(Generic[Context]):
+class McpServer(Generic[Context]):
     """A server is made for each request, since the tools that it lists can depend on the caller."""
 
     name: str
@@ -126,18 +126,18 @@ def describe_effects(effects: Effects) -> Result:
     }
 
 
-def _initialize(server: Server[Any], request: RpcRequest) -> Result:
+def _initialize(server: McpServer[Any], request: RpcRequest) -> Result:
     version = request.params.get("protocolVersion", BATCHING_VERSION)
     if version not in HANDSHAKE_VERSIONS:
         version = HANDSHAKE_VERSIONS[0]
     return {"protocolVersion": version, "serverInfo": server.info} | server.features
 
 
-def _discover(server: Server[Any], request: RpcRequest) -> Result:
+def _discover(server: McpServer[Any], request: RpcRequest) -> Result:
     return {"supportedVersions": VERSIONS} | server.features
 
 
-def _list_tools(server: Server[Any], request: RpcRequest) -> Result:
+def _list_tools(server: McpServer[Any], request: RpcRequest) -> Result:
     if request.params.get("cursor"):
         if server.extras is None:
             raise RpcError(INVALID_PARAMS, "Invalid cursor: all tools are on one page.")
@@ -149,7 +149,7 @@ def _list_tools(server: Server[Any], request: RpcRequest) -> Result:
     return page | {"tools": tools + page["tools"]}
 
 
-def _call_tool(server: Server[Any], request: RpcRequest) -> Result:
+def _call_tool(server: McpServer[Any], request: RpcRequest) -> Result:
     name = _string_parameter(request, "name")
     arguments = request.params.get("arguments", {})
     if not isinstance(arguments, dict):
@@ -166,7 +166,7 @@ def _call_tool(server: Server[Any], request: RpcRequest) -> Result:
     return result
 
 
-def _run_tool(server: Server[Any], name: str, arguments: dict[str, Any]) -> Result | None:
+def _run_tool(server: McpServer[Any], name: str, arguments: dict[str, Any]) -> Result | None:
     tool = server.tools.get(name) or server.unlisted_tools.get(name)
     if tool:
         return text_result(tool.present(tool.call(server.context, arguments)))
@@ -180,7 +180,7 @@ def text_result(blocks: Sequence[str]) -> Result:
     return {"content": [{"type": "text", "text": text} for text in blocks]}
 
 
-def _list_resources(server: Server[Any], request: RpcRequest) -> Result:
+def _list_resources(server: McpServer[Any], request: RpcRequest) -> Result:
     if server.resources is None:
         return {}
     cursor = None
@@ -189,7 +189,7 @@ def _list_resources(server: Server[Any], request: RpcRequest) -> Result:
     return server.resources.list(cursor)
 
 
-def _read_resource(server: Server[Any], request: RpcRequest) -> Result:
+def _read_resource(server: McpServer[Any], request: RpcRequest) -> Result:
     uri = _string_parameter(request, "uri")
     contents = server.resources.read(uri) if server.resources else None
     if contents is None:
@@ -205,7 +205,7 @@ def _string_parameter(request: RpcRequest, name: str) -> str:
     return value
 
 
-MethodHandler = Callable[[Server[Any], RpcRequest], Result]
+MethodHandler = Callable[[McpServer[Any], RpcRequest], Result]
 
 _COMMON_METHODS: dict[str, MethodHandler] = {
     "tools/list": _list_tools,

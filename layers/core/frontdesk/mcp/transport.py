@@ -19,7 +19,7 @@ from frontdesk.mcp.messages import (
     is_stateless,
     parse_request,
 )
-from frontdesk.mcp.server import Server
+from frontdesk.mcp.server import McpServer
 
 MAX_BATCH = 20
 # Once a batch's answers pass this size, its other requests are not run. A reply too large to send would lose them all.
@@ -36,7 +36,7 @@ class HttpReply(NamedTuple):
 ACCEPTED = HttpReply(202, b"")
 
 
-def respond(server: Server[Any], headers: Mapping[str, str], body: bytes) -> HttpReply:
+def respond(server: McpServer[Any], headers: Mapping[str, str], body: bytes) -> HttpReply:
     """Answer the message or the batch in a POST's body. The names in `headers` must be in lower case."""
     try:
         parsed = from_json(body, allow_inf_nan=False)
@@ -60,7 +60,7 @@ def count_messages(body: bytes) -> int:
     return count
 
 
-def _answer_batch(server: Server[Any], headers: Mapping[str, str], messages: list[Any]) -> HttpReply:
+def _answer_batch(server: McpServer[Any], headers: Mapping[str, str], messages: list[Any]) -> HttpReply:
     try:
         _validate_batch(headers, messages)
     except MalformedMessage as error:
@@ -96,7 +96,7 @@ def _validate_batch(headers: Mapping[str, str], messages: list[Any]) -> None:
         raise MalformedMessage(INVALID_REQUEST, "initialize cannot be part of a batch.")
 
 
-def _answer_message(server: Server[Any], headers: Mapping[str, str], message: Any) -> HttpReply:
+def _answer_message(server: McpServer[Any], headers: Mapping[str, str], message: Any) -> HttpReply:
     try:
         request = parse_request(message, headers)
         if request is None:
@@ -111,7 +111,7 @@ def _answer_message(server: Server[Any], headers: Mapping[str, str], message: An
         return _error_reply(server, headers, message, RpcError(INTERNAL_ERROR, "Internal error."))
 
 
-def _error_reply(server: Server[Any], headers: Mapping[str, str], message: object, error: RpcError) -> HttpReply:
+def _error_reply(server: McpServer[Any], headers: Mapping[str, str], message: object, error: RpcError) -> HttpReply:
     trace.note(rpc_error=error.code)
     if not isinstance(error, MalformedMessage):
         status = error.status

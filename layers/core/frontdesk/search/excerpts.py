@@ -3,7 +3,7 @@
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
-from frontdesk.content import Block
+from frontdesk.content import BlockSpan
 from frontdesk.problems import shorten
 from frontdesk.search.analysis import analyse, has_unspaced_script
 from frontdesk.search.folding import without_accents
@@ -31,7 +31,7 @@ Needle = tuple[str, float]  # a substring to look for, in lower case, and its we
 class Excerpt(NamedTuple):
     text: str
     phrase_score: float  # how many of the query's phrases the passage holds, times their share of all its phrases
-    table: Block | None  # the table that it starts in, if it lacks that table's header
+    table: BlockSpan | None  # the table that it starts in, if it lacks that table's header
 
 
 class Excerpter:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import groupby
 
-from frontdesk.content import Block, Corpus, Link, Section
+from frontdesk.content import BlockSpan, Corpus, LinkSpan, Section
 from frontdesk.search.analysis import Analyzer
 from frontdesk.search.code_terms import code_terms
 from frontdesk.search.passages import split_section
@@ -41,13 +41,13 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
     return sections
 
 
-def searchable_ranges(blocks: list[Block]) -> list[tuple[int, int]]:
+def searchable_ranges(blocks: list[BlockSpan]) -> list[tuple[int, int]]:
     """Return the range of each run of searchable blocks."""
     runs = (list(run) for searchable, run in groupby(blocks, lambda block: block.searchable) if searchable)
     return [(run[0].start, run[-1].end) for run in runs]
 
 
-def _without_targets(text: bytes, start: int, end: int, links: list[Link]) -> bytes:
+def _without_targets(text: bytes, start: int, end: int, links: list[LinkSpan]) -> bytes:
     """Return a range of the text without its links' targets. This pops them from `links`, which is in reverse."""
     targets = []
     while links and links[-1].start < end:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from frontdesk.content import Block, BlockKind, Corpus, Structure
+from frontdesk.content import BlockKind, BlockSpan, Corpus, Structure
 from frontdesk.search.engine import Engine
 from frontdesk.search.excerpts import fold
 from frontdesk.search.fences import closing_fence
@@ -126,7 +126,7 @@ class PieceReader:
                 cuts += list(accumulate([len(line) + 1 for line in lines], initial=start))[1:]
         return [*cuts, piece.end]
 
-    def _extend(self, passage: int, block: Block, cut: int) -> tuple[int, int]:
+    def _extend(self, passage: int, block: BlockSpan, cut: int) -> tuple[int, int]:
         """Return the range that must stay together around a cut in a block: the block, or in a long one the line."""
         size = block.end - block.start
         if size <= _MAX_WHOLE_BLOCK_BYTES or (size <= _MAX_PARAGRAPH_BYTES and not _has_header(block)):
@@ -142,7 +142,7 @@ class PieceReader:
             return block.end, block.start  # The line is too long to show, so a range that cuts it loses the block.
         return earliest + before.rfind(b"\n") + 1, cut + after.index(b"\n") + 1
 
-    def _edge_blocks(self, page: int, start: int, end: int) -> tuple[Block, Block] | None:
+    def _edge_blocks(self, page: int, start: int, end: int) -> tuple[BlockSpan, BlockSpan] | None:
         if start >= end:
             return None
         return self.structure(page).first_and_last_block(start, end)
@@ -153,7 +153,7 @@ class PieceReader:
             return None
         return self._piece(passage, start, end, *edges)
 
-    def _piece(self, passage: int, start: int, end: int, first: Block, last: Block) -> Piece:
+    def _piece(self, passage: int, start: int, end: int, first: BlockSpan, last: BlockSpan) -> Piece:
         opening = closing = ""
         if first.start < start and _has_header(first):
             opening = self._header(passage, first)
@@ -164,7 +164,7 @@ class PieceReader:
         headings = self._headings(passage)
         return Piece(start, end, body, headings, is_heading, is_heading and first == last, opening, closing)
 
-    def _header(self, passage: int, block: Block) -> str:
+    def _header(self, passage: int, block: BlockSpan) -> str:
         return self.read(passage, block.start, block.header_end).decode()
 
     def _headings(self, passage: int) -> tuple[str, ...]:
@@ -209,7 +209,7 @@ def _json_length(text: str) -> int:
     return len(to_json(text).decode()) - 2
 
 
-def _has_header(block: Block) -> bool:
+def _has_header(block: BlockSpan) -> bool:
     return block.header_end > block.start
 
 

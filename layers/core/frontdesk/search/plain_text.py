@@ -7,7 +7,7 @@ and bullets, are removed by patterns, and never from a code block.
 import re
 from typing import NamedTuple
 
-from frontdesk.content import Block, BlockKind, Structure
+from frontdesk.content import BlockKind, BlockSpan, Structure
 from frontdesk.search.marks import without_marks
 
 _QUOTE_MARGIN = re.compile(r"^[ \t>]+", re.MULTILINE)
@@ -19,7 +19,7 @@ class TextBlock(NamedTuple):
 
     start: int
     end: int
-    block: Block  # where it is in the page, including any part in other passages
+    block: BlockSpan  # where it is in the page, including any part in other passages
 
 
 class PassageText(NamedTuple):
@@ -51,7 +51,7 @@ class PassageText(NamedTuple):
             pieces.append(_prose(text, start, end))
         return " ".join(" ".join(pieces).split())
 
-    def table_entered_at(self, position: int) -> Block | None:
+    def table_entered_at(self, position: int) -> BlockSpan | None:
         """Return the table that this position is in, unless it is in the table's header."""
         for start, end, block in self.blocks:
             if start <= position < end and block.kind == BlockKind.TABLE:
@@ -83,7 +83,7 @@ def read_passage(markdown: bytes, offset: int, structure: Structure) -> PassageT
     return PassageText(heading.text, is_bare_heading=True)
 
 
-def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: list[Block]) -> PassageText:
+def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: list[BlockSpan]) -> PassageText:
     """`blocks` need not include paragraphs, which have no lines to leave out."""
     end = offset + len(markdown)
     # Once sorted, these offsets in the page are by turns the start and the end of a range to keep.
@@ -116,7 +116,7 @@ def _read_blocks(markdown: bytes, offset: int, structure: Structure, blocks: lis
 
 
 def _join_ranges(
-    markdown: bytes, offset: int, edges: list[int], bounds: dict[int, tuple[int, Block]]
+    markdown: bytes, offset: int, edges: list[int], bounds: dict[int, tuple[int, BlockSpan]]
 ) -> tuple[str, tuple[TextBlock, ...]]:
     """Return the text of the ranges to keep, and where the code blocks and tables are in it."""
     text = ""
@@ -143,10 +143,10 @@ def _is_quoted(markdown: bytes, block_start: int) -> bool:
     return block_start >= 0 and markdown[block_start : block_start + 100].lstrip().startswith(b">")
 
 
-def _clip(block: Block, start: int, end: int) -> Block:
+def _clip(block: BlockSpan, start: int, end: int) -> BlockSpan:
     """Return the part of a block that is in a range."""
     header_end = min(max(block.header_end, start), end)
-    return Block(max(block.start, start), min(block.end, end), block.kind, header_end, block.top_level)
+    return BlockSpan(max(block.start, start), min(block.end, end), block.kind, header_end, block.top_level)
 
 
 def _closing_fence_start(markdown: bytes, start: int, end: int) -> int:

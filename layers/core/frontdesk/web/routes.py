@@ -9,7 +9,7 @@ from typing import Any, Generic
 from starlette.responses import Response
 
 from frontdesk import trace
-from frontdesk.mcp.server import Server
+from frontdesk.mcp.server import McpServer
 from frontdesk.mcp.transport import respond
 from frontdesk.operations import Context, Operation, Rest
 from frontdesk.problems import Problem, shorten
@@ -102,7 +102,7 @@ def _read_arguments(rest: Rest, request: Request) -> dict[str, Any]:
     return arguments | request.path_params
 
 
-def mcp_route(path: str, make_server: Callable[[Context], Server[Any]]) -> Route[Context]:
+def mcp_route(path: str, make_server: Callable[[Context], McpServer[Any]]) -> Route[Context]:
     def handle(context: Context, request: Request) -> Response:
         reply = respond(make_server(context), request.header, request.content)
         if not reply.body:

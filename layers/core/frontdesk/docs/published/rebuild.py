@@ -12,7 +12,7 @@ from functools import cached_property
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from frontdesk.content import Block, BlockKind, Corpus, Page, Scope, Section, Structure
+from frontdesk.content import BlockKind, BlockSpan, Corpus, Page, Scope, Section, Structure
 from frontdesk.docs.published.bucket import Bucket, MissingObject, in_parallel
 from frontdesk.docs.published.capacity import MB, memory_mb
 from frontdesk.docs.published.layout import DERIVED, LAYOUT, Part
@@ -129,8 +129,8 @@ class _SummaryCorpus:
     def structure(self, number: int) -> Structure:
         text = self.text(number)
         title_end = text.index(b"\n") + 1
-        title = Block(0, title_end, BlockKind.HEADING, 0, top_level=True)
-        description = Block(title_end + 1, len(text), BlockKind.PARAGRAPH, title_end + 1, top_level=True)
+        title = BlockSpan(0, title_end, BlockKind.HEADING, 0, top_level=True)
+        description = BlockSpan(title_end + 1, len(text), BlockKind.PARAGRAPH, title_end + 1, top_level=True)
         return Structure.pack([title, description], [])
 
     def text(self, number: int, start: int = 0, end: int | None = None) -> bytes:
