@@ -164,3 +164,10 @@ def test_a_call_that_may_have_run_is_not_sent_again(old):
 def test_a_failed_handshake_means_that_nothing_ran(old, server):
     server.answer = lambda exchange: exchange.hang_up()
     assert old.service.post("pay-now").json()["code"] == "BACKEND_UNAVAILABLE"
+
+
+@pytest.mark.parametrize("status", [400, 404])
+def test_a_tools_own_4xx_is_not_taken_for_an_ended_session(old, status):
+    old.service.result("pay-now")
+    old.on_call, old.calls = lambda exchange, message: exchange.reply(status, {"error": "No receipt was sent."}), []
+    assert (old.service.post("pay-now").json()["code"], len(old.calls)) == (f"HTTP_{status}", 1)

@@ -9,7 +9,7 @@ from frontdesk.capabilities.declarations import ExecutorConfig
 from frontdesk.capabilities.executors.base import Call
 from frontdesk.capabilities.executors.connections import ConnectionPool
 from frontdesk.capabilities.executors.credentials import CredentialCache
-from frontdesk.capabilities.executors.errors import BackendRefused, NotDelivered, OutcomeUnknown
+from frontdesk.capabilities.executors.errors import BackendError, BackendRefused, NotDelivered, OutcomeUnknown
 from frontdesk.capabilities.executors.mcp_client import HandshakeRefused, McpClient, McpReply, McpSession
 from frontdesk.capabilities.executors.service_calls import ServiceSecret, caller_headers, refusal, result_not_kept
 from frontdesk.capabilities.job_files import JobFile, JobFiles
@@ -64,7 +64,7 @@ class McpExecutor:
         session = self._sessions.get(session_key)
         if session:
             reply = _call_tool(client, session, tool, arguments)
-            if not (session.id and reply.status in SESSION_ENDED_STATUSES):
+            if not (session.id and reply.status in SESSION_ENDED_STATUSES and _has_ended(client, session)):
                 return reply
             self._sessions.pop(session_key, None)
         try:
@@ -122,6 +122,14 @@ class McpExecutor:
         except (Problem, ValueError):
             return block
         return {"type": "asset", "asset": asset}
+
+
+def _has_ended(client: McpClient, session: McpSession) -> bool:
+    """A tool that ran can answer with the same status, so the call is sent again only if a ping is refused too."""
+    try:
+        return client.request(session, "ping", {}, repeatable=True).status in SESSION_ENDED_STATUSES
+    except BackendError:
+        return False
 
 
 def _call_tool(client: McpClient, session: McpSession, tool: McpTool, arguments: dict[str, Any]) -> McpReply:
