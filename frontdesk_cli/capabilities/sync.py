@@ -17,7 +17,11 @@ from frontdesk.capabilities.registry import (
     digest_of_definition,
     put_capability,
 )
+from frontdesk.capabilities.upstream.capability import ServiceCapability
+from frontdesk.capabilities.upstream.guards import canonical_name
 from frontdesk.paging import take_within_budget
+from frontdesk.problems import UserError
+from frontdesk.wording import listed
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.capabilities.declared import Declared, read_services
 from frontdesk_cli.capabilities.differences import describe_differences
@@ -46,7 +50,9 @@ class SyncPlan:
         declared = read_services(file, services, allow_loopback=admin.sandbox)
         registry = services.capabilities.registry
         stored = {entry.capability_key: entry for entry in registry.all_declared()}
-        return cls(admin, declared, stored, registry.catalog_state(), prune)
+        plan = cls(admin, declared, stored, registry.catalog_state(), prune)
+        plan._check_kept_are_fixed()
+        return plan
 
     @cached_property
     def in_file(self) -> dict[str, Capability]:
@@ -99,6 +105,28 @@ class SyncPlan:
     @property
     def _file_name(self) -> str:
         return self.declared.file.name
+
+    def _check_kept_are_fixed(self) -> None:
+        """A capability that is kept has its old definition, so a name that is new in `fixed` would not scope it."""
+        kept = [self.stored[key] for key, change in self.changes.items() if change == "kept"]
+        unscoped = []
+        for old in self.admin.services.capabilities.registry.definitions([entry for entry in kept if entry.digest]):
+            if isinstance(old, ServiceCapability):
+                old_names = set(map(canonical_name, old.executor.fixed_names))
+                if self._names_fixed_for(old.capability_key) - old_names:
+                    unscoped.append(old.capability_key)
+        if unscoped:
+            raise UserError(
+                "Nothing was synced. These are no longer imported, and would stay callable without the new `fixed`: "
+                f"{listed(unscoped)}. Sync with --prune to remove them."
+            )
+
+    def _names_fixed_for(self, key: str) -> set[str]:
+        """Several entries can share a service's name. Return the names that all of them fix."""
+        services = [service for service in self.declared.file.services if key.startswith(f"{service.name}.")]
+        if not services:
+            return set()
+        return set.intersection(*(set(map(canonical_name, service.fixed)) for service in services))
 
     def _compare(self, new: Capability) -> SyncChange:
         old = self.stored.get(new.capability_key)
