@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from base64 import b64encode
 from collections import Counter
 from urllib.parse import parse_qsl, unquote
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from frontdesk.access.caller import KeyKind
 from frontdesk.capabilities.executors.base import Call
 from frontdesk.capabilities.owner import TaskOwner
-from tests.support.services import operation, parameter
+from tests.support.services import description, operation, parameter, store_secret, write_service
 
 FIXED = {"customerId": "{caller.organisation}"}
 PIECES = [
@@ -166,3 +167,55 @@ def test_fixed_reaches_every_spelling_or_the_owner_is_told(shop, server):
     assert json.loads(server.requests[0].body) == {"customer_id": "acme"}
     assert "Skipped POST /b: customer_id also occurs deeper" in service.run.out
     assert "cannot set customerId in those that do not have it: GET /c" in service.run.out
+
+
+@pytest.mark.parametrize("mime_type", [*BODY_TYPES.values(), "image/png; a=+JSON"])
+def test_a_file_cannot_pass_for_a_body_with_fields(shop, server, mime_type):
+    raw = operation("raw", parameter("customerId"), body={"type": "string", "format": "binary"}, media_type="*/*")
+    service = shop({"/raw": {"post": raw}}, fixed=FIXED)
+    content = b64encode(b"customerId=rival&_method=DELETE").decode()
+    asset = service.client.tool("frontdesk_create_asset", fileName="a", mimeType=mime_type, contentBase64=content)
+    service.result("raw", {"body": asset["assetId"]})
+    assert server.requests[0].headers["Content-Type"] == "application/octet-stream"
+
+
+def test_no_spelling_of_a_credentials_header_can_be_set(shop, server):
+    security = {"securitySchemes": {"sudo": {"type": "apiKey", "in": "header", "name": "X-Sudo"}}}
+    paths = {"/a": {"get": operation("a", parameter("x_sudo", "header"))}}
+    service = shop(paths, {"components": security, "security": [{"sudo": []}]})
+    assert (service.post("a", {"x_sudo": "root"}).status_code, server.requests) == (400, [])
+
+
+def test_a_name_that_a_person_chose_cannot_add_segments_to_a_fixed_path(gateway, shop, server):
+    shop({"/users/{user}/notes": {"get": operation("notes")}}, fixed={"user": "{caller.subject}"})
+    capabilities = gateway.services.capabilities
+    executor = capabilities.registry.declared("shop.notes").executor
+    for subject in ("bob/notes/ (1f)", "eve (1f)"):
+        caller = TaskOwner(
+            organisation="acme", key_id="k", kind=KeyKind.PERSON, subject=subject, domain="acme/person/1"
+        )
+        capabilities.dispatcher.execute(executor, Call("start", "shop.notes", "job", caller, {}), 30)
+    assert [request.target for request in server.requests] == ["/v1/users/eve%20%281f%29/notes"]
+
+
+def test_adding_fixed_leaves_no_earlier_operation_callable_without_it(gateway, shop, server, tmp_path):
+    owned = {"properties": {"customerId": {"type": "string"}}}
+    paths = {
+        "/a": {"post": operation("a", body=owned)},
+        "/b": {"post": operation("b", body={"type": "array", "items": owned})},
+    }
+    service = shop(paths)
+    path = write_service(tmp_path, description(paths), url=server.url, fixed=FIXED)
+    refused = gateway.cli("capability", "sync", path)
+    assert refused.status != 0
+    assert "shop.b. Sync with --prune" in refused.err
+    assert gateway.cli("capability", "sync", path, "--prune").status == 0
+    assert (service.post("b", {"body": [{"customerId": "rival"}]}).status_code, server.requests) == (403, [])
+
+
+def test_the_secrets_header_may_have_an_underscore_and_no_input_sets_it(gateway, shop, server):
+    secret = store_secret(gateway.services, "the-owners-secret")
+    service = shop({"/a": {"get": operation("a", parameter("API_KEY", "header"))}}, secret=secret, header="api_key")
+    assert service.post("a", {"API_KEY": "mine"}).status_code == 400
+    service.result("a")
+    assert [request.headers.get_all("api_key") for request in server.requests] == [["the-owners-secret"]]

@@ -121,7 +121,8 @@ class OperationImporter:
             fixed_name = self.service.fixed_name_for(parameter.name)
             if fixed_name:
                 frozen.fixed = self.service.fixed[fixed_name]
-                frozen.allows_slash = True  # The owner's own value may have any number of segments.
+                # The owner's own value may have any number of segments, but a person can choose their name.
+                frozen.allows_slash = "{caller.subject}" not in str(frozen.fixed)
             else:
                 self._check_no_fixed_field(parameter)
                 frozen.allows_slash = parameter.location == "path" and parameter.name == allows_slash
@@ -135,16 +136,15 @@ class OperationImporter:
     def _is_sent(self, operation: Operation, parameter: Parameter) -> bool:
         header = ""
         if parameter.location == "header":
-            # CGI and WSGI servers read an underscore in a header's name as a hyphen.
-            header = parameter.name.lower().replace("_", "-")
-            if MANAGED_HEADERS.fullmatch(header) or header == (self.service.header or "").lower():
+            header = _as_header(parameter.name)
+            if MANAGED_HEADERS.fullmatch(header) or header == _as_header(self.service.header or ""):
                 return False
             if not HEADER_NAME.fullmatch(header):
                 raise NotImportable(f"{parameter.name!r} cannot be the name of a header")
         if self.service.fixed_name_for(parameter.name):
             return True
-        credential_names = map(str.lower, self._credential_names(operation))
-        is_credential = parameter.location != "path" and parameter.name.lower() in credential_names
+        credential_names = map(_as_header, self._credential_names(operation))
+        is_credential = parameter.location != "path" and _as_header(parameter.name) in credential_names
         is_withheld = is_credential or parameter.name == METHOD_OVERRIDE_FIELD or OWNER_ONLY_HEADERS.fullmatch(header)
         if not (parameter.hidden or is_withheld):
             return True
@@ -159,6 +159,11 @@ class OperationImporter:
         for name in sorted(nested_property_names(self.api.references, {"items": parameter.schema})):
             if self.service.fixed_name_for(name):
                 raise NotImportable(f"{name} occurs inside its parameter {parameter.name}, where `fixed` cannot set it")
+
+
+def _as_header(name: str) -> str:
+    """CGI and WSGI servers read an underscore in a header's name as a hyphen."""
+    return name.lower().replace("_", "-")
 
 
 def _undeclared_variable(name: str) -> Parameter:

@@ -68,7 +68,7 @@ CapabilityKey = Annotated[
 FunctionName = Annotated[str, matching(r"[\w-]{1,64}(:[\w$-]{1,128})?", "a function's name or name:alias, not an ARN")]
 HttpsUrl = Annotated[str, Field(max_length=2000), AfterValidator(check_https_url)]
 SecretName = Annotated[str, matching(r"[\w/+=.@-]{1,512}", "a secret's name, not its ARN or value")]
-HeaderName = Annotated[str, matching(r"(?i)(?!host$|content-|transfer-)[a-z0-9-]{1,64}", "a header such as X-Api-Key")]
+HeaderName = Annotated[str, matching(r"(?i)(?!host$|content-|transfer-)[a-z0-9_-]{1,64}", "a header such as X-Api-Key")]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=MAX_CALL_SECONDS), BeforeValidator(_reject_boolean)]
 DeadlineSeconds = Annotated[int, Field(ge=1, le=MAX_DEADLINE_SECONDS), BeforeValidator(_reject_boolean)]
 ExecutorKind = Literal["function", "webhook", "http", "mcp"]

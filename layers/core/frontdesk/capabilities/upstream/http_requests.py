@@ -28,6 +28,7 @@ PATH_VARIABLE = re.compile(r"\{([^{}/]*)\}")
 MAX_HEAD_CHARS = 32_000  # Most servers refuse far less.
 _PATH_CHARACTERS = "%:@!$&'()*+,;="
 _NOT_IN_A_FILE_NAME = re.compile(r"[\x00-\x1f\x7f/\\\"]|^\.+$")
+_TYPE_WITH_FIELDS = re.compile(r"json|urlencoded|multipart", re.IGNORECASE)
 
 FileReader = Callable[[str], JobFile]  # It takes an asset's id.
 
@@ -108,7 +109,7 @@ class RequestBuilder:
         if body.kind == "file":
             file = self._file(value)
             if "*" in body.media_type:
-                return file.content, file.mime_type
+                return file.content, _type_of_file_body(file)
             return file.content, body.media_type
 
         if isinstance(value, dict):
@@ -157,6 +158,13 @@ class RequestBuilder:
         if not isinstance(asset_id, str):
             raise UnsafeInput(BODY, "A file must be given as an asset's id")
         return self._read_file(asset_id)
+
+
+def _type_of_file_body(file: JobFile) -> str:
+    """The agent chose the type. With some, a server reads the file as fields, which could override fixed ones."""
+    if _TYPE_WITH_FIELDS.search(file.mime_type):
+        return "application/octet-stream"
+    return file.mime_type
 
 
 def _path_segment(template: str, arguments: dict[str, tuple[HttpParameter, Any]]) -> str:
