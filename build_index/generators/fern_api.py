@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from build_index.data import Data, as_list, dig, text_at, texts_at
 from build_index.files import first_file
 from build_index.generators.base import SettingsReader, folder_at
-from build_index.openapi.model import Api, Operation
+from build_index.openapi.model import Api, ApiOperation
 from build_index.openapi.parsing import AUDIENCES_KEY
 from build_index.openapi.values import as_text, as_texts
 from build_index.site import api_losses
@@ -104,7 +104,7 @@ class _Layout:
         self._files = files
         self._apis = {operation: api for api in apis for operation in (*api.operations, *api.webhooks)}
         self._skipped = {skipped.label for api in apis for skipped in api.skipped}
-        self._by_name: dict[str, Operation] = {}
+        self._by_name: dict[str, ApiOperation] = {}
         for operation in self._apis:
             self._by_name[operation.label] = operation
             self._by_name[_key(".".join([*_package(operation), _method_name(operation)]))] = operation
@@ -129,7 +129,7 @@ class _Layout:
         for operation in unplaced:
             yield from self._added_page(operation, packages, top)
 
-    def _find(self, name: str, packages: tuple[str, ...]) -> Operation | None:
+    def _find(self, name: str, packages: tuple[str, ...]) -> ApiOperation | None:
         endpoint = _ENDPOINT.fullmatch(name)
         if endpoint:
             methods = ["POST", "GET"] if endpoint[1] == "STREAM" else [endpoint[1]]
@@ -138,7 +138,7 @@ class _Layout:
             keys = [_key(f"{package}.{name}") for package in packages] + [_key(name)]
         return next((self._by_name[key] for key in keys if name and key in self._by_name), None)
 
-    def _named_page(self, operation: Operation, entry: LayoutEntry) -> Iterator[Candidate]:
+    def _named_page(self, operation: ApiOperation, entry: LayoutEntry) -> Iterator[Candidate]:
         url = entry.url
         if "endpoint" in entry.item and not text_at(entry.item, "slug"):
             url += f"/{kebab_case(_method_name(operation))}"
@@ -147,7 +147,7 @@ class _Layout:
         return self._page(operation, entry, url, (), text_at(entry.item, "title"))
 
     def _added_page(
-        self, operation: Operation, packages: dict[str, LayoutEntry], top: LayoutEntry
+        self, operation: ApiOperation, packages: dict[str, LayoutEntry], top: LayoutEntry
     ) -> Iterator[Candidate]:
         names = _package(operation)
         depths = [depth for depth in range(len(names), 0, -1) if _key(".".join(names[:depth])) in packages]
@@ -162,7 +162,7 @@ class _Layout:
         return self._page(operation, entry, url, groups, "")
 
     def _page(
-        self, operation: Operation, entry: LayoutEntry, url: str, groups: tuple[str, ...], title: str
+        self, operation: ApiOperation, entry: LayoutEntry, url: str, groups: tuple[str, ...], title: str
     ) -> Iterator[Candidate]:
         is_for_others = self._audiences and self._audiences.isdisjoint(as_texts(operation.fields.get(AUDIENCES_KEY)))
         # The site can show only one page at a URL, so nobody gets a hidden one that comes second.
@@ -176,13 +176,13 @@ class _Layout:
         yield generated_file(page, self._reference.mount, fields)
 
 
-def _package(operation: Operation) -> tuple[str, ...]:
+def _package(operation: ApiOperation) -> tuple[str, ...]:
     if "x-fern-sdk-method-name" in operation.fields or "x-fern-sdk-group-name" in operation.fields:
         return as_texts(operation.fields.get("x-fern-sdk-group-name"))[:10]
     return operation.tags[:1]
 
 
-def _method_name(operation: Operation) -> str:
+def _method_name(operation: ApiOperation) -> str:
     """Fern names an operation by its id, less the words of its tag with which that starts."""
     stated = as_text(operation.fields.get("x-fern-sdk-method-name"))
     if stated:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from build_index.data import Data, as_list, dig, text_at
 from build_index.openapi.loader import METHODS
-from build_index.openapi.model import Api, Operation
+from build_index.openapi.model import Api, ApiOperation
 from build_index.openapi.values import as_mapping, as_text
 from build_index.site import api_losses
 from build_index.site.api_pages import UniqueUrls, generated_file, group_of, operation_fields, with_operation
@@ -47,11 +47,11 @@ class MintlifyApi:
         settings = [default_setting, *(entry.setting for entry in entries)]
         items = [item for setting in settings for item in as_list(setting)]
         self._overlaid = {self._path(text_at(item, "source")) for item in items if dig(item, "overlays")}
-        self._urls_by_spec: dict[tuple[_Spec, Mount], dict[Operation, str]] = {}
-        self._by_endpoint: dict[Api, dict[str, Operation]] = {}
+        self._urls_by_spec: dict[tuple[_Spec, Mount], dict[ApiOperation, str]] = {}
+        self._by_endpoint: dict[Api, dict[str, ApiOperation]] = {}
 
     def pages(self, files: ApiOpener) -> Iterator[Candidate]:
-        pages: dict[tuple[Operation, str, Mount], ApiPage] = {}
+        pages: dict[tuple[ApiOperation, str, Mount], ApiPage] = {}
         listed = set()
         for entry in self._entries:
             for spec, operation in self._operations(entry, files):
@@ -84,14 +84,16 @@ class MintlifyApi:
             return file if file.body.strip() else None
         return with_operation(file, spec.api, operation)
 
-    def _operations(self, entry: ApiEntry, files: ApiOpener) -> list[tuple[_Spec, Operation]]:
+    def _operations(self, entry: ApiEntry, files: ApiOpener) -> list[tuple[_Spec, ApiOperation]]:
         if is_endpoint(entry.node):
             found = self._find(entry.node, [entry.setting or self._default_setting], files, "")
             return [found] if found else []
         specs = self._specs(entry.setting, files)
         return [(spec, operation) for spec in specs for operation in (*spec.api.operations, *spec.api.webhooks)]
 
-    def _find(self, endpoint: str, settings: list[Any], files: ApiOpener, page: str) -> tuple[_Spec, Operation] | None:
+    def _find(
+        self, endpoint: str, settings: list[Any], files: ApiOpener, page: str
+    ) -> tuple[_Spec, ApiOperation] | None:
         """`page` is the name of the file that names the endpoint, or empty if the navigation does."""
         file, method, path = next(_ENDPOINT.finditer(endpoint.strip())).groups()
         label = f"{method.upper()} {path}"
@@ -137,13 +139,13 @@ class MintlifyApi:
     def _path(self, source: str) -> str:
         return os.path.normpath(self._root / source.lstrip("/"))
 
-    def _index(self, api: Api) -> dict[str, Operation]:
+    def _index(self, api: Api) -> dict[str, ApiOperation]:
         if api not in self._by_endpoint:
             webhooks = {f"WEBHOOK {webhook.path}": webhook for webhook in api.webhooks}
             self._by_endpoint[api] = webhooks | {operation.label: operation for operation in api.operations}
         return self._by_endpoint[api]
 
-    def _urls(self, spec: _Spec, mount: Mount) -> dict[Operation, str]:
+    def _urls(self, spec: _Spec, mount: Mount) -> dict[ApiOperation, str]:
         """Mintlify numbers repeated URLs over the whole description, whichever operations the navigation lists."""
         if (spec, mount) not in self._urls_by_spec:
             urls = UniqueUrls()
@@ -152,7 +154,7 @@ class MintlifyApi:
         return self._urls_by_spec[spec, mount]
 
 
-def _url(operation: Operation, directory: str) -> str:
+def _url(operation: ApiOperation, directory: str) -> str:
     href = as_text(_extension(operation.fields).get("href"))
     if href:
         return f"/{href.strip('/')}".lower()
@@ -173,13 +175,13 @@ def _extension(fields: Any) -> Data:
     return as_mapping(as_mapping(fields).get("x-mint"))
 
 
-def _is_for_some_readers(api: Api, operation: Operation) -> bool:
+def _is_for_some_readers(api: Api, operation: ApiOperation) -> bool:
     path_item = api.references.resolve(as_mapping(api.document.get("paths")).get(operation.path))
     own = _extension(operation.fields)
     return any(fields.get("groups") for fields in (own, as_mapping(own.get("metadata")), _extension(path_item)))
 
 
-def _metadata(api: Api, operation: Operation) -> Data:
+def _metadata(api: Api, operation: ApiOperation) -> Data:
     """Return the front matter that `x-mint` sets."""
     written = as_mapping(_extension(operation.fields).get("metadata"))
     fields = {key: str(value) for key, value in written.items() if isinstance(value, str | int | float)}

@@ -9,11 +9,11 @@ from build_index.diagnostics import SourceError
 from build_index.openapi import swagger
 from build_index.openapi.model import (
     Api,
+    ApiOperation,
     Body,
     Content,
     Credential,
     Encoding,
-    Operation,
     Parameter,
     Response,
     SecurityScheme,
@@ -103,7 +103,7 @@ class _Loader:
             key = str(error).partition("'")[2].partition("'")[0]
             raise self._file.error(key, f"{error}.") from error
 
-    def _operations(self, paths: Data, *, is_webhook: bool) -> Iterator[Operation]:
+    def _operations(self, paths: Data, *, is_webhook: bool) -> Iterator[ApiOperation]:
         for path, value in paths.items():
             if path.startswith("x-"):
                 continue
@@ -126,7 +126,7 @@ class _Loader:
             error = self._file.error(path, f"{error}.")
         self._skipped.append(Skipped(label, hidden, error))
 
-    def _operation(self, method: str, path: str, item: Data, value: Any, is_webhook: bool) -> Operation:
+    def _operation(self, method: str, path: str, item: Data, value: Any, is_webhook: bool) -> ApiOperation:
         if method.lower() not in METHODS:
             raise _Invalid(f"'{shorten(method, 40)}' is not an HTTP method")
         fields = self._object(value, "the operation")
@@ -136,7 +136,7 @@ class _Loader:
             body = swagger.body(self._document, fields, parameters)
             parameters = [swagger.parameter(each) for each in parameters if each["in"] not in {"body", "formData"}]
         responses = self._object(fields.get("responses"), "'responses'")
-        operation = Operation(
+        operation = ApiOperation(
             id=as_text(fields.get("operationId")),
             method=method.upper(),
             path=path,

@@ -81,7 +81,7 @@ class Response(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Operation:
+class ApiOperation:
     id: str  # empty if it has none, and not always unique
     method: str  # in upper case
     path: str  # or the name of a webhook
@@ -134,8 +134,8 @@ class Api:
     description: str
     servers: tuple[Server, ...]
     tags: Mapping[str, Tag]  # the declared ones, in order
-    operations: tuple[Operation, ...]  # in order, hidden ones too
-    webhooks: tuple[Operation, ...]  # the requests that the service sends
+    operations: tuple[ApiOperation, ...]  # in order, hidden ones too
+    webhooks: tuple[ApiOperation, ...]  # the requests that the service sends
     skipped: tuple[Skipped, ...]
     document: Data  # as written
     references: Resolver

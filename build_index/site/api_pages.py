@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from build_index.data import Data
 from build_index.front_matter import FrontMatter
-from build_index.openapi.model import Api, Operation
+from build_index.openapi.model import Api, ApiOperation
 from build_index.site.settings import Entry
 from build_index.site.sources import ApiPage, Candidate, Mount, SourceFile
 
@@ -19,11 +19,11 @@ LESSER_BOOST = 0.8  # in search, for webhooks, deprecated operations and the lis
 DEPTH_PENALTY = 0.06  # for each further fixed segment of a path
 
 
-def shown_operations(api: Api) -> list[Operation]:
+def shown_operations(api: Api) -> list[ApiOperation]:
     return [operation for operation in (*api.operations, *api.webhooks) if not operation.hidden]
 
 
-def group_of(api: Api, operation: Operation) -> str:
+def group_of(api: Api, operation: ApiOperation) -> str:
     """Return the label of the group that an operation is listed in, if any."""
     if operation.tags:
         tag = api.tags.get(operation.tags[0])
@@ -31,7 +31,7 @@ def group_of(api: Api, operation: Operation) -> str:
     return WEBHOOKS if operation.is_webhook else ""
 
 
-def operation_fields(api: Api, operation: Operation) -> Data:
+def operation_fields(api: Api, operation: ApiOperation) -> Data:
     """Return the front matter that an operation implies."""
     fields: Data = {"title": operation.title, "search": {"keywords": [operation.id, operation.label]}}
     if operation.deprecated:
@@ -39,7 +39,7 @@ def operation_fields(api: Api, operation: Operation) -> Data:
     return fields | {"boost": f"{_boost(api, operation):.3f}"}
 
 
-def _boost(api: Api, operation: Operation) -> float:
+def _boost(api: Api, operation: ApiOperation) -> float:
     """A question most often means the general operation, and not a special case whose title has more of its words."""
     if operation.deprecated or operation.is_webhook:
         return LESSER_BOOST
@@ -47,7 +47,7 @@ def _boost(api: Api, operation: Operation) -> float:
     return max(LESSER_BOOST, 1 - DEPTH_PENALTY * extra_depth)
 
 
-def _depth(operation: Operation) -> int:
+def _depth(operation: ApiOperation) -> int:
     return sum(not part.startswith("{") for part in operation.path.split("/") if part)
 
 
@@ -88,7 +88,7 @@ class UniqueUrls:
 
 def standalone_pages(api: Api, mount: Mount, top: str) -> list[Candidate]:
     """Return the pages of a description that no generator places: one at `top`, one for each tag, and the rest."""
-    by_tag: dict[str, list[Operation]] = {name: [] for name in ["", *api.tags]}
+    by_tag: dict[str, list[ApiOperation]] = {name: [] for name in ["", *api.tags]}
     for operation in shown_operations(api):
         by_tag.setdefault(next(iter(operation.tags), group_of(api, operation)), []).append(operation)
     title = api.title or "API reference"
@@ -116,7 +116,7 @@ def standalone_pages(api: Api, mount: Mount, top: str) -> list[Candidate]:
 
 
 def _operation_files(
-    api: Api, operations: list[Operation], mount: Mount, parent: str, groups: tuple[str, ...], urls: UniqueUrls
+    api: Api, operations: list[ApiOperation], mount: Mount, parent: str, groups: tuple[str, ...], urls: UniqueUrls
 ) -> list[Candidate]:
     files = []
     for operation in operations:
@@ -130,7 +130,7 @@ def _links(files: Iterable[Candidate]) -> list[tuple[str, str, str]]:
     return [(page.operation.title, page.url, _endpoint(page.operation)) for page in pages if page.operation]
 
 
-def _endpoint(operation: Operation) -> str:
+def _endpoint(operation: ApiOperation) -> str:
     return operation.path if operation.is_webhook else operation.label
 
 
@@ -169,7 +169,7 @@ def _entries(pages: list[tuple[tuple[str, ...], SourceFile]]) -> Iterator[Entry]
         yield Entry(label, children=list(_entries(members)))
 
 
-def with_operation(file: Candidate, api: Api, operation: Operation) -> Candidate:
+def with_operation(file: Candidate, api: Api, operation: ApiOperation) -> Candidate:
     """Return a written page that shows an operation below its own text."""
     fields = operation_fields(api, operation) | file.front_matter.fields
     content = replace(file.front_matter, fields=fields), file.body

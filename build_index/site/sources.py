@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from build_index.front_matter import FrontMatter
-from build_index.openapi.model import Api, Operation
+from build_index.openapi.model import Api, ApiOperation
 
 
 class Mount(NamedTuple):
@@ -25,7 +25,7 @@ class ApiPage:
     """What a page shows of an API description: one operation, or else a list of those of a tag or of all."""
 
     api: Api
-    operation: Operation | None = None
+    operation: ApiOperation | None = None
     url: str = ""  # empty for a written page, which has the URL of its file
     groups: tuple[str, ...] = ()  # the labels above it in the sidebar
     entry_ids: tuple[int, ...] = ()  # the entries of the site's navigation that it stands at

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from build_index.openapi.model import Content, Operation, Parameter, SecurityScheme
+from build_index.openapi.model import ApiOperation, Content, Parameter, SecurityScheme
 from build_index.openapi.swagger import FORM, MULTIPART
 from build_index.openapi.values import as_mapping
 from build_index.readers.openapi.examples import Examples
@@ -20,7 +20,7 @@ _SEPARATORS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"
 
 
 def curl_command(
-    operation: Operation, parameters: list[Parameter], body: tuple[str, Content] | None, shapes: Shapes
+    operation: ApiOperation, parameters: list[Parameter], body: tuple[str, Content] | None, shapes: Shapes
 ) -> str:
     """The call has the required parameters only. Every argument is quoted, so a description cannot add a command."""
     examples = Examples(shapes)
@@ -45,7 +45,7 @@ def curl_command(
     return " \\\n  ".join(lines)
 
 
-def _url(operation: Operation, query: str) -> str:
+def _url(operation: ApiOperation, query: str) -> str:
     server = operation.servers[0].url if operation.servers else ""
     if server.startswith("//"):
         server = f"https:{server}"

@@ -16,7 +16,7 @@ from build_index.document.nodes import (
     Unsearched,
 )
 from build_index.document.tree import bold, joined
-from build_index.openapi.model import MAX_TITLE, Content, Credential, Operation, Parameter, Response, SecurityScheme
+from build_index.openapi.model import MAX_TITLE, ApiOperation, Content, Credential, Parameter, Response, SecurityScheme
 from build_index.openapi.values import as_items, as_mapping, as_text, is_hidden
 from build_index.readers.openapi.curl import curl_command
 from build_index.readers.openapi.examples import Examples
@@ -41,7 +41,7 @@ _SEPARATORS = {"spaceDelimited": "space", "pipeDelimited": "pipe", "tabDelimited
 
 
 class OperationReader:
-    def __init__(self, operation: Operation, shapes: Shapes, prose: Prose) -> None:
+    def __init__(self, operation: ApiOperation, shapes: Shapes, prose: Prose) -> None:
         self._operation = operation
         self._shapes = shapes
         self._prose = prose

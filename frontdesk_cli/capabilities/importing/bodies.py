@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from build_index.openapi.model import Body, Content, Operation
+from build_index.openapi.model import ApiOperation, Body, Content
 from build_index.openapi.references import Resolver
 from build_index.openapi.values import as_mapping, as_texts
 from frontdesk.capabilities.upstream.endpoints import HttpBody, HttpField
@@ -116,7 +116,7 @@ def choose_body(references: Resolver, body: Body | None) -> ChosenBody | None:
     )
 
 
-def response_shape(references: Resolver, operation: Operation) -> ResponseShape:
+def response_shape(references: Resolver, operation: ApiOperation) -> ResponseShape:
     successes = [response for response in operation.responses if response.status.startswith("2")]
     offered: dict[str, Content] = {}
     for response in successes:

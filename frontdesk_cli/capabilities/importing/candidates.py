@@ -28,7 +28,7 @@ class ServiceError(Exception):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Importable:
     id: str  # An operationId or a tool's name. It may be empty or repeated.
     label: str  # Such as "GET /orders". It is unique in its service.
     fields: Callable[[], dict[str, Any]]  # Returns the capability's own fields, or raises NotImportable.
@@ -38,13 +38,13 @@ class Candidate:
 
 @dataclass
 class ServiceOffer:
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[Importable] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     simplified: list[str] = field(default_factory=list)  # The labels of those whose schemas were cut down to fit.
     fixed_in: dict[str, set[str]] = field(default_factory=dict)  # The names in `fixed` that each label has.
 
 
-def capability_keys(service: str, candidates: list[Candidate]) -> list[str]:
+def capability_keys(service: str, candidates: list[Importable]) -> list[str]:
     """Return a key for each candidate, which does not depend on their order or on which of them are chosen.
 
     All that would share a key get a hash of their label, so that a grant never passes to another operation.
@@ -66,7 +66,7 @@ def kebab_case(name: str) -> str:
     return "-".join(_WORD.findall(without_accents)).lower()
 
 
-def names_of(candidate: Candidate, key: str) -> list[str]:
+def names_of(candidate: Importable, key: str) -> list[str]:
     """Return all that `include` and `exclude` can call the candidate."""
     path = candidate.label.partition(" ")[2]
     tags = [f"tag:{tag}" for tag in candidate.tags]

@@ -16,7 +16,7 @@ from frontdesk.capabilities.executors.errors import BackendError
 from frontdesk.capabilities.executors.mcp_client import HandshakeRefused, McpClient, McpReply, McpSession
 from frontdesk.capabilities.upstream.endpoints import McpTool
 from frontdesk.mcp.messages import HANDSHAKE_VERSIONS, STATELESS_VERSION
-from frontdesk_cli.capabilities.importing.candidates import Candidate, NotImportable, ServiceError, ServiceOffer
+from frontdesk_cli.capabilities.importing.candidates import Importable, NotImportable, ServiceError, ServiceOffer
 from frontdesk_cli.capabilities.importing.declaration import ServiceDeclaration
 from frontdesk_cli.capabilities.importing.inputs import fitted_input_schema, fixed_properties
 from frontdesk_cli.capabilities.importing.operations import HEADER_NAME
@@ -41,7 +41,7 @@ def read_mcp(service: ServiceDeclaration, headers: dict[str, str]) -> ServiceOff
 
     offer = ServiceOffer()
     for name, tool in tools.items():
-        offer.candidates.append(Candidate(name, name, partial(_tool_fields, service, offer, session.version, tool)))
+        offer.candidates.append(Importable(name, name, partial(_tool_fields, service, offer, session.version, tool)))
     return offer
 
 

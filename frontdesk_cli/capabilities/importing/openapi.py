@@ -16,7 +16,7 @@ from build_index.openapi.parsing import SpecFile
 from build_index.openapi.references import FileRefused
 from frontdesk.capabilities.upstream.endpoints import check_service_url
 from frontdesk.wording import listed
-from frontdesk_cli.capabilities.importing.candidates import Candidate, NotImportable, ServiceError, ServiceOffer
+from frontdesk_cli.capabilities.importing.candidates import Importable, NotImportable, ServiceError, ServiceOffer
 from frontdesk_cli.capabilities.importing.declaration import ServiceDeclaration
 from frontdesk_cli.capabilities.importing.operations import OperationImporter
 from frontdesk_cli.capabilities.importing.paths import PathTable
@@ -40,9 +40,9 @@ def read_openapi(service: ServiceDeclaration, folder: Path, secret_headers: Secr
     importer = OperationImporter(service, api, paths, offer)
     for operation in api.operations:
         fields = partial(importer.fields, operation)
-        offer.candidates.append(Candidate(operation.id, operation.label, fields, operation.tags, operation.hidden))
+        offer.candidates.append(Importable(operation.id, operation.label, fields, operation.tags, operation.hidden))
     for broken in api.skipped:
-        offer.candidates.append(Candidate("", broken.label, partial(_refuse, broken.error), hidden=broken.hidden))
+        offer.candidates.append(Importable("", broken.label, partial(_refuse, broken.error), hidden=broken.hidden))
     return offer
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from build_index.diagnostics import SourceError
-from build_index.openapi.model import Api, Operation, Parameter
+from build_index.openapi.model import Api, ApiOperation, Parameter
 from build_index.openapi.values import as_mapping
 from frontdesk.capabilities.upstream.endpoints import SAFE_METHODS, HttpOperation, HttpParameter
 from frontdesk.capabilities.upstream.guards import METHOD_OVERRIDE_FIELD
@@ -38,14 +38,14 @@ class OperationImporter:
     paths: PathTable
     offer: ServiceOffer
 
-    def fields(self, operation: Operation) -> dict[str, Any]:
+    def fields(self, operation: ApiOperation) -> dict[str, Any]:
         """Raises NotImportable."""
         try:
             return self._fields(operation)
         except SourceError as error:
             raise NotImportable(str(error)) from error
 
-    def _fields(self, operation: Operation) -> dict[str, Any]:
+    def _fields(self, operation: ApiOperation) -> dict[str, Any]:
         self._check_route(operation)
         references = self.api.references
         body = choose_body(references, operation.body)
@@ -88,7 +88,7 @@ class OperationImporter:
             "executor": {"operation": frozen},
         }
 
-    def _check_route(self, operation: Operation) -> None:
+    def _check_route(self, operation: ApiOperation) -> None:
         if operation.method == "TRACE":
             raise NotImportable("TRACE would return the request's own secret")
         literal = PATH_VARIABLE.sub("x", operation.path)
@@ -100,11 +100,11 @@ class OperationImporter:
         if own_servers and own_servers.isdisjoint(shared_servers):
             raise NotImportable(f"it has a server of its own, {min(own_servers)}. Declare that as another service")
 
-    def _credential_names(self, operation: Operation) -> list[str]:
+    def _credential_names(self, operation: ApiOperation) -> list[str]:
         names = {credential.scheme.parameter for choice in operation.security for credential in choice}
         return sorted(names - {""})
 
-    def _parameters(self, operation: Operation, *, has_body: bool) -> list[tuple[Parameter, HttpParameter]]:
+    def _parameters(self, operation: ApiOperation, *, has_body: bool) -> list[tuple[Parameter, HttpParameter]]:
         """Return each parameter that is sent, as it is described and as it is frozen."""
         variables = PATH_VARIABLE.findall(operation.path)
         declared = {parameter.name: parameter for parameter in operation.parameters if parameter.location == "path"}
@@ -133,7 +133,7 @@ class OperationImporter:
             sent.append((parameter, frozen))
         return sent
 
-    def _is_sent(self, operation: Operation, parameter: Parameter) -> bool:
+    def _is_sent(self, operation: ApiOperation, parameter: Parameter) -> bool:
         header = ""
         if parameter.location == "header":
             header = _as_header(parameter.name)

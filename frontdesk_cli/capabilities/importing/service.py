@@ -19,7 +19,7 @@ from frontdesk.problems import join_sentences, shorten
 from frontdesk.suggestions import did_you_mean
 from frontdesk.wording import counted, listed
 from frontdesk_cli.capabilities.importing.candidates import (
-    Candidate,
+    Importable,
     NotImportable,
     ServiceError,
     ServiceOffer,
@@ -101,7 +101,7 @@ def _secret_headers(service: ServiceDeclaration, credentials: CredentialCache | 
         raise ServiceError("secret", str(error)) from error
 
 
-def _choose(imported: ImportedService, offer: ServiceOffer) -> dict[str, Candidate]:
+def _choose(imported: ImportedService, offer: ServiceOffer) -> dict[str, Importable]:
     """Return the candidates that `include` and `exclude` leave, by key."""
     service = imported.declaration
     candidates = dict(zip(capability_keys(service.name, offer.candidates), offer.candidates, strict=True))
@@ -127,7 +127,7 @@ def _keys_matching(field_name: str, patterns: list[str], names: dict[str, list[s
     return keys
 
 
-def _capability(service: ServiceDeclaration, key: str, candidate: Candidate) -> ServiceCapability:
+def _capability(service: ServiceDeclaration, key: str, candidate: Importable) -> ServiceCapability:
     fields: dict[str, Any] = candidate.fields() | service.capability_fields()
     title = " ".join(fields["displayName"].split()) or key
     fields |= {
