@@ -55,6 +55,60 @@ def ranking(results):
     return table(header, rows)
 
 
+def answers(results):
+    found = results["answers"]
+    shares = {
+        "The first reply holds the answer, `aws`": found["answers"]["with_content"],
+        "The same, from excerpts alone": found["answers"]["excerpts_only"],
+    }
+    for name, weak in found["weak"].items():
+        shares[f"`weak`: the questions of `{name}`, on its own docs"] = weak["own_docs"]
+        shares[f"`weak`: the same, on `{weak['other_docs']['docs']}`"] = weak["other_docs"]
+    rows = [
+        [name, share["queries"], *(f"{share[half]:.0%}" for half in ("tuned", "untuned", "all"))]
+        for name, share in shares.items()
+    ]
+    return table(["Measure", "Queries", "Tuned half", "Untuned half", "All"], rows)
+
+
+def built_html(results):
+    figures = results["html_builds"]
+    ours, theirs = figures["speed"]["frontdesk"], figures["speed"]["pagefind"]
+    scores = figures["ranking"]
+    rows = [
+        ["Python 3.11's docs to an index, s", ours["wall_s"], theirs["wall_s"]],
+        ["The same in CPU time, s", ours["cpu_s"], theirs["cpu_s"]],
+        [f"nDCG@10 on {scores['queries']} PostgreSQL queries", scores["frontdesk"], scores["pagefind"]],
+    ]
+    growth = "A site {size} times the size takes {wall} times as long.".format(**figures["growth"])
+    return f"{table(['Measure', 'Frontdesk', 'Pagefind 1.6'], rows)}\n\n{growth}"
+
+
+def html_fidelity(results):
+    counts = ("code_blocks", "code_blocks_lost", "frame_texts")
+    rows = [
+        [f"`{name}`", site["pages"], f"{site['prose']:.1%}", *(site[count] for count in counts)]
+        for name, site in results["html_fidelity"].items()
+    ]
+    return table(["Site", "Pages", "Prose kept", "Code blocks", "Lost", "Frame texts"], rows)
+
+
+def services(results):
+    figures = results["services"]
+    rows = []
+    for method in ("get", "post"):
+        added = [figures[method][name]["added_ms"] for name in ("frontdesk", "contextforge")]
+        rows.append([method.upper(), *added, figures[method]["ratio"]])
+    few, many = figures["capabilities"].values()
+    sizes = [[name.replace("_", " ").capitalize(), few[name]["p50_ms"], many[name]["p50_ms"]] for name in few]
+    return "\n\n".join(
+        [
+            table(["Added to a call, p50, ms", "Frontdesk", "ContextForge 1.1.0", "Ratio"], rows),
+            table(["p50, ms", "50 capabilities", "1,000 capabilities"], sizes),
+        ]
+    )
+
+
 def beside_blume(results):
     """Return rows of (measure, unit, ours, Blume's). Blume is given the better of its two ways of running."""
     builds, starts, search = (results["docs"][name] for name in ("build_s", "first_answer_s", "search"))
@@ -241,13 +295,34 @@ def cost(results):
     return table(["US dollars a million", "Requests", "Lambda time", "DynamoDB", "Logs and traffic", "Total"], rows)
 
 
-TABLES = [ranking, speed, scale, semantic, engines, paths, commands, gateway, uploads, faults, cost]
+# Each table, with the parts whose results it needs.
+TABLES = {
+    ranking: {"ranking"},
+    answers: {"answers"},
+    speed: {"docs", "publishing"},
+    scale: {"docs", "publishing"},
+    semantic: {"docs"},
+    engines: {"engines"},
+    paths: {"paths"},
+    commands: {"paths"},
+    built_html: {"html_builds"},
+    html_fidelity: {"html_fidelity"},
+    gateway: {"gateway"},
+    services: {"services"},
+    uploads: {"uploads"},
+    faults: {"tasks", "soak"},
+    cost: {"docs", "gateway"},
+}
 
 
 def write_report(results):
+    """A table whose parts have no results on this machine stays as it is."""
     text = PAGE.read_text(encoding="utf-8")
-    for make in TABLES:
-        before, opening, rest = text.partition(f"<!-- {make.__name__} -->\n")
-        text = f"{before}{opening}\n{make(results)}\n\n{rest[rest.index('<!-- end -->') :]}"
+    for make, parts in TABLES.items():
+        if parts <= results.keys():
+            before, opening, rest = text.partition(f"<!-- {make.__name__} -->\n")
+            text = f"{before}{opening}\n{make(results)}\n\n{rest[rest.index('<!-- end -->') :]}"
     PAGE.write_text(text, encoding="utf-8")
-    CHART.write_text(bar_chart("2,757 pages of AWS docs. Shorter is better.", beside_blume(results)), encoding="utf-8")
+    if "docs" in results:
+        chart = bar_chart("2,757 pages of AWS docs. Shorter is better.", beside_blume(results))
+        CHART.write_text(chart, encoding="utf-8")
