@@ -1,6 +1,5 @@
 """`python -m tests.formats.freeze NAME` adds a sample of what this version stores. An old one is never changed."""
 
-import json
 import shutil
 import sys
 from pathlib import Path
@@ -12,8 +11,9 @@ import zstandard
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.holders import HolderId
 from frontdesk.search.index import INDEX_VERSION
-from tests.formats.sample import BINARY, COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, TABLES, write
-from tests.support.capabilities import EXECUTE, declaration, succeeded, write_file
+from tests.formats.freeze_services import freeze_services
+from tests.formats.sample import BINARY, COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, SERVICES, save_stores, write
+from tests.support.capabilities import EXECUTE, declaration, succeeded
 from tests.support.clients import run_cli
 from tests.support.gateway import open_gateway
 from tests.support.published import running_cloud
@@ -34,26 +34,15 @@ def freeze_gateway(sample, scratch):
         mock.patch("frontdesk.access.keyring.new_secret", side_effect=KEYS.values()),
         open_gateway() as gateway,
     ):
-        ids = use_gateway(gateway, scratch)
-        services, outputs = gateway.services, gateway.admin.stack.outputs
-        messages = services.client("sqs").receive_message(QueueUrl=outputs["TaskQueue"])["Messages"]
-        write(sample / "ids.json", ids)
-        write(sample / "TaskQueue.json", [message["Body"] for message in messages])
-        for table in TABLES:
-            items = services.dynamodb.scan(TableName=outputs[table])["Items"]
-            lines = (json.dumps(item, ensure_ascii=False) + "\n" for item in items)
-            (sample / f"{table}.jsonl").write_bytes("".join(lines).encode())
-        s3, bucket = services.client("s3"), outputs["DataBucket"]
-        keys = [found["Key"] for found in s3.list_objects_v2(Bucket=bucket)["Contents"]]
-        objects = {key: s3.get_object(Bucket=bucket, Key=key)["Body"].read().decode() for key in keys}
-        write(sample / "DataBucket.json", objects)
+        save_stores(gateway, sample, use_gateway(gateway, scratch))
 
 
 def use_gateway(gateway, scratch):
     schema = {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}}
-    succeed(
-        gateway.cli("capability", "sync", write_file(scratch, declaration("shout", mode="async", inputSchema=schema)))
-    )
+    # A file with no name is recorded by its path on this machine.
+    declared = {"name": "jobs", "capabilities": [declaration("shout", mode="async", inputSchema=schema)]}
+    write(scratch / "jobs.yaml", declared)
+    succeed(gateway.cli("capability", "sync", scratch / "jobs.yaml"))
     gateway.functions["frontdesk-backend-shout"] = lambda event, _: succeeded(event["input"]["text"].upper())
     keyring = gateway.admin.keyring
     app = gateway.client("shout", ASSET_SERVICE, label="Web shop", expires_at=MOMENT + 7200, limits={"month": 20})
@@ -105,5 +94,6 @@ if __name__ == "__main__":
         made = Path(folder, "sample")
         made.mkdir()
         freeze_gateway(made, Path(folder))
+        freeze_services(made / SERVICES, Path(folder))
         freeze_docs(made, Path(folder))
         shutil.copytree(made, SAMPLES / name)

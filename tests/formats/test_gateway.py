@@ -1,8 +1,5 @@
 """What earlier versions put in the tables, the queue and the data bucket goes on working."""
 
-import json
-import time
-
 import httpx
 import pytest
 
@@ -10,33 +7,15 @@ from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of
 from frontdesk.web.paths import GATEWAY_API
 from tests.access.support import as_json, outcome, ping
-from tests.formats.sample import KEYS, MOMENT, TABLES, read
+from tests.formats.sample import KEYS, load_stores, read
 from tests.support.capabilities import EXECUTE, GET_TASK, succeeded
 from tests.support.gateway import open_gateway
 
 
 @pytest.fixture
-def after(monkeypatch):
-    """Stops the clock so many seconds after the sample was made."""
-
-    def stop(seconds):
-        monkeypatch.setattr(time, "time", lambda: MOMENT + seconds)
-
-    stop(1)
-    return stop
-
-
-@pytest.fixture
 def gateway(sample, after):
     with open_gateway() as opened:
-        services, outputs = opened.services, opened.admin.stack.outputs
-        for table in TABLES:
-            for line in (sample / f"{table}.jsonl").read_bytes().splitlines():
-                services.dynamodb.put_item(TableName=outputs[table], Item=json.loads(line))
-        for key, text in read(sample / "DataBucket.json").items():
-            services.client("s3").put_object(Bucket=outputs["DataBucket"], Key=key, Body=text.encode())
-        for body in read(sample / "TaskQueue.json"):
-            services.client("sqs").send_message(QueueUrl=outputs["TaskQueue"], MessageBody=body)
+        load_stores(opened, sample)
         opened.functions["frontdesk-backend-shout"] = lambda event, _: succeeded(event["input"]["text"].upper())
         yield opened
 
