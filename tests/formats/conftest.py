@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.formats.sample import MOMENT, SAMPLES
+from tests.support.samples import MOMENT, SAMPLES
 
 
 @pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda path: path.name)

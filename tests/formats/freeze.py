@@ -12,11 +12,11 @@ from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.holders import HolderId
 from frontdesk.search.index import INDEX_VERSION
 from tests.formats.freeze_services import freeze_services
-from tests.formats.sample import BINARY, COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, SERVICES, save_stores, write
 from tests.support.capabilities import EXECUTE, declaration, succeeded
 from tests.support.clients import run_cli
 from tests.support.gateway import open_gateway
 from tests.support.published import running_cloud
+from tests.support.samples import BINARY, COMPRESSED, KEYS, MOMENT, NO_INDEX, SAMPLES, SERVICES, save_stores, write
 
 DOCS = {
     "frontdesk.toml": 'title = "Acme"\n[content.types.rfc]\nfacets = ["status"]\n',

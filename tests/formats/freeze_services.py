@@ -5,7 +5,6 @@ from unittest import mock
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.signin.provider import OidcProvider
 from tests.access.support import as_json, succeed
-from tests.formats.sample import MOMENT, save_stores
 from tests.services.test_mcp import sdk_server
 from tests.signin.provider import ADA, CLIENT_ID, CLIENT_SECRET, running_provider
 from tests.signin.support import DOCS_GRANT, ORIGIN, site_of
@@ -13,6 +12,7 @@ from tests.signin.test_people import BOB, token_of
 from tests.support.capabilities import EXECUTE
 from tests.support.docs import provider_of
 from tests.support.gateway import open_gateway
+from tests.support.samples import MOMENT, save_stores
 from tests.support.services import description, loopback_service, operation, parameter, write_service
 
 ORDERS = {"/orders/{id}": {"put": operation("putOrder", parameter("id", "path"), body={"type": "object"})}}

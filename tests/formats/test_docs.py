@@ -5,9 +5,9 @@ import zstandard
 
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, open_release
-from tests.formats.sample import BINARY, COMPRESSED, read
 from tests.support.clients import Client
 from tests.support.published import running_cloud
+from tests.support.samples import BINARY, COMPRESSED, read
 
 
 @pytest.fixture

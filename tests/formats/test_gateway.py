@@ -7,9 +7,9 @@ from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of
 from frontdesk.web.paths import GATEWAY_API
 from tests.access.support import as_json, outcome, ping
-from tests.formats.sample import KEYS, load_stores, read
 from tests.support.capabilities import EXECUTE, GET_TASK, succeeded
 from tests.support.gateway import open_gateway
+from tests.support.samples import KEYS, load_stores, read
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from build_index.export import export
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.docs.release import MANIFEST, OUTLINES, STRUCTURE
-from tests.formats.sample import NO_INDEX, read, write
 from tests.support.clients import Client
 from tests.support.docs import compiled_page, release_of
+from tests.support.samples import NO_INDEX, read, write
 
 INTRO = "# Café\n\n猫也可以。See [the menu][menu] and [prices](/menu#prices), not `[this](/menu)`.\n\n"
 CODE = "## Brewing\n\n```sh\ngrind\n\npour\n```\n\n"

@@ -5,12 +5,12 @@ import pytest
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.web.paths import GATEWAY_MCP
 from tests.access.support import as_json, outcome
-from tests.formats.sample import SAMPLES, SERVICES, load_stores, read
 from tests.services.test_mcp import sdk_server
 from tests.signin.support import ORIGIN, Flow, site_of
 from tests.support.capabilities import API
 from tests.support.docs import provider_of
 from tests.support.gateway import open_gateway
+from tests.support.samples import SAMPLES, SERVICES, load_stores, read
 from tests.support.services import loopback_service
 
 

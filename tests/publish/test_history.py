@@ -4,9 +4,9 @@ import pytest
 import zstandard
 from werkzeug.wrappers import Response
 
-from tests.formats.sample import COMPRESSED, read
 from tests.publish.editions import id_of, served, write_edition
 from tests.support.published import s3_error
+from tests.support.samples import COMPRESSED, read
 from tests.support.tools import ROOT
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from frontdesk_cli.data import erase, storage
 from tests.access.support import outcome, ping, put_record, succeed
-from tests.formats.sample import MOMENT, SAMPLES, TABLES, read
 from tests.support.capabilities import succeeded
+from tests.support.samples import MOMENT, SAMPLES, load_stores, read
 from tests.usage.support import add_customer, everything
 
 
@@ -138,17 +138,12 @@ def test_an_export_has_all_of_one_organisations_data_and_no_secret(gateway, job,
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
 def test_what_an_earlier_release_stored_is_exported_and_erased(gateway, sample, tmp_path, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: MOMENT + 1)
-    services, outputs = gateway.services, gateway.admin.stack.outputs
-    for table in TABLES:
-        for line in (sample / f"{table}.jsonl").read_bytes().splitlines():
-            services.dynamodb.put_item(TableName=outputs[table], Item=json.loads(line))
-    for key, text in read(sample / "DataBucket.json").items():
-        services.client("s3").put_object(Bucket=outputs["DataBucket"], Key=key, Body=text.encode())
+    load_stores(gateway, sample)
 
     succeed(gateway, "org", "export", "acme", "--out", tmp_path)
     counts = read(tmp_path / "manifest.json")["counts"]
     assert [counts[section] for section in ("keys", "records", "assets", "tasks", "files")] == [5, 1, 1, 2, 1]
-    shared = ("globex", '"S": "audit#*"', '"pk": {"S": "capabilities"}')
+    shared = ("globex", '"S": "audit#*"', '"pk": {"S": "capabilities"}', '"S": "capabilities#catalog"')
     erase_and_compare(gateway, "acme", {entry for entry in everything(gateway) if any(map(entry.count, shared))})
 
 

@@ -1,9 +1,10 @@
 """What every frozen sample holds, and where."""
 
 import json
-from pathlib import Path
 
-SAMPLES = Path(__file__).with_name("samples")
+from tests.support.tools import ROOT
+
+SAMPLES = ROOT / "tests/formats/samples"
 SERVICES = "services-and-sign-in"  # Samples since 0.2.0 have this folder, with the stores of a second stack.
 MOMENT = 2_200_000_000  # The clock is stopped here, or the items would expire.
 # An index is rebuilt from the pages when another version wrote it, so a sample needs none.
