@@ -82,7 +82,8 @@ def test_the_scheme_may_be_written_in_any_case(gateway, header):
 def test_a_401_says_how_to_send_a_key_and_one_in_the_query_does_not_count(gateway):
     key = gateway.key()
     reply = gateway.client_with(None).post(f"{MCP_PATH}?access_token={key}", json=rpc_message("ping"))
-    assert (outcome(reply), reply.headers["www-authenticate"]) == ((401, "KEY_MISSING"), "Bearer")
+    challenge = f'Bearer resource_metadata="http://localhost/.well-known/oauth-protected-resource{MCP_PATH}"'
+    assert (outcome(reply), reply.headers["www-authenticate"]) == ((401, "KEY_MISSING"), challenge)
     assert "Authorization: Bearer" in problem_of(reply)["resolution"]
     assert key not in reply.text + json.dumps(gateway.log)
 
