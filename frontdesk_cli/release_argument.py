@@ -9,8 +9,11 @@ from pathlib import Path
 from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 
-DocsSource = Path | str  # a folder, or the URL of a live site
+DocsSource = Path | str  # a folder, an OpenAPI file, or the URL of a live site
 Build = Callable[[DocsSource, Path, Path | None], object]  # takes the docs, the folder to write and the settings file
+
+DOCS_HELP = "a folder of Markdown or of built HTML, a site's URL, or an OpenAPI file"
+DOCS_OR_RELEASE_HELP = f"{DOCS_HELP}; or a release that `frontdesk build` made"
 
 
 def docs_source(text: str) -> DocsSource:

@@ -9,15 +9,13 @@ from pathlib import Path
 
 from build_index.build import BuildReport, build_release
 from frontdesk.wording import counted
-from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source, release_folder
+from frontdesk_cli.release_argument import DOCS_HELP, DocsSource, add_build_arguments, docs_source, release_folder
 
 FETCHES_PER_LINE = 500
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "docs", type=docs_source, metavar="DOCS", help="a folder of docs or of built HTML, or a site's URL"
-    )
+    parser.add_argument("docs", type=docs_source, metavar="DOCS", help=DOCS_HELP)
     parser.add_argument("--out", type=Path, metavar="RELEASE", required=True, help="the folder to write")
     add_build_arguments(parser)
     parser.set_defaults(run=run)

@@ -12,11 +12,11 @@ from frontdesk.docs.release import is_release
 from frontdesk.problems import UserError
 from frontdesk.wording import counted
 from frontdesk_cli.commands.build import built
-from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source
+from frontdesk_cli.release_argument import DOCS_OR_RELEASE_HELP, DocsSource, add_build_arguments, docs_source
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=docs_source, metavar="DOCS|RELEASE")
+    parser.add_argument("source", type=docs_source, metavar="DOCS|RELEASE", help=DOCS_OR_RELEASE_HELP)
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="the folder that your site serves")
     parser.add_argument("--url", metavar="URL", help="the live Frontdesk that the documents point to")
     add_build_arguments(parser)

@@ -11,15 +11,13 @@ from frontdesk.wording import counted
 from frontdesk_cli.arguments import positive
 from frontdesk_cli.commands.build import built
 from frontdesk_cli.publishing import WHEN_SERVED, open_publisher
-from frontdesk_cli.release_argument import add_build_arguments, docs_source
+from frontdesk_cli.release_argument import DOCS_OR_RELEASE_HELP, add_build_arguments, docs_source
 from frontdesk_cli.stack import Stack, add_stack_arguments, open_stack
 from frontdesk_cli.suggestions import repeat_stack_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "source", type=docs_source, metavar="DOCS|RELEASE", help="a docs folder, a site's URL, or a release"
-    )
+    parser.add_argument("source", type=docs_source, metavar="DOCS|RELEASE", help=DOCS_OR_RELEASE_HELP)
     add_build_arguments(parser)
     parser.add_argument("--keep", type=positive, default=10, metavar="N", help="releases to keep (default: 10)")
     add_stack_arguments(parser)

@@ -16,7 +16,13 @@ from frontdesk.problems import UserError
 from frontdesk.web.origins import OriginPolicy, local_only
 from frontdesk.wording import counted
 from frontdesk_cli.bundled import MANUAL
-from frontdesk_cli.release_argument import DocsSource, add_build_arguments, docs_source, needs_build
+from frontdesk_cli.release_argument import (
+    DOCS_OR_RELEASE_HELP,
+    DocsSource,
+    add_build_arguments,
+    docs_source,
+    needs_build,
+)
 from frontdesk_cli.sandbox.options import SandboxOptions, add_sandbox_arguments
 from frontdesk_cli.server import claim_port, route_like_the_stack, run_app, stop_on_termination, url_of
 
@@ -28,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=MANUAL,
         metavar="DOCS|RELEASE",
-        help="default: Frontdesk's own manual",
+        help=f"{DOCS_OR_RELEASE_HELP} (default: Frontdesk's own manual)",
     )
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: 127.0.0.1")

@@ -20,7 +20,9 @@ ApiCall = Callable[[str, dict[str, Any]], Any]  # takes a path and its arguments
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="DOCS|RELEASE|URL", help="a docs folder, a built release, or a server")
+    parser.add_argument(
+        "source", metavar="DOCS|RELEASE|URL", help="docs on this machine, a release, or a Frontdesk server"
+    )
     parser.add_argument("--config", type=Path, metavar="FILE", help="settings for a folder (default: frontdesk.toml)")
     parser.add_argument("--key", help="an API key for a server (default: $FRONTDESK_KEY)")
     parser.add_argument("--locale", metavar="CODE", help="search one language")
