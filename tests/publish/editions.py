@@ -22,9 +22,11 @@ def write_edition(folder, word):
 def served(client):
     """The edition that a function serves. Its pages and its search must agree."""
     texts = [client.text("get_page", route=route) for route in ("/install", "/limits")]
-    texts.append(client.text("search_docs", query="watchword"))
+    hits = json.loads(client.text("search_docs", query="watchword"))
+    contents = [hit["content"] for hit in hits if "content" in hit]
+    texts += [hit["excerpt"] for hit in hits] + contents
     words = re.findall(r"watchword is (\w+)", " ".join(texts))
-    assert len(words) == 4, texts
+    assert len(words) == 4 + len(contents), texts
     assert len(set(words)) == 1, texts
     return words[0]
 
