@@ -71,7 +71,8 @@ def test_calls_outlast_a_burst_of_conflicts_on_their_organisations_totals(gatewa
     ok(client.delete(f"{API}/assets/{ok(create(client))['assetId']}"))
     ok(Upload(client, b"hello").abort())
     data.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "put", "key": "k", "value": 1})
-    assert (bytes_reserved(gateway), len(transactions)) == (0, 6 * 15)
+    # The assets take five transactions, the record one, and counting its execution one more.
+    assert (bytes_reserved(gateway), len(transactions)) == (0, 7 * 15)
     assert not any(facts.get("fault") for facts in gateway.log)
 
 
