@@ -82,6 +82,8 @@ def test_replies_with_content_match_their_schemas(client, path, asked):
 
 @pytest.mark.services
 def test_schemathesis_finds_nothing(tmp_path):
+    # No schema can say which cursors are valid, and a made-up one is rightly refused. They have their own tests.
+    (tmp_path / "schemathesis.toml").write_text('[parameters]\ncursor = ""', encoding="utf-8")
     with serving(write_docs(tmp_path / "docs")) as url:
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json", "--checks=all"]
         command += ["--max-examples=25", "--generation-deterministic", "--suppress-health-check=all"]

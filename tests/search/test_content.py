@@ -64,6 +64,13 @@ def test_a_short_page_comes_whole_and_unmarked(docs):
     assert content(docs, "what does a stamp cost") == PAGES["short.md"].strip()
 
 
+def test_a_lesser_passage_never_stands_in_for_a_best_one_that_does_not_fit(tmp_path):
+    page = f"# Keys\n\n## Revoking\n\nRevoke a leaked key. {'It stops at once. ' * 40}\n\n## Limits\n\nTen a day.\n"
+    docs = Client(docs_app(provider_of(tmp_path, {"keys.md": page})))
+    assert content(docs, "revoke a leaked key", maxChars=900) == ""
+    assert "Revoke a leaked key." in content(docs, "revoke a leaked key")
+
+
 def test_rows_come_under_their_headings_and_their_tables_header(docs):
     found = content(docs, "crate321")
     assert found.startswith("## Freight\n\n### Crates\n\n")

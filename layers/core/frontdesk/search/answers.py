@@ -95,6 +95,8 @@ class ContentChooser:
             if size <= available:
                 pieces.append(piece)
                 budget -= size + overhead
+            elif not any(chosen.values()):
+                break  # In place of the best passage, a lesser one would look like the answer.
         return budget
 
     def _for_missing_terms(self, chosen: dict[int, list[Piece]]) -> list[Candidate]:
