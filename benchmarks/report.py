@@ -319,7 +319,8 @@ def write_report(results):
     """A table whose parts have no results on this machine stays as it is."""
     text = PAGE.read_text(encoding="utf-8")
     for make, parts in TABLES.items():
-        if parts <= results.keys():
+        lacks_model = make is semantic and "frontdesk_semantic" not in results.get("docs", {}).get("search", {})
+        if parts <= results.keys() and not lacks_model:
             before, opening, rest = text.partition(f"<!-- {make.__name__} -->\n")
             text = f"{before}{opening}\n{make(results)}\n\n{rest[rest.index('<!-- end -->') :]}"
     PAGE.write_text(text, encoding="utf-8")
