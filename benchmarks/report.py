@@ -287,10 +287,11 @@ def cost(results):
         ]
         return [call, *(f"{part:.2f}" for part in parts), f"**{sum(parts):.2f}**"]
 
+    # Counting a call takes a write. A job's audit record and first count are a transaction, which costs double.
     rows = [
         row("Search, public docs", 1769, search["p95_ms"], 0, 0, search["reply_chars"] / 1000),
-        row("Search, private docs", 1769, search["p95_ms"] + key_ms, 3, 0, search["reply_chars"] / 1000),
-        row("Sync capability, without its backend", 1024, execute_ms, 4, 1, 1),
+        row("Search, private docs", 1769, search["p95_ms"] + key_ms + AWS_CALL_MS, 3, 1, search["reply_chars"] / 1000),
+        row("Sync capability, without its backend", 1024, execute_ms, 4, 5, 1),
     ]
     return table(["US dollars a million", "Requests", "Lambda time", "DynamoDB", "Logs and traffic", "Total"], rows)
 

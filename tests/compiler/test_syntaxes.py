@@ -140,6 +140,13 @@ b
     )
 
 
+def test_a_shortcode_that_pastes_a_file_works_in_a_fence(build):
+    page = '```yaml\n{{% paste "static/a.yaml" %}}\n```'
+    files = {"layouts/shortcodes/paste.html": "{{- .Get 0 | readFile | safeHTML -}}", "static/a.yaml": "a:\n  b: 1\n"}
+    site = build(HUGO | files | {"content/a.md": front("title: A", page)})
+    assert body(site, "/a") == "```yaml\na:\n  b: 1\n```"
+
+
 def test_vitepress(build):
     page = """\
 # {{ $frontmatter.title }}

@@ -7,13 +7,16 @@ from pathlib import Path
 from build_index.data import table_at, text_at
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.shortcodes import ARGUMENTS, parse_arguments
+from build_index.readers.markdown.source_text import SourceText
 from build_index.readers.markdown.spans import TagSpan
+from build_index.readers.markdown.text_includes import Paste, paste
 from build_index.syntax import Syntax
 
 _SHORTCODE = re.compile(rf"\{{\{{[<%]\s*+(\w[\w./-]*+)({ARGUMENTS})[>%]\}}\}}")
 _REFERENCE_IN_LINK = re.compile(rf"(?<=\]\()\{{\{{[<%]\s*+(ref|relref)\b({ARGUMENTS})[>%]\}}\}}")
 _TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?\*/\s*-?\}\}", re.DOTALL)
 _SHOWS_PARAMETER = re.compile(r"\{\{-?\s*\$?\.?(?:Page\.)?[sS]ite\.Params\.([\w.]+)\s*-?\}\}")
+_PASTES_FILE = re.compile(r"\{\{-?\s*(?:\.Get 0\s*\|\s*readFile|readFile \(\.Get 0\))(?:\s*\|\s*safeHTML)?\s*-?\}\}")
 _SHOWS_CODE = re.compile(r"\bhighlight\b|transform\.Highlight|<pre\b|```")
 _HIDES_BODY = re.compile(
     r"<!--[^<>]*-->|\{\{-?\s*\$\w+\s*:=\s*\.Inner\s*-?\}\}|\{\{-?\s*if\s+(?:false|\.Inner)\s*-?\}\}"
@@ -26,15 +29,19 @@ _SIGN_OF_PROSE = re.compile(r"^(?:[-*+]|\d+[.)]) |\]\(|</(?:a|div|p|span)>|<!--"
 _MAX_TEMPLATE_BYTES = 100_000
 
 
-def expand_values(text: str, context: PageContext) -> str:
+def expand_values(source: SourceText, context: PageContext) -> str:
     """Replace the shortcodes that stand for a value. Hugo does so everywhere, in code and in link targets too."""
 
     def value(found: re.Match[str]) -> str:
-        return _value(found[1], parse_arguments(found[2]), context) or found[0]
+        arguments = parse_arguments(found[2])
+        if _PASTES_FILE.fullmatch(_template(context.settings.shortcode_folders, found[1])):
+            request = Paste(arguments.get("0", ""))
+            return paste(request, source, found.start(), context, lambda file, included: included.text)
+        return _value(found[1], arguments, context) or found[0]
 
     if Syntax.SHORTCODES in context.settings.syntax:
-        return _SHORTCODE.sub(value, text)
-    return _REFERENCE_IN_LINK.sub(value, text)
+        return _SHORTCODE.sub(value, source.text)
+    return _REFERENCE_IN_LINK.sub(value, source.text)
 
 
 def _value(name: str, arguments: dict[str, str], context: PageContext) -> str:

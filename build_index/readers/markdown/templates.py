@@ -37,7 +37,7 @@ def preprocess(source: SourceText, context: PageContext, values: Data) -> Source
     text = source.text
     if _TEMPLATE_MARK.search(text):
         text = _Template(source, context, values).render()
-        text = expand_values(text, context)
+        text = expand_values(source.with_text(text), context)
     if Syntax.MDX in context.settings.syntax or source.path.endswith(".mdx"):
         # Docusaurus runs what these fences hold, and an element may open in one and close in another.
         text = _LIVE_CODE_BLOCK.sub(r"\2", text)
