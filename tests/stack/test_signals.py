@@ -24,6 +24,21 @@ def slow_start(state):
 forking._start_worker = slow_start
 sys.exit(main())
 """
+# The signal arrives while the pool is still forking its workers.
+STOPPED_WHILE_FORKING = """
+import os, signal, sys, time
+from frontdesk.forking import forked_pool
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(3))
+fork = os.fork
+def fork_and_signal():
+    pid = fork()
+    if pid:
+        os.kill(os.getpid(), signal.SIGTERM)
+    return pid
+os.fork = fork_and_signal
+with forked_pool(2, None) as pool:
+    list(pool.map(time.sleep, [60, 60]))
+"""
 # The parent is busy with the first result, so the worker is still sending the second when the alarm kills it.
 KILLED_WHILE_SENDING = """
 import signal, time
@@ -66,6 +81,12 @@ def test_workers_end_with_the_command(build, tmp_path, number, message):
     assert message in errors
     assert "Traceback" not in errors
     assert [path.name for path in tmp_path.iterdir()] == ["docs"]
+
+
+def test_a_signal_while_workers_are_forked_ends_them_too():
+    with running([sys.executable, "-c", STOPPED_WHILE_FORKING], stderr=subprocess.PIPE, text=True) as process:
+        assert process.communicate(timeout=20)[1] == ""
+        assert process.returncode == 3
 
 
 def test_a_killed_worker_is_a_message(build):

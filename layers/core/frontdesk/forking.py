@@ -12,6 +12,8 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 _inherited: Any = None
 
 
@@ -45,15 +47,23 @@ class _ForkedPool(ProcessPoolExecutor):
     _workers: Sequence[multiprocessing.Process] = ()
 
     def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
-        future = super().submit(*arguments, **keywords)
-        # Python 3.11 prints a traceback if a pool breaks while it holds a cancelled future.
-        future.cancel = lambda: False  # type: ignore[method-assign]
-        if self._watcher is None:  # The first submission forks all the workers.
-            self._result_queue._writer.close()  # type: ignore[attr-defined]
-            self._workers = list(self._processes.values())
-            self._watcher = threading.Thread(target=self._kill_all_when_one_ends, daemon=True)
-            self._watcher.start()
+        # A signal waits until the workers are known. Earlier, it would leave them running with nobody to end them.
+        blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+        try:
+            future = super().submit(*arguments, **keywords)
+            # Python 3.11 prints a traceback if a pool breaks while it holds a cancelled future.
+            future.cancel = lambda: False  # type: ignore[method-assign]
+            if self._watcher is None:  # The first submission forks all the workers.
+                self._watch_workers()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
         return future
+
+    def _watch_workers(self) -> None:
+        self._result_queue._writer.close()  # type: ignore[attr-defined]
+        self._workers = list(self._processes.values())
+        self._watcher = threading.Thread(target=self._kill_all_when_one_ends, daemon=True)
+        self._watcher.start()
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if cancel_futures or sys.exception() is not None:  # The caller will read no more results.
@@ -75,8 +85,9 @@ def _start_worker(state: object) -> None:
     global _inherited
     _inherited = state
     gc.freeze()  # Otherwise each collection would touch, and so copy, all that the worker inherited.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)  # The parent's handlers would print a traceback here.
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
