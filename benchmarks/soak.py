@@ -111,7 +111,7 @@ def mixed_requests(folder, release):
 
 def expected_answers(release, events):
     """Return the release's answers when it is served from its own folder."""
-    handler = http_handler(lambda: docs_app(LocalProvider(open_release(release))))
+    handler = http_handler(lambda: docs_app(LocalProvider(open_release(release)), has_gateway=True))
     replies = [handler(event, None) for event in events]
     failed = [reply for reply in replies if reply["statusCode"] != 200]
     if failed:
