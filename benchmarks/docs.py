@@ -8,12 +8,12 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.harness import (
+    build,
     corpus,
     kit_parser,
     labelled_queries,
     milliseconds,
     peak_megabytes,
-    run_quietly,
     searchable,
     timed,
 )
@@ -35,10 +35,6 @@ def seconds_to_answer(server):
 
 def median_of(measure, runs=RUNS):
     return round(statistics.median(measure() for _ in range(runs)), 2)
-
-
-def build(docs, release, *options):
-    return timed(run_quietly, [*FRONTDESK, "build", docs, "--out", release, *options])
 
 
 def build_times(kit, folder, release):

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks.harness import (
     DEPTH,
     MCP_HEADERS,
+    build,
     corpus,
     kit_parser,
     labelled_queries,
@@ -21,7 +22,7 @@ from benchmarks.harness import (
     tool_call,
 )
 from benchmarks.lambda_process import docs_function
-from benchmarks.publishing import build, cold_starts, command_seconds
+from benchmarks.publishing import cold_starts, command_seconds
 from frontdesk.docs.release import PageFiles
 from tests.support.clients import lambda_event
 from tests.support.minio import running_minio
@@ -61,7 +62,8 @@ def measure(folder, opensearch_url, minio, with_times):
     """When times are taken, each engine gets its own bucket, so that neither reuses the other's uploads."""
     figures = {}
     with tempfile.TemporaryDirectory() as scratch, running_cloud(environment=minio.environment) as cloud:
-        release = build(folder / "docs", Path(scratch, "release"))
+        release = Path(scratch, "release")
+        build(folder / "docs", release)
         for engine, url in {"default": None, "opensearch": opensearch_url}.items():
             if url and with_times:
                 cloud.name += "-2"

@@ -5,6 +5,7 @@ import http.client
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -12,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from tests.support.processes import running
+from tests.support.processes import FRONTDESK, running
+from tests.support.tools import tool
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 DEPTH = 10
@@ -37,8 +39,19 @@ def debian_docs(kit, package):
     return Path(subprocess.check_output([kit / "tools/debian-docs", package], text=True).strip())
 
 
-def labelled_queries(folder):
-    return [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
+def labelled_queries(folder, name="queries.jsonl"):
+    return [json.loads(line) for line in (folder / name).read_text(encoding="utf-8").splitlines()]
+
+
+def postgres_manual(kit, copy):
+    """Copy the manual, and return its queries. They are the entries of its own index, so that page is left out."""
+    html = debian_docs(kit, "postgresql-doc-15") / "postgresql-doc-15/html"
+    shutil.copytree(html, copy, ignore=shutil.ignore_patterns("bookindex.html"))
+    return labelled_queries(kit / "corpora/queries", "postgres-index.jsonl")
+
+
+def node_environment():
+    return os.environ | {"PATH": f"{tool('node/bin')}{os.pathsep}{os.environ['PATH']}"}
 
 
 def tool_call(name, **arguments):
@@ -90,6 +103,16 @@ def run_quietly(command, **options):
     subprocess.run([str(word) for word in command], check=True, **QUIET, **options)
 
 
+def build(docs, release, *options):
+    """Run `frontdesk build`, and return how many seconds it took."""
+    return timed(run_quietly, [*FRONTDESK, "build", docs, "--out", release, *options])
+
+
+def medians(runs, digits=2):
+    """Return the median of each figure, where a run is a dictionary of figures."""
+    return {name: round(statistics.median(run[name] for run in runs), digits) for name in runs[0]}
+
+
 def milliseconds(seconds):
     cuts = statistics.quantiles(seconds, n=20, method="inclusive")
     return {"p50_ms": round(cuts[9] * 1000, 2), "p95_ms": round(cuts[18] * 1000, 2)}
@@ -98,6 +121,11 @@ def milliseconds(seconds):
 def peak_megabytes(pid):
     status = Path(f"/proc/{pid}/status").read_text(encoding="utf-8")
     return round(int(status.partition("VmHWM:")[2].split()[0]) / 1024)
+
+
+def ranking_of(release):
+    """Return a function from a query to the source paths of its hits, best first."""
+    return lambda query: [release.files.pages[hit.page].source for hit in release.search.search(query, DEPTH).hits]
 
 
 def mean_ndcg(queries, rank):

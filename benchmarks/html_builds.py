@@ -1,17 +1,25 @@
 """Built HTML to a searchable index, beside Pagefind: the time, the ranking, and the growth with a site's size."""
 
 import json
-import os
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.harness import DEPTH, debian_docs, kit_parser, mean_ndcg, run_quietly, timed
+from benchmarks.harness import (
+    debian_docs,
+    kit_parser,
+    mean_ndcg,
+    medians,
+    node_environment,
+    postgres_manual,
+    ranking_of,
+    run_quietly,
+    timed,
+)
 from benchmarks.peers import HOME
 from frontdesk.docs.provider import open_release
 from tests.support.tools import tool
@@ -41,8 +49,9 @@ def frontdesk_build(site, out):
 def pagefind_build(site, out):
     """The program is run directly, so that Node's start does not count against it."""
     if not (HOME / "pagefind").exists():
-        environment = os.environ | {"PATH": f"{tool('node/bin')}{os.pathsep}{os.environ['PATH']}"}
-        run_quietly(["npm", "install", "--ignore-scripts", "--prefix", HOME / "pagefind", PAGEFIND], env=environment)
+        run_quietly(
+            ["npm", "install", "--ignore-scripts", "--prefix", HOME / "pagefind", PAGEFIND], env=node_environment()
+        )
     program = next((HOME / "pagefind").glob("node_modules/@pagefind/*/bin/pagefind_extended"))
     return [program, "--site", site, "--output-path", out]
 
@@ -56,26 +65,19 @@ def seconds(command):
 
 
 def speed(site, scratch, rounds):
-    """The two take turns, so that both meet the same load."""
+    """The two alternate, so that both meet the same load."""
     samples = defaultdict(list)
     for number in range(rounds):
         samples["frontdesk"].append(seconds(frontdesk_build(site, scratch / f"frontdesk-{number}")))
         samples["pagefind"].append(seconds(pagefind_build(site, scratch / f"pagefind-{number}")))
-    return {
-        product: {clock: round(statistics.median(run[clock] for run in runs), 2) for clock in runs[0]}
-        for product, runs in samples.items()
-    }
+    return {product: medians(runs) for product, runs in samples.items()}
 
 
-def ranking(site, queries_file, scratch):
-    """The queries are the entries of the manual's own index, so neither product gets that page."""
-    queries = [json.loads(line) for line in queries_file.read_text(encoding="utf-8").splitlines()]
-    copy = shutil.copytree(site, scratch / "manual", ignore=shutil.ignore_patterns("bookindex.html"))
+def ranking(kit, scratch):
+    copy = scratch / "manual"
+    queries = postgres_manual(kit, copy)
     run_quietly(frontdesk_build(copy, scratch / "release"))
-    release = open_release(scratch / "release")
-
-    def rank(query):
-        return [release.files.pages[hit.page].source for hit in release.search.search(query, DEPTH).hits]
+    rank = ranking_of(open_release(scratch / "release"))
 
     bundle = scratch / "bundle"
     run_quietly(pagefind_build(copy, bundle))
@@ -107,7 +109,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         parts = {
             "speed": lambda: speed(python, Path(folder), arguments.rounds),
-            "ranking": lambda: ranking(postgres, arguments.kit / "corpora/queries/postgres-index.jsonl", Path(folder)),
+            "ranking": lambda: ranking(arguments.kit, Path(folder)),
             "growth": lambda: growth(postgres, Path(folder)),
         }
         print(json.dumps({name: parts[name]() for name in arguments.only}))

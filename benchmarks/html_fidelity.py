@@ -5,7 +5,6 @@ A release's Markdown is rendered by another parser and compared with it.
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -17,7 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.built_site import CONTENT, DECORATION, code_and_prose, words_of
 from benchmarks.fidelity import GFM
-from benchmarks.harness import debian_docs, kit_parser
+from benchmarks.harness import build, debian_docs, kit_parser
 from frontdesk.docs.release import PageFiles
 
 MIN_FRAME_LETTERS = 8
@@ -49,8 +48,7 @@ DEBIAN = {
 
 def measure(folder, truth, mismatches):
     with tempfile.TemporaryDirectory() as scratch:
-        command = [Path(sys.executable).with_name("frontdesk"), "build", folder, "--out", f"{scratch}/release"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        build(folder, Path(scratch, "release"))
         release = PageFiles(Path(scratch, "release"))
         served = {page.source: release.text(number).decode() for number, page in enumerate(release.pages)}
     totals = Counter()

@@ -5,8 +5,18 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.docs import build, median_of
-from benchmarks.harness import QUIET, Connection, corpus, kit_parser, peak_megabytes, run_quietly, timed, tool_call
+from benchmarks.docs import median_of
+from benchmarks.harness import (
+    QUIET,
+    Connection,
+    build,
+    corpus,
+    kit_parser,
+    peak_megabytes,
+    run_quietly,
+    timed,
+    tool_call,
+)
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, open_release
 from frontdesk.hosting.http import http_handler

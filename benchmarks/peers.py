@@ -10,7 +10,7 @@ from pathlib import Path
 
 from opensearchpy import OpenSearch, helpers
 
-from benchmarks.harness import CACHE, DEPTH, run_quietly, searchable, timed
+from benchmarks.harness import CACHE, DEPTH, node_environment, run_quietly, searchable, timed
 from tests.support.processes import free_port
 from tests.support.tools import tool
 
@@ -59,7 +59,7 @@ def blume_ranking(kit, corpus):
 def qmd_index(corpus):
     """Yields the seconds that indexing took, and a function from queries to each one's hits in keyword mode."""
     with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | {"PATH": f"{tool('node/bin')}{os.pathsep}{os.environ['PATH']}"}
+        environment = node_environment()
         program = HOME / "qmd/node_modules/.bin/qmd"
         if not program.exists():
             run_quietly(["npm", "install", "--ignore-scripts", "--prefix", HOME / "qmd", QMD], env=environment)

@@ -7,16 +7,24 @@ and the SDK's has the one that pip installs.
 
 import json
 import shutil
-import statistics
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
-from benchmarks.harness import MCP_HEADERS, corpus, kit_parser, peak_megabytes, run_quietly, timed, tool_call
+from benchmarks.harness import (
+    MCP_HEADERS,
+    build,
+    corpus,
+    kit_parser,
+    medians,
+    peak_megabytes,
+    run_quietly,
+    timed,
+    tool_call,
+)
 from benchmarks.lambda_process import docs_function, function_process
 from tests.support.clients import lambda_event
 from tests.support.minio import running_minio
@@ -27,12 +35,6 @@ SEARCH = lambda_event("POST", "/mcp", tool_call("search_docs", query="how do I g
 PEER_SET = "aws"  # The SDK reads no docs, so it is timed beside one set.
 
 
-class Start(NamedTuple):
-    first_answer_s: float
-    cpu_s: float
-    peak_mb: int
-
-
 def first_answer(starting):
     started = time.perf_counter()
     with starting as function:
@@ -41,22 +43,17 @@ def first_answer(starting):
         if status != 200 or json.loads(body)["result"].get("isError"):
             raise RuntimeError(f"The search failed: {body}")
         cpu = psutil.Process(function.process.pid).cpu_times()
-        return Start(seconds, cpu.user + cpu.system, peak_megabytes(function.process.pid))
+        return {
+            "first_answer_s": seconds,
+            "cpu_s": cpu.user + cpu.system,
+            "peak_mb": peak_megabytes(function.process.pid),
+        }
 
 
 def cold_starts(functions, runs):
     """Return each function's medians. They alternate, so that all meet the same load. A first round fills caches."""
     rounds = [{name: first_answer(start()) for name, start in functions.items()} for _ in range(1 + runs)][1:]
-    return {name: medians([turn[name] for turn in rounds]) for name in functions}
-
-
-def medians(starts):
-    return {name: round(statistics.median(getattr(start, name) for start in starts), 3) for name in Start._fields}
-
-
-def build(docs, release):
-    run_quietly([*FRONTDESK, "build", docs, "--out", release])
-    return release
+    return {name: medians([turn[name] for turn in rounds], digits=3) for name in functions}
 
 
 def build_with_one_page_changed(docs, scratch):
@@ -64,7 +61,8 @@ def build_with_one_page_changed(docs, scratch):
     pages = sorted(copy.rglob("*.md"))
     with pages[len(pages) // 2].open("a", encoding="utf-8") as page:
         page.write("\nOne more sentence.\n")
-    return build(copy, scratch / "changed")
+    build(copy, scratch / "changed")
+    return scratch / "changed"
 
 
 def command_seconds(cloud, *arguments):
@@ -72,7 +70,7 @@ def command_seconds(cloud, *arguments):
 
 
 def publish(cloud, release, stored):
-    """Adds what it uploads to `stored`."""
+    """Publish a release, and add the keys of its new objects to `stored`."""
     seconds = command_seconds(cloud, "publish", release)
     new = {key: size for key, size in cloud.sizes().items() if key not in stored and key != "live.json"}
     stored.update(new)
@@ -86,7 +84,7 @@ def measure(kit, name, minio, runs):
     with tempfile.TemporaryDirectory() as scratch, running_cloud(environment=minio.environment) as cloud:
         changed = build_with_one_page_changed(docs, Path(scratch))  # This also warms the file cache.
         original = Path(scratch, "original")
-        build_seconds = timed(build, docs, original)
+        build_seconds = build(docs, original)
         first = publish(cloud, original, stored)
         functions = {"frontdesk": partial(docs_function, cloud)}
         if name == PEER_SET:

@@ -6,15 +6,13 @@ Each set is split in two by its labels. Tune weights on the `tuning` half only, 
 import json
 import math
 import re
-import shutil
-import subprocess
 import tempfile
 import zlib
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.harness import DEPTH, corpus, kit_parser, labelled_queries, mean_ndcg
+from benchmarks.harness import corpus, debian_docs, kit_parser, labelled_queries, mean_ndcg, postgres_manual, ranking_of
 from benchmarks.peers import blume_ranking, opensearch_rankings, qmd_index
 from build_index.build import build_release
 from frontdesk.docs.provider import open_release
@@ -28,10 +26,6 @@ NOT_SYMBOLS = ("std:doc", "std:label", "std:term", "std:token")  # roles in a Sp
 def is_held_out(case):
     """Queries about one page stay together, since they often share their wording."""
     return zlib.crc32(case["relevant"][0].encode()) % 2 == 1
-
-
-def debian_docs(kit, package):
-    return Path(subprocess.check_output([kit / "tools/debian-docs", package], text=True).strip())
 
 
 def words_of(text):
@@ -70,8 +64,7 @@ def build(docs, scratch, semantic_model=None):
 
 
 def frontdesk_ranking(docs, scratch, semantic_model=None):
-    release = build(docs, scratch, semantic_model)
-    return lambda query: [release.files.pages[hit.page].source for hit in release.search.search(query, DEPTH).hits]
+    return ranking_of(build(docs, scratch, semantic_model))
 
 
 def scores(cases, rankings):
@@ -86,11 +79,9 @@ def scores(cases, rankings):
 
 
 def postgres_index(kit, scratch):
-    """The entries of the manual's own index are the queries, so that page is left out. No peer here reads HTML."""
-    html = debian_docs(kit, "postgresql-doc-15") / "postgresql-doc-15/html"
-    docs = shutil.copytree(html, scratch / "docs", ignore=shutil.ignore_patterns("bookindex.html"))
-    lines = (kit / "corpora/queries/postgres-index.jsonl").read_text(encoding="utf-8").splitlines()
-    return {"labelled": scores(list(map(json.loads, lines)), {"frontdesk": [frontdesk_ranking(docs, scratch / "out")]})}
+    """No peer here reads HTML."""
+    queries = postgres_manual(kit, scratch / "docs")
+    return {"labelled": scores(queries, {"frontdesk": [frontdesk_ranking(scratch / "docs", scratch / "out")]})}
 
 
 def python_symbols(kit, scratch):

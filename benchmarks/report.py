@@ -219,6 +219,21 @@ def commands(results):
     return table(["Seconds", "Small", "Large"], [[f"`frontdesk {name}`", small[name], large[name]] for name in small])
 
 
+def sources(results):
+    sizes = results["sources"]
+    small, large = sizes.values()
+    header = ["To an index, s", *(f"{int(size):,} pages" for size in sizes)]
+    return table(header, [[name, small[name], large[name]] for name in small])
+
+
+def accounts(results):
+    sizes = results["accounts"]
+    small, large = sizes.values()
+    figures = "{cpu_ms:,} / {aws_calls:,}".format_map
+    header = ["CPU, ms / AWS calls", *(f"Size {int(size):,}" for size in sizes)]
+    return table(header, [[name, figures(small[name]), figures(large[name])] for name in small])
+
+
 def gateway(results):
     figures = results["gateway"]
     rows = [
@@ -259,7 +274,7 @@ def faults(results):
         words = (re.sub("(?=[A-Z])|_", " ", name).lower() for name in named)
         return ", ".join(f"{name}: {count:,}" for name, count in zip(words, named.values(), strict=True))
 
-    load = f"{soak['requests']:,} requests in {soak['seconds']} s"
+    load = f"{soak['requests']:,} requests in {soak['seconds']} s, across {soak['switches_seen']} switches of release"
     held = ", ".join(f"{kind} {min(soak[f'{kind}_mb'])} to {max(soak[f'{kind}_mb'])} MB" for kind in ("memory", "disk"))
     rows = [
         [
@@ -308,7 +323,9 @@ TABLES = {
     commands: {"paths"},
     built_html: {"html_builds"},
     html_fidelity: {"html_fidelity"},
+    sources: {"sources"},
     gateway: {"gateway"},
+    accounts: {"accounts"},
     services: {"services"},
     uploads: {"uploads"},
     faults: {"tasks", "soak"},

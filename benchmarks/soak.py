@@ -27,6 +27,7 @@ from benchmarks.lambda_process import docs_function
 from build_index.build import build_release
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider, open_release
+from frontdesk.docs.published.provider import RETRY_SECONDS
 from frontdesk.hosting.http import http_handler
 from frontdesk_cli.sandbox.emulator import serving
 from tests.support.clients import lambda_event
@@ -37,7 +38,8 @@ from tests.support.published import running_cloud, s3_error
 EDITIONS = 4
 MAX_SWITCH_SECONDS = 30
 SAMPLE_SECONDS = 1
-HEALTHY_SECONDS = 17
+# After a fault the function waits before it polls again. With a shorter pause, each poll would meet the next fault.
+HEALTHY_SECONDS = RETRY_SECONDS
 FAULT_SECONDS = 6
 
 

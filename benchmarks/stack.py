@@ -49,7 +49,7 @@ def measure(docs, query, folder):
         stack = ministack.deploy(project, DocsAccess="public")
         run_quietly([*FRONTDESK, "publish", release], cwd=project, env=ministack.environment)
         report = {"ministack": search_in_each_era(stack.url, query)}
-        starts = [first_answer(built_function(artifacts, stack))[0] for _ in range(COLD_STARTS)]
+        starts = [first_answer(built_function(artifacts, stack))["first_answer_s"] for _ in range(COLD_STARTS)]
     release.rename(artifacts / "DocsFunction/release")
     with sam_local(project, "local", "start-api") as url:
         report["sam_local"] = search_in_each_era(url, query)

@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import peak_megabytes, run_quietly
+from benchmarks.harness import medians, peak_megabytes, run_quietly
 from frontdesk.access.caller import ASSET_SERVICE
 from tests.assets.support import API, MIB, asset_client, create, in_table, listed, ok, over_http, storage
 from tests.support.clients import Client
@@ -69,10 +69,6 @@ def measure(command):
         raise RuntimeError(f"{command} ended with status {process.returncode}")
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return printed, {"seconds": seconds, "client_cpu_seconds": cpu, "client_peak_mb": peak}
-
-
-def medians(runs):
-    return {name: round(statistics.median(run[name] for run in runs), 2) for name in runs[0]}
 
 
 def uninterrupted(gateway, file, rounds):
