@@ -23,9 +23,9 @@ from botocore.client import BaseClient
 from botocore.httpsession import URLLib3Session
 
 from benchmarks.harness import QUIET, Connection, milliseconds, tool_call
-from frontdesk.gateway.app import MCP_PATH, gateway_app
+from frontdesk.gateway.app import gateway_app
 from frontdesk.gateway.services import Services
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.sandbox.serving import DEMO_APP
 from frontdesk_cli.server import claim_port, run_app, url_of
@@ -95,7 +95,7 @@ def kinds_of_call(admin):
     limited = admin.keyring.issue(DEMO_APP, limits={"minute": 10**6, "month": 10**9}).secret
 
     def tool(name, **arguments):
-        return key, MCP_PATH, tool_call(f"frontdesk_{name}", **arguments)
+        return key, GATEWAY_MCP, tool_call(f"frontdesk_{name}", **arguments)
 
     def execute(capability, **value):
         return tool("execute_open_capability", capabilityKey=capability, input=value)
@@ -104,9 +104,9 @@ def kinds_of_call(admin):
     for number in range(20):
         through_lambda(*tool("create_asset", url=f"https://example.com/{number}.png"))
     return {
-        "ping": (key, MCP_PATH, rpc_message("ping")),
-        "ping_with_limits": (limited, MCP_PATH, rpc_message("ping")),
-        "list_tools": (key, MCP_PATH, rpc_message("tools/list")),
+        "ping": (key, GATEWAY_MCP, rpc_message("ping")),
+        "ping_with_limits": (limited, GATEWAY_MCP, rpc_message("ping")),
+        "list_tools": (key, GATEWAY_MCP, rpc_message("tools/list")),
         "list_capabilities": tool("list_open_capabilities"),
         "get_capability": tool("get_open_capability", capabilityKey="compare-texts"),
         "execute": execute("compare-texts", **TEXTS),
@@ -137,7 +137,7 @@ def own_time(send, call, calls, clock, aws_durations):
 
 def cold_start(key, runs):
     """Time new processes from the first import to the first answer, which includes the sandbox's two replies."""
-    event = lambda_event("POST", MCP_PATH, rpc_message("tools/list"), {"Authorization": f"Bearer {key}"})
+    event = lambda_event("POST", GATEWAY_MCP, rpc_message("tools/list"), {"Authorization": f"Bearer {key}"})
     command = [sys.executable, "-c", COLD_START, json.dumps(event)]
     lines = [subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[-1] for _ in range(runs)]
     imports, answers, cpu, kilobytes = (

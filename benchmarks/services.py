@@ -26,8 +26,9 @@ from botocore.httpsession import URLLib3Session
 
 from benchmarks.gateway import record_durations, sandbox
 from benchmarks.harness import CACHE, QUIET, Connection, milliseconds, run_quietly, tool_call
-from frontdesk.gateway.app import MCP_PATH, gateway_app
+from frontdesk.gateway.app import gateway_app
 from frontdesk.hosting.telemetry import log_as_json, record
+from frontdesk.web.paths import GATEWAY_MCP
 from frontdesk_cli.capabilities.sync import SyncPlan
 from frontdesk_cli.sandbox.serving import DEMO_APP
 from frontdesk_cli.server import claim_port, run_app, url_of
@@ -171,7 +172,7 @@ class Frontdesk:
         connection = Connection(self.url)
         # The client is this thread, so its time is taken out of the process's.
         return Subject(
-            lambda: connection.send(MCP_PATH, message, key=self.key),
+            lambda: connection.send(GATEWAY_MCP, message, key=self.key),
             lambda: time.process_time() - time.thread_time(),
             self.waits,
         )

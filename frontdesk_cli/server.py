@@ -9,8 +9,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from frontdesk.problems import UserError
-from frontdesk.web.paths import RESOURCE_METADATA, SERVER_METADATA, SIGN_IN_API
-from frontdesk.web.routes import GATEWAY_PREFIX
+from frontdesk.web.paths import GATEWAY_PREFIX, RESOURCE_METADATA, SERVER_METADATA, SIGN_IN_API
 
 SIGN_IN_PREFIXES = (f"{SIGN_IN_API}/", f"{RESOURCE_METADATA}/", f"{SERVER_METADATA}/")
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frontdesk.docs import connect
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from scripts.client_sign_in import OfflineSite, offline_site
 from tests.support.clients import Client
 from tests.support.processes import running, serving, wait_until
@@ -61,7 +61,7 @@ def main() -> int:
         key = wait_until(lambda: re.search(r"\bsk-\S+", Path(welcome.name).read_text(encoding="utf-8")))[0]
         endpoints = [
             describe_endpoint("docs", url + "/mcp", None, "search_docs", query="publish"),
-            describe_endpoint("frontdesk", url + MCP_PATH, key, "frontdesk_list_open_capabilities"),
+            describe_endpoint("frontdesk", url + GATEWAY_MCP, key, "frontdesk_list_open_capabilities"),
         ]
         results = [
             passes(label, check, endpoint, Path(tempfile.mkdtemp(dir=scratch)))
@@ -77,7 +77,7 @@ def sign_in_results() -> list[bool]:
     results = []
     for private in (True, False):
         with offline_site(private=private) as site:
-            gateway = describe_endpoint("frontdesk", site.url + MCP_PATH, site.key, "")._replace(key=None)
+            gateway = describe_endpoint("frontdesk", site.url + GATEWAY_MCP, site.key, "")._replace(key=None)
             docs = describe_endpoint("docs", site.url + "/mcp", site.key, "")._replace(key=None)
             for endpoint, is_keyed in [(docs, private), (gateway, True)]:
                 for client in ("Claude Code", "Codex"):

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from frontdesk.docs.published.layout import FileRange, check_relative_path
-from frontdesk.docs.published.parts import PART_BYTES, FileContents, map_file
+from frontdesk.docs.published.parts import PART_BYTES, FileContents
 from frontdesk.docs.release import (
     MANIFEST,
     SEARCH,
     TEXT,
     Manifest,
     PageFiles,
+    map_file,
     parse_manifest,
 )
 from frontdesk.problems import UserError

@@ -15,7 +15,7 @@ from frontdesk.docs.published.bucket import Bucket
 from frontdesk.docs.published.live_settings import live_settings
 from frontdesk.docs.release import UnreadableRelease
 from frontdesk.docs.settings import DocsSettings
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from frontdesk.wording import listed
 from frontdesk_cli.access import values
 from frontdesk_cli.admin import Administration
@@ -79,11 +79,11 @@ def servers_for(admin: Administration, grants: frozenset[str]) -> Iterator[tuple
     """Yield the name and the URL of each MCP server that these grants open."""
     settings = admin.services.settings
     if entry_grant(settings.namespace) in grants:
-        yield settings.namespace, settings.public_url + MCP_PATH
+        yield settings.namespace, settings.public_url + GATEWAY_MCP
     if docs_grant(settings.namespace) in grants and admin.stack.outputs["DocsAccess"] != "public":
         docs = _live_docs_settings(admin)
         if docs.mcp.enabled:
-            name = connect.server_name(docs.mcp.name or docs.title)
+            name = connect.server_name(docs.mcp_name)
             yield name, settings.public_url + docs.mcp.route
 
 

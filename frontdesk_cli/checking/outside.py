@@ -7,7 +7,7 @@ from urllib.parse import quote
 from frontdesk.access.keys import new_secret
 from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import HANDSHAKE_VERSIONS, STATELESS_VERSION
-from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP, GATEWAY_OPENAPI
 from frontdesk_cli.checking.findings import CheckSkipped, CheckWarning, Failed
 from frontdesk_cli.checking.sign_in import check_sign_in
 from frontdesk_cli.checking.target import Target, fetch
@@ -89,7 +89,7 @@ def _check_browsers(target: Target) -> str:
 
 
 def _check_compression(target: Target) -> str:
-    reply = target.expect(200, "GET", f"{GATEWAY_API}/openapi.json", headers={"Accept-Encoding": "gzip"})
+    reply = target.expect(200, "GET", GATEWAY_OPENAPI, headers={"Accept-Encoding": "gzip"})
     if "openapi" not in reply.json():
         raise Failed("The gateway's OpenAPI document arrived damaged.")
     return "A gzipped reply arrives whole." if reply.headers.get("content-encoding") else "Replies arrive whole."

@@ -60,7 +60,7 @@ def _add(arguments: Namespace) -> None:
     else:
         _grant_within_organisation(directory, holder_id, capabilities, until, with_org=arguments.with_org)
 
-    holders = [directory.get(layer) for layer in holder_id.layers]
+    holders = directory.layers(holder_id)
     for warning in asset_grant_advice(admin.services, capabilities, effective_grants(holders, None, time.time())):
         print(warning)
     _print_restricted_keys(admin, holder_id, capabilities, arguments)

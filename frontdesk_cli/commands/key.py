@@ -6,10 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from frontdesk.access.authorisation import effective_grants
 from frontdesk.access.caller import ASSET_SERVICE, entry_grant
-from frontdesk.access.holders import Holder, HolderId
 from frontdesk.access.keyring import Keyring
 from frontdesk.access.keys import ApiKey, KeyStatus
-from frontdesk.access.limits import QUOTA_PERIODS, RATE_PERIODS, Limits
+from frontdesk.access.limits import QUOTA_PERIODS, RATE_PERIODS, Limits, only_periods
 from frontdesk.problems import UserError
 from frontdesk.wording import listed
 from frontdesk_cli.access import values
@@ -103,7 +102,8 @@ def _create(arguments: Namespace) -> None:
 
     holder_id = chosen_holder(admin.directory, arguments)
     changes = prepare_holder(admin, holder_id, named, with_org=arguments.with_org)
-    holders = _read_holders(admin, holder_id)
+    # The key is shown only once, so every read comes before it is made.
+    holders = admin.directory.layers(holder_id)
     warnings = _asset_warnings(admin, named, effective_grants(holders, restricted_to, time.time()))
     issued = admin.keyring.issue(
         holder_id,
@@ -121,7 +121,7 @@ def _create(arguments: Namespace) -> None:
 def _rotate(arguments: Namespace) -> None:
     admin = open_admin(arguments)
     old = admin.keyring.get(arguments.key)
-    holders = _read_holders(admin, old.holder)
+    holders = admin.directory.layers(old.holder)  # As in `_create`, no read may fail once the key is made.
     issued = admin.keyring.rotate(old, overlap=arguments.overlap, expires_at=arguments.expires)
 
     now = int(time.time())
@@ -188,16 +188,11 @@ def _changed_limits(current: Limits, arguments: Namespace) -> Limits:
     """Replace the rate limit if --rate is given, and the quota if --quota is."""
     rate = arguments.rate
     if rate is None:
-        rate = {period: calls for period, calls in current.items() if period in RATE_PERIODS}
+        rate = only_periods(current, RATE_PERIODS)
     quota = arguments.quota
     if quota is None:
-        quota = {period: calls for period, calls in current.items() if period in QUOTA_PERIODS}
+        quota = only_periods(current, QUOTA_PERIODS)
     return {**rate, **quota}
-
-
-def _read_holders(admin: Administration, holder_id: HolderId) -> list[Holder]:
-    """Call this before making a key. The key is shown only once, so no read may fail between making and printing it."""
-    return [admin.directory.get(layer) for layer in holder_id.layers]
 
 
 def _print_restriction(admin: Administration, key: ApiKey) -> None:
@@ -205,7 +200,7 @@ def _print_restriction(admin: Administration, key: ApiKey) -> None:
         print(f"Key {key.id} may use all grants of the {key.holder}.")
         return
     print(f"Key {key.id} is restricted to {listed(key.restricted_to)}.")
-    holders = _read_holders(admin, key.holder)
+    holders = admin.directory.layers(key.holder)
     for warning in _asset_warnings(admin, key.restricted_to, effective_grants(holders, key.restricted_to, time.time())):
         print(warning)
     for holder in holders:

@@ -62,6 +62,6 @@ def _how_to_connect(stack: Stack, release: ReleaseFolder) -> Iterator[str]:
     if clash:
         yield f"warning: {clash}"
         return
-    name = connect.server_name(settings.mcp.name or settings.title)
+    name = connect.server_name(settings.mcp_name)
     yield "To connect Claude Code:"
     yield f"  {connect.claude_code(name, url + settings.mcp.route, key)}"

@@ -57,7 +57,7 @@ def _add(arguments: Namespace) -> None:
     if arguments.json:
         print_json(_row(rule))
         return
-    holders = [admin.directory.get(layer) for layer in app.layers]
+    holders = admin.directory.layers(app)
     print(f"Rule {rule.id}: people with {rule.condition} get the grants of the {app}.")
     print(f"Grants: {listed(sorted(effective_grants(holders, None, time.time())))}")
     if admin.services.settings.sign_in != "oidc":

@@ -104,7 +104,7 @@ def _welcome(release: Release, origin: str) -> str:
     urls = DocsUrls(release.directory, origin)
     lines = [f"{settings.title}: {counted(release.manifest.page_count, 'page')} at {origin}", ""]
     if urls.mcp:
-        name = connect.server_name(settings.mcp.name or settings.title)
+        name = connect.server_name(settings.mcp_name)
         lines += ["Connect Claude Code to the docs:", f"  {connect.claude_code(name, urls.mcp)}"]
     else:
         clash = urls.mcp_clash_warning()

@@ -17,12 +17,12 @@ from frontdesk.access.grants import WILDCARD_SUFFIX
 from frontdesk.access.holders import HolderId, HolderKind
 from frontdesk.docs import connect
 from frontdesk.docs.app import Guard
-from frontdesk.gateway.app import MCP_PATH, gateway_app
+from frontdesk.gateway.app import gateway_app
 from frontdesk.gateway.settings import check_namespace
 from frontdesk.signin.provider import OidcProvider
 from frontdesk.web.app import App
 from frontdesk.web.origins import LOOPBACK_NAMES, OriginPolicy
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from frontdesk_cli import bundled
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.capabilities.backends import backend_warnings
@@ -150,14 +150,14 @@ Or call a capability yourself:
 
 def _welcome(namespace: str, url: str, key: str, first_step: str) -> str:
     return f"""\
-Sandbox gateway at {url}{MCP_PATH}
+Sandbox gateway at {url}{GATEWAY_MCP}
 It runs on an emulator, never on AWS. Its data ends with this run.
 
 A key that is granted everything:
   {key}
 
 Connect Claude Code to the gateway:
-  {connect.claude_code(namespace, url + MCP_PATH, key)}
+  {connect.claude_code(namespace, url + GATEWAY_MCP, key)}
 
 {first_step}
 

@@ -8,7 +8,7 @@ from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
 from frontdesk.problems import UserError, join_sentences
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_PREFIX
 from frontdesk_cli.network import PAUSES_SECONDS, connections, jittered
 
 RETRYABLE_STATUSES = frozenset({429, 500, 502, 503, 504})
@@ -35,7 +35,7 @@ class GatewayError(UserError):
 class GatewayClient:
     def __init__(self, url: str, key: str) -> None:
         """`url` is the stack's URL, or the URL of one of its API routes or MCP servers."""
-        self.url = url.strip().partition("/api/open/")[0].rstrip("/").removesuffix("/mcp")
+        self.url = url.strip().partition(GATEWAY_PREFIX)[0].rstrip("/").removesuffix("/mcp")
         if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", self.url, re.IGNORECASE):
             raise UserError("The URL must look like https://abc123.execute-api.us-east-1.amazonaws.com.")
         key = key.strip()

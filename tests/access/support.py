@@ -3,7 +3,7 @@ import json
 from werkzeug.wrappers import Response
 
 from frontdesk.access.holders import HolderId, HolderKind
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from tests.support.clients import rpc_message
 
 ACME = HolderId.of_organisation("acme")
@@ -14,7 +14,7 @@ RECORDS = "/api/open/v1/capabilities/application-data-service/execute"
 
 
 def ping(client):
-    return client.post(MCP_PATH, json=rpc_message("ping"))
+    return client.post(GATEWAY_MCP, json=rpc_message("ping"))
 
 
 def put_record(client, key="note", value="kept", **fields):

@@ -10,8 +10,8 @@ import pytest
 import schemathesis
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
-from frontdesk.gateway.app import BODY_LIMIT, KEYED_ROUTES, MCP_PATH, OPENAPI_PATH
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.gateway.app import BODY_LIMIT, KEYED_ROUTES
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP, GATEWAY_OPENAPI
 from tests.access.support import outcome
 from tests.support.clients import lambda_event, rpc_message
 from tests.support.gateway import open_gateway
@@ -27,7 +27,7 @@ def tools_of(client):
 
 def stateless(client, method, **params):
     headers = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": method, "Mcp-Name": params.get("name", "")}
-    return client.post(MCP_PATH, json=rpc_message(method, params | STATELESS), headers=headers)
+    return client.post(GATEWAY_MCP, json=rpc_message(method, params | STATELESS), headers=headers)
 
 
 def nodes(schema):
@@ -75,7 +75,7 @@ def test_the_stateless_era_keeps_lists_private_and_refuses_as_the_protocol_says(
     assert stateless(client, "tools/list").json()["result"]["cacheScope"] == "private"
     refused = stateless(client, "tools/call", name="frontdesk_get_open_capability", arguments={"capabilityKey": "x"})
     assert (refused.status_code, refused.json()["error"]["code"]) == (200, -32003)
-    assert client.post(MCP_PATH, content="{", headers={"MCP-Protocol-Version": "2026-07-28"}).status_code == 400
+    assert client.post(GATEWAY_MCP, content="{", headers={"MCP-Protocol-Version": "2026-07-28"}).status_code == 400
 
 
 def test_every_route_but_the_callbacks_and_the_description_needs_a_key(gateway):
@@ -85,7 +85,7 @@ def test_every_route_but_the_callbacks_and_the_description_needs_a_key(gateway):
 
 
 @pytest.mark.parametrize(
-    "path", [f"{MCP_PATH}/.well-known/openid-configuration", f"{MCP_PATH}/.well-known/oauth-protected-resource"]
+    "path", [f"{GATEWAY_MCP}/.well-known/openid-configuration", f"{GATEWAY_MCP}/.well-known/oauth-protected-resource"]
 )
 def test_oauth_probes_get_a_plain_404(gateway, path):
     reply = gateway.client_with(None).get(path)
@@ -94,8 +94,8 @@ def test_oauth_probes_get_a_plain_404(gateway, path):
 
 def test_a_trailing_slash_changes_nothing_and_a_web_page_is_refused(gateway):
     client = gateway.client()
-    assert outcome(client.post(f"{MCP_PATH}/", json=rpc_message("ping"))) == 200
-    reply = client.post(MCP_PATH, json=rpc_message("ping"), headers={"Origin": "https://page.example"})
+    assert outcome(client.post(f"{GATEWAY_MCP}/", json=rpc_message("ping"))) == 200
+    reply = client.post(GATEWAY_MCP, json=rpc_message("ping"), headers={"Origin": "https://page.example"})
     assert (outcome(reply), "access-control-allow-origin" in reply.headers) == ((403, "ORIGIN_NOT_ALLOWED"), False)
 
 
@@ -103,13 +103,13 @@ def test_a_body_holds_a_file_of_4_mib_and_a_larger_one_is_told_how_to_upload(gat
     client = gateway.client(ASSET_SERVICE, limits={"day": 9})
     file = {"fileName": "a.bin", "mimeType": "application/zip", "contentBase64": b64encode(bytes(4 * 2**20)).decode()}
     assert client.tool("frontdesk_create_asset", **file)["assetId"]
-    for path in (MCP_PATH, f"{GATEWAY_API}/assets"):
+    for path in (GATEWAY_MCP, f"{GATEWAY_API}/assets"):
         reply = client.post(path, content=b"[" * (BODY_LIMIT.size + 1))
         assert (reply.status_code, "frontdesk upload" in reply.text) == (413, True)
 
 
 def test_the_openapi_document_is_valid_and_covers_every_keyed_route(gateway):
-    document = gateway.client_with(None).get(OPENAPI_PATH).json()
+    document = gateway.client_with(None).get(GATEWAY_OPENAPI).json()
     schemathesis.openapi.from_dict(document).validate()
     described = {(method.upper(), path) for path, item in document["paths"].items() for method in item}
     assert described >= {(route.method, route.path) for route in KEYED_ROUTES}
@@ -118,7 +118,7 @@ def test_the_openapi_document_is_valid_and_covers_every_keyed_route(gateway):
 
 def test_the_openapi_document_has_the_routes_for_backends_and_each_wants_a_task_token(gateway):
     client = gateway.client(ASSET_SERVICE)
-    paths = client.get(OPENAPI_PATH).json()["paths"]
+    paths = client.get(GATEWAY_OPENAPI).json()["paths"]
     entries = {(method, path): entry for path, item in paths.items() for method, entry in item.items()}
     assert len({entry["operationId"] for entry in entries.values()}) == len(entries)
     for_backends = [route for route, entry in entries.items() if entry.get("security") == [{"taskToken": []}]]
@@ -129,7 +129,7 @@ def test_the_openapi_document_has_the_routes_for_backends_and_each_wants_a_task_
 
 def test_the_function_answers_without_loading_the_docs_half_or_boto3(gateway):
     headers = {"Authorization": f"Bearer {gateway.key(ASSET_SERVICE)}"}
-    event = lambda_event("POST", MCP_PATH, rpc_message("tools/call", {"name": "frontdesk_list_assets"}), headers)
+    event = lambda_event("POST", GATEWAY_MCP, rpc_message("tools/call", {"name": "frontdesk_list_assets"}), headers)
     script = f"""
 import json, os, sys
 os.environ.update({gateway.admin.environment!r}, STACK_NAME="test")

@@ -5,8 +5,7 @@ import pytest
 
 from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of, primary_key_of
-from frontdesk.gateway.app import MCP_PATH
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from tests.access.support import ACME, ENTRY, WEB, dynamodb_fails, dynamodb_says, outcome, ping, problem_of
 from tests.support.clients import rpc_message
 
@@ -81,8 +80,8 @@ def test_the_scheme_may_be_written_in_any_case(gateway, header):
 
 def test_a_401_says_how_to_send_a_key_and_one_in_the_query_does_not_count(gateway):
     key = gateway.key()
-    reply = gateway.client_with(None).post(f"{MCP_PATH}?access_token={key}", json=rpc_message("ping"))
-    challenge = f'Bearer resource_metadata="http://localhost/.well-known/oauth-protected-resource{MCP_PATH}"'
+    reply = gateway.client_with(None).post(f"{GATEWAY_MCP}?access_token={key}", json=rpc_message("ping"))
+    challenge = f'Bearer resource_metadata="http://localhost/.well-known/oauth-protected-resource{GATEWAY_MCP}"'
     assert (outcome(reply), reply.headers["www-authenticate"]) == ((401, "KEY_MISSING"), challenge)
     assert "Authorization: Bearer" in problem_of(reply)["resolution"]
     assert key not in reply.text + json.dumps(gateway.log)

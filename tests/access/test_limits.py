@@ -7,7 +7,7 @@ import pytest
 from frontdesk.access.caller import DATA_SERVICE
 from frontdesk.access.keys import id_of
 from frontdesk.access.limits import usage_key
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from tests.access.support import outcome, ping, put_record, succeed
 from tests.support.clients import rpc_message
 
@@ -72,7 +72,7 @@ def test_parallel_calls_cannot_pass_a_limit(gateway):
 
 def test_each_message_of_a_batch_counts(gateway):
     client = gateway.client(DATA_SERVICE, limits={"minute": 5})
-    batches = [client.post(MCP_PATH, json=[rpc_message("ping")] * size) for size in (6, 3, 3, 2)]
+    batches = [client.post(GATEWAY_MCP, json=[rpc_message("ping")] * size) for size in (6, 3, 3, 2)]
     assert list(map(outcome, batches)) == [RATE, 200, RATE, 200]
     assert ["at most 5 messages" in reply.text for reply in batches] == [True, False, False, False]
 

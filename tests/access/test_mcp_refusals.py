@@ -9,18 +9,17 @@ from mcp.client.streamable_http import streamable_http_client
 
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs.app import docs_app
-from frontdesk.gateway.app import MCP_PATH
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from tests.access.support import ACME, DOCS, dynamodb_fails
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
 
 
-@pytest.fixture(params=[MCP_PATH, "/mcp", "/agents"])
+@pytest.fixture(params=[GATEWAY_MCP, "/mcp", "/agents"])
 def endpoint(request, gateway, tmp_path):
     """The app and the path of the gateway, of private docs, and of private docs that moved their route."""
     path = request.param
-    if path == MCP_PATH:
+    if path == GATEWAY_MCP:
         return gateway.app, path
     provider = provider_of(tmp_path, {"index.md": "# Home\n", "frontdesk.toml": f'[mcp]\nroute = "{path}"\n'})
     return docs_app(provider, guard=docs_guard(gateway.admin.environment)), path
@@ -95,7 +94,7 @@ def test_a_storage_fault_is_an_internal_error_that_says_to_try_again(gateway, en
 
 @pytest.mark.parametrize("body", [b"", b"{", b'[{"jsonrpc": "2.0", "id": 1, "method": "ping"}]', b'{"id": true}'])
 def test_a_refused_body_with_no_usable_id_gets_a_null_id(gateway, body):
-    reply = gateway.client_with(None).post(MCP_PATH, content=body)
+    reply = gateway.client_with(None).post(GATEWAY_MCP, content=body)
     assert (reply.status_code, reply.json()["id"]) == (401, None)
 
 
@@ -111,4 +110,4 @@ def test_a_web_page_is_told_of_allowed_origins_only_where_that_setting_applies(e
     app, path = endpoint
     reply = Client(app).post(path, json=rpc_message("ping"), headers={"Origin": "https://page.example"})
     resolution = reply.json()["error"]["data"]["resolution"]
-    assert ("owner" in resolution, "allowed_origins" in resolution) == (path != MCP_PATH, path != MCP_PATH)
+    assert ("owner" in resolution, "allowed_origins" in resolution) == (path != GATEWAY_MCP, path != GATEWAY_MCP)

@@ -14,8 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.holders import HolderId, HolderKind
-from frontdesk.gateway.app import MCP_PATH
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from tests.access.support import ENTRY
 from tests.support.clients import rpc_message
 from tests.support.gateway import open_gateway
@@ -137,7 +136,7 @@ class Access(RuleBasedStateMachine):
 
     def over_mcp(self, client, capability):
         call = {"name": "frontdesk_get_open_capability", "arguments": {"capabilityKey": capability}}
-        reply = client.post(MCP_PATH, json=rpc_message("tools/call", call))
+        reply = client.post(GATEWAY_MCP, json=rpc_message("tools/call", call))
         match reply.json():
             case {"result": {"content": [{"text": text}], **rest}} if capability in text and not rest:
                 return "allowed"

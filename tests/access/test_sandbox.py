@@ -18,8 +18,7 @@ import mcp
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
-from frontdesk.gateway.app import MCP_PATH
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
 from tests.support.clients import Client, run_cli
 from tests.support.docs import write_files
 from tests.support.processes import serving, wait_until
@@ -42,7 +41,7 @@ class Sandbox:
 
     @property
     def client(self):
-        return Client(self.url, mcp_route=MCP_PATH, key=self.key)
+        return Client(self.url, mcp_route=GATEWAY_MCP, key=self.key)
 
     def cli(self, *arguments):
         with mock.patch.dict(os.environ, self.environment):
@@ -105,7 +104,7 @@ def test_the_official_client_sees_everything_with_the_printed_key(sandbox, mode)
     async def visit():
         async with (
             httpx2.AsyncClient(headers={"Authorization": f"Bearer {sandbox.key}"}, trust_env=False, timeout=60) as http,
-            mcp.Client(streamable_http_client(sandbox.url + MCP_PATH, http_client=http), mode=mode) as client,
+            mcp.Client(streamable_http_client(sandbox.url + GATEWAY_MCP, http_client=http), mode=mode) as client,
         ):
             return await client.list_tools(), await client.call_tool("acme_list_open_capabilities", {})
 
@@ -126,7 +125,7 @@ def test_tasks_finish_by_themselves_and_nothing_goes_where_the_users_settings_po
 
 def test_admin_commands_reach_it_and_nothing_else(sandbox):
     made = json.loads(sandbox.cli("key", "create", "--app", "mobile", "--json").out)
-    client = Client(made["url"], mcp_route=MCP_PATH, key=made["key"])
+    client = Client(made["url"], mcp_route=GATEWAY_MCP, key=made["key"])
     assert client.rpc("ping")["result"] == {}
     sandbox.cli("key", "revoke", made["id"])
     assert client.rpc("ping")["error"]["data"]["code"] == "KEY_REVOKED"

@@ -192,7 +192,7 @@ def test_text_has_enough_contrast(page, url, scheme):
     page.emulate_media(color_scheme=scheme)
     page.goto(url)
     assert (luminance("html", "backgroundColor") < 0.5) == (scheme == "dark")
-    for text, ground in [("h1", "html"), (".lead", "html"), (".doors a", "html"), (".card .quiet", ".card")]:
+    for text, ground in [("h1", "html"), (".lead", "html"), (".links a", "html"), (".card .quiet", ".card")]:
         darker, lighter = sorted([luminance(text, "color"), luminance(ground, "backgroundColor")])
         assert lighter / darker >= 4.5, text  # WCAG AA
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from frontdesk.docs.app import docs_app
-from frontdesk.web.routes import GATEWAY_PREFIX
+from frontdesk.web.paths import GATEWAY_PREFIX
 from tests.support.clients import Client
 from tests.support.docs import client_of, provider_of
 

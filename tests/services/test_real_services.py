@@ -16,7 +16,7 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from frontdesk.access.caller import ASSET_SERVICE
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from tests.support.https import write_certificate
 from tests.support.processes import FRONTDESK, free_port, running
 from tests.support.real_services import behind_tls, running_gitea, running_reference_server
@@ -113,7 +113,7 @@ def drive(url, key, repository):
     async def run():
         async with (
             httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=120, trust_env=False) as http,
-            mcp.Client(streamable_http_client(url + MCP_PATH, http_client=http)) as session,
+            mcp.Client(streamable_http_client(url + GATEWAY_MCP, http_client=http)) as session,
         ):
             tools = {tool.name: tool for tool in (await session.list_tools()).tools}
             assert [name for name in tools if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name)] == []

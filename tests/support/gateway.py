@@ -16,8 +16,9 @@ from werkzeug.wrappers import Request
 from frontdesk import aws
 from frontdesk.access.caller import entry_grant
 from frontdesk.access.holders import HolderId, HolderKind
-from frontdesk.gateway.app import MCP_PATH, gateway_app
+from frontdesk.gateway.app import gateway_app
 from frontdesk.gateway.background import sweep
+from frontdesk.web.paths import GATEWAY_MCP
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.running_sandbox import advertised, confine_to
 from frontdesk_cli.sandbox import emulator
@@ -75,7 +76,7 @@ class Gateway:
         return self.client_with(self.key(*grants, **options))
 
     def client_with(self, key):
-        return Client(self.app, mcp_route=MCP_PATH, key=key)
+        return Client(self.app, mcp_route=GATEWAY_MCP, key=key)
 
     def cli(self, *arguments):
         return run_cli(*arguments, "--sandbox")

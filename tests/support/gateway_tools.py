@@ -6,7 +6,7 @@ import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
 
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 
 
 def call_tool(app, client, name, **arguments):
@@ -16,7 +16,7 @@ def call_tool(app, client, name, **arguments):
         headers = {"Authorization": client.headers["authorization"]}
         async with (
             httpx2.AsyncClient(transport=httpx2.ASGITransport(app), headers=headers) as http,
-            mcp.Client(streamable_http_client(f"http://localhost{MCP_PATH}", http_client=http)) as session,
+            mcp.Client(streamable_http_client(f"http://localhost{GATEWAY_MCP}", http_client=http)) as session,
         ):
             try:
                 result = await session.call_tool(f"frontdesk_{name}", arguments)

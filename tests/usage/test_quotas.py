@@ -7,7 +7,7 @@ import pytest
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs.app import docs_app
-from frontdesk.gateway.app import MCP_PATH
+from frontdesk.web.paths import GATEWAY_MCP
 from tests.access.support import ACME, DOCS, as_json, outcome, ping, problem_of, put_record, succeed
 from tests.support.capabilities import API, EXECUTE
 from tests.support.clients import Client, rpc_message
@@ -49,7 +49,7 @@ def test_a_caller_whose_quota_is_used_up_can_still_connect_list_and_fetch_its_re
     job = offer(mode="async")
     gateway.admin.directory.set_quota(ACME, {"month": 1})
     task_id = job.start(idempotencyKey="k")
-    refused = job.client.post(MCP_PATH, json=execution("job"))
+    refused = job.client.post(GATEWAY_MCP, json=execution("job"))
     assert (outcome(refused), refused.headers["retry-after"]) == (QUOTA, "3600")
     gateway.work()
     assert [method for method in ("initialize", "tools/list") if "error" in job.client.rpc(method)] == []
@@ -64,7 +64,7 @@ def execution(key):
 def test_a_batch_keeps_the_results_of_the_calls_that_fitted(gateway, offer):
     job = offer()
     gateway.admin.directory.set_quota(ACME, {"day": 2})
-    answers = job.client.post(MCP_PATH, json=[execution("job")] * 3).json()
+    answers = job.client.post(GATEWAY_MCP, json=[execution("job")] * 3).json()
     assert ([answer["result"].get("isError", False) for answer in answers], len(job.events)) == (
         [False, False, True],
         2,

@@ -1,12 +1,12 @@
 """Choosing the media type of an operation's request, and reading what its responses hold."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from build_index.openapi.model import ApiOperation, Body, Content
 from build_index.openapi.references import Resolver
 from build_index.openapi.values import as_mapping, as_texts
-from frontdesk.capabilities.upstream.endpoints import HttpBody, HttpField
+from frontdesk.capabilities.upstream.endpoints import BodyKind, HttpBody, HttpField
 from frontdesk.capabilities.upstream.styles import STYLES
 from frontdesk_cli.capabilities.importing.candidates import NotImportable
 from frontdesk_cli.capabilities.importing.schemas import (
@@ -17,8 +17,6 @@ from frontdesk_cli.capabilities.importing.schemas import (
     is_binary,
     top_level_properties,
 )
-
-BodyKind = Literal["json", "form", "multipart", "text", "file"]
 
 JSON = "application/json"
 KINDS_BY_PREFERENCE: list[BodyKind] = ["json", "form", "multipart", "text", "file"]

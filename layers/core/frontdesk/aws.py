@@ -45,6 +45,11 @@ def error_code(error: Exception) -> str:
     return str(response.get("Error", {}).get("Code", ""))
 
 
+def failure_name(error: Exception) -> str:
+    """Return the service's name for a failure, or else the exception's. Neither holds a bucket, a key or a payload."""
+    return error_code(error) or type(error).__name__
+
+
 def secret_text(reply: dict[str, Any]) -> str:
     """Read a reply of GetSecretValue. The AWS console saves a JSON object by default, so its only value counts too."""
     stored = str(reply.get("SecretString", ""))

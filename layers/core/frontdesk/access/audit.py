@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from frontdesk.access.caller import Caller, KeyKind
+from frontdesk.access.limits import Limits
 from frontdesk.tables import Item, Put, Table
 
 DEFAULT_DAYS = 90
@@ -58,6 +59,11 @@ class AuditLog:
             "action": action,
             "details": {name: value for name, value in details.items() if value is not None},
         }
+
+
+def limit_details(limits: Limits) -> dict[str, Detail]:
+    """Return limits as the details of a record, such as `perMinute`."""
+    return {f"per{period.title()}": calls for period, calls in limits.items()}
 
 
 def sortable_time(moment: float) -> str:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from frontdesk.access.audit import AdminActor, AuditLog, Detail, sortable_time
+from frontdesk.access.audit import AdminActor, AuditLog, Detail, limit_details, sortable_time
 from frontdesk.access.holders import ORGANISATIONS_PARTITION, Holder, HolderId, HolderKind, partition_of
 from frontdesk.access.limits import Limits
 from frontdesk.problems import UserError, shorten
@@ -36,6 +36,10 @@ class HolderDirectory:
         self._check_organisation_exists(holder_id)
         names = shorten(", ".join(sibling.name for sibling in self.siblings(holder_id)), 400) or "none yet"
         raise UserError(f"There is no {holder_id}. There are: {names}.")
+
+    def layers(self, holder_id: HolderId) -> list[Holder]:
+        """Return the holders whose grants count for a key of this one."""
+        return [self.get(layer) for layer in holder_id.layers]
 
     def organisations(self) -> list[Holder]:
         names = [item["sk"] for item in self.table.each(ORGANISATIONS_PARTITION)]
@@ -74,7 +78,7 @@ class HolderDirectory:
         return self._update(holder_id, lambda holder: {"suspended": False}, f"{holder_id.kind}.resume")
 
     def set_quota(self, holder_id: HolderId, quota: Limits) -> Holder:
-        details = {f"per{period.title()}": calls for period, calls in quota.items()}
+        details = limit_details(quota)
         return self._update(holder_id, lambda holder: {"quota": quota or None}, f"{holder_id.kind}.limit", **details)
 
     def grant(self, holder_id: HolderId, capabilities: Collection[str], expires_at: int | None = None) -> Holder:

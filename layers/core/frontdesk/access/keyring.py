@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frontdesk.access.audit import Detail, sortable_time
+from frontdesk.access.audit import Detail, limit_details, sortable_time
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.access.holders import HolderId, partition_of
 from frontdesk.access.keys import (
@@ -156,7 +156,7 @@ def _writes_for_new_key(key: ApiKey) -> list[Put]:
 
 
 def _audit_details(key: ApiKey) -> dict[str, Detail]:
-    details: dict[str, Detail] = {f"per{period.title()}": calls for period, calls in key.limits.items()}
+    details = limit_details(key.limits)
     if key.restricted_to is not None:
         details["restrictedTo"] = ",".join(key.restricted_to)
     return details

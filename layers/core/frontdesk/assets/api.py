@@ -25,7 +25,7 @@ from frontdesk.assets.uploads import (
 from frontdesk.models import input_schema
 from frontdesk.operations import Operation
 from frontdesk.problems import Problem
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, TASK_CALLBACK
 from frontdesk.web.request import Request
 from frontdesk.web.routes import Route, json_response, rest_route
 
@@ -87,7 +87,7 @@ def backend_routes(
             task_id = request.path_params.pop("taskId")
             return route.handle(admit(context, task_id, request.bearer_token), request)
 
-        path = route.path.replace(GATEWAY_API, f"{GATEWAY_API}/callbacks/{{taskId}}")
+        path = route.path.replace(GATEWAY_API, TASK_CALLBACK)
         return Route(route.method, path, handle)
 
     return [under_callback_url(_route(operation)) for operation in FOR_BACKENDS]

@@ -15,7 +15,7 @@ from frontdesk.assets.limits import DOWNLOAD_URL_SECONDS, PART_URL_SECONDS
 from frontdesk.assets.mime_types import UNKNOWN_MIME_TYPE
 from frontdesk.assets.models import AssetDescription
 from frontdesk.assets.parts import ChecksumAlgorithm, PartLayout
-from frontdesk.aws import error_code
+from frontdesk.aws import failure_name
 from frontdesk.problems import StorageUnavailable
 
 # These keep a browser from rendering a stored file, which could run a script in it.
@@ -141,7 +141,7 @@ def _s3_errors(missing: str | None = None) -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        cause = error_code(error) or type(error).__name__
+        cause = failure_name(error)
         if cause == missing:
             raise NotInS3 from error
         logger.warning("S3 failed: %s", error)

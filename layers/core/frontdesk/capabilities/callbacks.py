@@ -12,7 +12,7 @@ from frontdesk.capabilities.tasks.payloads import result_payload
 from frontdesk.capabilities.tasks.task import Task
 from frontdesk.operations import describe_validation_error
 from frontdesk.problems import Problem
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import TASK_CALLBACK
 from frontdesk.web.request import Request
 from frontdesk.web.routes import Route, json_response
 
@@ -30,7 +30,7 @@ def receive_report(context: CallbackContext, request: Request) -> Response:
     return json_response(to_json({"taskId": task.id, "status": task.status}))
 
 
-ROUTES: list[Route[CallbackContext]] = [Route("POST", f"{GATEWAY_API}/callbacks/{{taskId}}", receive_report)]
+ROUTES: list[Route[CallbackContext]] = [Route("POST", TASK_CALLBACK, receive_report)]
 
 
 def _read_report(request: Request) -> Report:

@@ -24,7 +24,7 @@ from frontdesk.capabilities.tasks.payloads import result_payload
 from frontdesk.capabilities.tasks.queue import TaskMessage, parse_message
 from frontdesk.capabilities.tasks.task import Payload, Task, sha256_hex
 from frontdesk.problems import StorageUnavailable
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import TASK_CALLBACK
 
 T = TypeVar("T")
 
@@ -151,7 +151,7 @@ class TaskWorker:
         details = TaskDetails(
             attempt=task.attempts,
             deadline=task.deadline,
-            callback_url=f"{self.public_url.rstrip('/')}{GATEWAY_API}/callbacks/{task.id}",
+            callback_url=self.public_url + TASK_CALLBACK.format(taskId=task.id),
             token=token,
             asset_ids=task.assets,
             state=from_json(task.state or "null"),

@@ -112,7 +112,7 @@ class DocsHandler:
 def _mcp_server(context: DocsContext) -> McpServer[DocsContext]:
     settings = context.settings
     return McpServer(
-        settings.mcp.name or settings.title,
+        settings.mcp_name,
         context,
         tools_for(settings.title),
         resources=PageResources(context),

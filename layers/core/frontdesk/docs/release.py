@@ -121,15 +121,15 @@ class PageFiles:
         self.sizes = catalog.sizes
         self.offsets = list(accumulate(catalog.sizes, initial=0))
         self._outlines = (folder / OUTLINES).read_bytes().splitlines()
-        self._navigation = _map(folder / NAVIGATION)
+        self._navigation = map_file(folder / NAVIGATION)
         self._structures = None  # A release of format 1 has none.
         if (folder / STRUCTURE).exists():
-            self._structures = memoryview(_map(folder / STRUCTURE))
+            self._structures = memoryview(map_file(folder / STRUCTURE))
         self._migrated: dict[int, _MigratedPage] = {}
         self._map_text()
 
     def _map_text(self) -> None:
-        self._text = _map(self.folder / TEXT)
+        self._text = map_file(self.folder / TEXT)
 
     def outline(self, number: int) -> list[Section]:
         if self._structures is None:
@@ -165,6 +165,8 @@ def _parse_outline(line: bytes) -> list[Section]:
     return list(map(Section._make, from_json(line)))
 
 
-def _map(path: Path) -> mmap.mmap:
+def map_file(path: Path) -> bytes | mmap.mmap:
     with path.open("rb") as file:
+        if path.stat().st_size == 0:  # An empty file cannot be mapped.
+            return b""
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

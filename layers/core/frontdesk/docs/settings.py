@@ -32,3 +32,7 @@ class DocsSettings(Stored):
     locales: tuple[Choice, ...] = (Choice(id="en", label="English"),)  # the default one first
     versions: tuple[Choice, ...] = ()  # archived ones only
     semantic_model: str | None = None
+
+    @property
+    def mcp_name(self) -> str:
+        return self.mcp.name or self.title

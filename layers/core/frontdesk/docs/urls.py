@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from frontdesk.content import Page, is_under
 from frontdesk.docs.directory import PAGE_FILES, PageDirectory, PageMatch
-from frontdesk.web.routes import GATEWAY_PREFIX
+from frontdesk.web.paths import GATEWAY_PREFIX
 
 
 @dataclass(frozen=True, slots=True)

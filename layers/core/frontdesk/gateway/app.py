@@ -30,12 +30,10 @@ from frontdesk.problems import Problem
 from frontdesk.web.app import App
 from frontdesk.web.event_size import check_event_size
 from frontdesk.web.origins import OriginPolicy, no_origin
-from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP
+from frontdesk.web.paths import GATEWAY_MCP, GATEWAY_OPENAPI
 from frontdesk.web.request import BodyLimit, Request
 from frontdesk.web.routes import Route, find_route, json_response, mcp_route, rest_route
 
-MCP_PATH = GATEWAY_MCP
-OPENAPI_PATH = f"{GATEWAY_API}/openapi.json"
 # This fits in a Lambda event, and holds a file of 4 MiB as base64.
 BODY_LIMIT = BodyLimit(6_000_000, HOW_TO_UPLOAD)
 
@@ -53,21 +51,22 @@ def gateway_app(
     """Return the gateway. By default no web page may call it, since a page cannot keep a key secret."""
     settings = services.settings
     tools = _ToolRegistry(settings.namespace, dotted=settings.dotted_tool_names)
-    mcp = mcp_route(MCP_PATH, tools.server_for)
+    mcp = mcp_route(GATEWAY_MCP, tools.server_for)
     routes = [_require_key(mcp, MAX_AGENT_REPLY_BYTES, entry_grant(settings.namespace))]
     routes += [_require_key(route, MAX_PROGRAM_REPLY_BYTES) for route in KEYED_ROUTES]
     # Backends call these routes with a task's token instead of a key.
     routes += [Route(route.method, route.path, route.handle) for route in callbacks.ROUTES]
     routes += asset_api.backend_routes(_admit_backend)
-    routes.append(Route("GET", OPENAPI_PATH, _serve_openapi))
-    return App(partial(_handle, services, routes), origins or no_origin, BODY_LIMIT, record, mcp_path=MCP_PATH)
+    routes.append(Route("GET", GATEWAY_OPENAPI, _serve_openapi))
+    return App(partial(_handle, services, routes), origins or no_origin, BODY_LIMIT, record, mcp_path=GATEWAY_MCP)
 
 
 def _handle(services: Services, routes: list[Route[GatewayContext]], request: Request) -> Response:
     route = find_route(routes, request)
     # An unknown path gets 404 even without a key. A 401 would send a client that probes for OAuth on to a sign-in.
     if route is None:
-        raise Problem(404, "ROUTE_NOT_FOUND", "No such route.", f"MCP is at {MCP_PATH}. {OPENAPI_PATH} lists the rest.")
+        resolution = f"MCP is at {GATEWAY_MCP}. {GATEWAY_OPENAPI} lists the rest."
+        raise Problem(404, "ROUTE_NOT_FOUND", "No such route.", resolution)
     check_event_size(request)
     return route.handle(GatewayContext(services, request, time.monotonic()), request)
 

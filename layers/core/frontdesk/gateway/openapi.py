@@ -8,10 +8,9 @@ from frontdesk.capabilities.reports import JobError
 from frontdesk.models import PlainSchema
 from frontdesk.operations import Operation
 from frontdesk.web.openapi import TEXT, Json, openapi_document, responses
-from frontdesk.web.paths import GATEWAY_API
+from frontdesk.web.paths import GATEWAY_API, GATEWAY_MCP, TASK_CALLBACK
 from frontdesk.web.routes import JSON, rest_route
 
-CALLBACK_PATH = f"{GATEWAY_API}/callbacks/{{taskId}}"
 TASK_ID_PARAMETER: Json = {"name": "taskId", "in": "path", "required": True, "schema": TEXT}
 TASK_TOKEN_SCHEME: Json = {
     "type": "http",
@@ -21,16 +20,16 @@ TASK_TOKEN_SCHEME: Json = {
 
 
 def describe_gateway(namespace: str, origin: str, operations: Iterable[Operation[Any, Any, Any]]) -> Json:
-    summary = f"Capabilities, tasks and assets. The same operations are MCP tools at {GATEWAY_API}/mcp."
+    summary = f"Capabilities, tasks and assets. The same operations are MCP tools at {GATEWAY_MCP}."
     document = openapi_document(namespace, summary, origin, operations, keyed=True)
     document = asset_api.with_form(document)
     document["components"]["securitySchemes"]["taskToken"] = TASK_TOKEN_SCHEME
     paths = document["paths"]
-    paths[CALLBACK_PATH] = {"post": _for_backend(_report_operation())}
+    paths[TASK_CALLBACK] = {"post": _for_backend(_report_operation())}
     # A backend calls some of the asset routes too, under its task's callback path.
     for route in map(rest_route, asset_api.FOR_BACKENDS):
         method = route.method.lower()
-        backend_path = route.path.replace(GATEWAY_API, CALLBACK_PATH)
+        backend_path = route.path.replace(GATEWAY_API, TASK_CALLBACK)
         paths.setdefault(backend_path, {})[method] = _for_backend(paths[route.path][method])
     return document
 

@@ -10,7 +10,6 @@ from frontdesk.access.sign_in_policy import SignInPolicy
 from frontdesk.problems import UserError, shorten
 from frontdesk.tables import Table
 
-DEFAULT_NAMESPACE = "frontdesk"
 # A namespace is short because it starts every tool's name, and some clients drop a name over 60 characters.
 NAMESPACE = re.compile(r"[a-z][a-z0-9-]{0,23}")
 DEFAULT_STORAGE_GIB = 100

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frontdesk.search.excerpts import fold
+from frontdesk.search.folding import fold_text
 from frontdesk.search.passages import PassageTable
 from frontdesk.search.pieces import Piece, PieceReader, join_pieces
 from frontdesk.search.query import Query
@@ -101,14 +101,14 @@ class ContentChooser:
 
     def _for_missing_terms(self, chosen: dict[int, list[Piece]]) -> list[Candidate]:
         """Return a lower hit's passage if it has a word that the content lacks, since a question may have two parts."""
-        text = fold(" ".join([piece.body for pieces in chosen.values() for piece in pieces]))
+        text = fold_text(" ".join([piece.body for pieces in chosen.values() for piece in pieces]))
         words = [term.prefix for term in self.query.terms[:_MAX_TERMS] if term.weight >= 1]
         missing = [word for word in words if word not in text]
         if not missing:
             return []
         passages = [lead.shown for lead in self.leads[:_MAX_PAGES] if lead.page not in chosen]
         for passage, markdown in zip(passages, self.reader.fetch(passages), strict=True):
-            text = fold(markdown.decode())
+            text = fold_text(markdown.decode())
             if any(word in text for word in missing):
                 return [(_MIN_LIKELIHOOD, passage)]
         return []

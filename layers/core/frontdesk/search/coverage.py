@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 
 from frontdesk.search.analysis import analyse
-from frontdesk.search.excerpts import fold
+from frontdesk.search.folding import fold_text
 from frontdesk.search.languages import STOP_WORDS
 from frontdesk.search.query import Query
 
@@ -41,8 +41,8 @@ def is_weak(query: Query, passages: Iterable[tuple[str, str]], passage_count: in
     needed += unknown_weight  # A term that no page holds counts against the others.
 
     for names, text in passages:
-        names = fold(names)
-        text = fold(text)
+        names = fold_text(names)
+        text = fold_text(text)
         support = 0.0
         missing_weight = full_unknown_weight
         for term in terms:

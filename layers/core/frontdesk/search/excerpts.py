@@ -78,12 +78,6 @@ def with_header(excerpt: str, header: PassageText) -> str:
     return f"{columns}; {excerpt}" if columns else excerpt
 
 
-def fold(text: str) -> str:
-    """Return the text in the form in which a term's prefix can be found."""
-    text = text.lower()
-    return text if text.isascii() else without_accents(text)
-
-
 def _truncate(text: str) -> str:
     end = text.rfind(" ", LENGTH - _MAX_LAST_WORD, LENGTH)
     if end < 0:

@@ -66,6 +66,14 @@ def fold(word: str) -> str:
     return without_accents(word).translate(_LIGATURES)
 
 
+def fold_text(text: str) -> str:
+    """Return running text in the form in which a term's prefix can be found."""
+    text = text.lower()
+    if text.isascii():
+        return text
+    return without_accents(text)
+
+
 def _plain_letter(accented: re.Match[str]) -> str:
     letter = unicodedata.normalize("NFD", accented[0])[0]
     return _PLAIN_LETTERS.get(letter, letter)

@@ -9,8 +9,8 @@ from pydantic_core import to_json
 
 from frontdesk.content import BlockKind, BlockSpan, Corpus, Structure
 from frontdesk.search.engine import Engine
-from frontdesk.search.excerpts import fold
 from frontdesk.search.fences import closing_fence
+from frontdesk.search.folding import fold_text
 from frontdesk.search.passages import PassageTable
 
 OMISSION = "[…]\n\n"
@@ -95,7 +95,7 @@ class PieceReader:
         best = 0
         best_weight = -1.0
         for index in range(int(piece.starts_with_heading), len(parts)):  # The heading is shown in any case.
-            folded = fold(parts[index])
+            folded = fold_text(parts[index])
             weight = sum([term_weight for term, term_weight in terms if term in folded])
             if weight > best_weight:
                 best, best_weight = index, weight

@@ -56,6 +56,16 @@ def call(method: Callable[..., Any], /, **request: Any) -> Any:
     raise StorageUnavailable("contention")
 
 
+def paged_items(method: Callable[..., Any], /, **request: Any) -> Iterator[Item]:
+    """Yield the items of a query or a scan, in DynamoDB's own form. Each page is read only when it is needed."""
+    while True:
+        reply = call(method, **request)
+        yield from reply["Items"]
+        if not reply.get("LastEvaluatedKey"):
+            return
+        request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
+
+
 def backoff_attempts(pauses: Iterable[float] = PAUSES_SECONDS) -> Iterator[None]:
     """Yield at once, and then after each pause, with jitter. The default pauses add up to under a second."""
     yield

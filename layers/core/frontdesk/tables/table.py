@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from frontdesk.paging import InvalidCursor, decode_cursor, encode_cursor
 from frontdesk.problems import StorageUnavailable
-from frontdesk.tables.calls import PAUSES_SECONDS, backoff_attempts, call
+from frontdesk.tables.calls import PAUSES_SECONDS, backoff_attempts, call, paged_items
 from frontdesk.tables.items import Item, PrimaryKey, decode_item, encode
 from frontdesk.tables.writes import Condition, Delete, Put, Update, Write
 
@@ -118,12 +118,7 @@ class Table:
         return (PrimaryKey(stored["pk"]["S"], stored["sk"]["S"]) for stored in self._query(request))
 
     def _query(self, request: Item) -> Iterator[Item]:
-        while True:
-            reply = call(self.client.query, TableName=self.name, **request)
-            yield from reply["Items"]
-            if not reply.get("LastEvaluatedKey"):
-                return
-            request = request | {"ExclusiveStartKey": reply["LastEvaluatedKey"]}
+        return paged_items(self.client.query, TableName=self.name, **request)
 
 
 # A location says which table an item is in, and under which key.

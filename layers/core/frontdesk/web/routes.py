@@ -16,8 +16,6 @@ from frontdesk.problems import Problem, shorten
 from frontdesk.web.request import Request
 
 JSON = "application/json"
-# API Gateway sends requests under this path to the gateway function, and all others to the docs function.
-GATEWAY_PREFIX = "/api/open/"
 PATH_PARAMETER = re.compile(r"\{(\w+)(:path)?\}")
 
 

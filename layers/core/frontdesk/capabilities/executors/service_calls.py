@@ -94,7 +94,7 @@ class ServiceSecret:
             self._credentials.forget(self._config)
             if self._credentials.headers(self._config, self._deadline) != self.headers:
                 raise RetryLater(f"{reason} Its secret has changed since it was cached.")
-            # Only the owner can mend this, so it counts toward the alarm.
+            # Only the owner can fix this, so it counts toward the alarm.
             trace.note(fault=True)
             logger.error("%s Check the service's `secret` and `header`.", reason)
         return failure(f"HTTP_{status}", message)

@@ -15,7 +15,7 @@ from frontdesk.capabilities.tasks.items import KEY_PREFIX, read_tasks, task_from
 from frontdesk.capabilities.tasks.lifecycle import MAX_QUEUED_SECONDS
 from frontdesk.capabilities.tasks.task import RETENTION_SECONDS, Task
 from frontdesk.tables import ABSENT, ConditionFailed, Item, PrimaryKey, Put, Table
-from frontdesk.tables.calls import call
+from frontdesk.tables.calls import paged_items
 from frontdesk.tables.items import decode_item
 from frontdesk.tables.table import MAX_BATCH_KEYS
 
@@ -77,18 +77,13 @@ class TaskIndex:
         return sorted(own_tasks, key=lambda task: task.created_at, reverse=True)
 
     def _scan_items(self) -> Iterator[Item]:
-        """Yield the item of every task. Only the owner's credentials may scan, so no function can call this."""
+        """Return the item of every task. Only the owner's credentials may scan, so no function can call this."""
         request: Item = {
             "TableName": self.table.name,
             "FilterExpression": "begins_with(pk, :prefix)",
             "ExpressionAttributeValues": {":prefix": {"S": KEY_PREFIX}},
         }
-        while True:
-            reply = call(self.table.client.scan, **request)
-            yield from filter(None, map(decode_item, reply["Items"]))
-            if not reply.get("LastEvaluatedKey"):
-                return
-            request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
+        return filter(None, map(decode_item, paged_items(self.table.client.scan, **request)))
 
 
 def _partition(organisation: str) -> str:

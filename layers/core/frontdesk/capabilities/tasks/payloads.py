@@ -44,7 +44,7 @@ class PayloadStore:
             reply = self.clients.s3.get_object(**self._location(payload), Range=f"bytes={start}-{end - 1}")
             return bytes(reply["Body"].read())
         except (BotoCoreError, ClientError) as error:
-            raise _unavailable(error) from error
+            raise StorageUnavailable(aws.failure_name(error)) from error
 
     def download_url(self, payload: Payload) -> str:
         return str(self.clients.s3.generate_presigned_url("get_object", self._location(payload), DOWNLOAD_URL_SECONDS))
@@ -56,7 +56,7 @@ class PayloadStore:
                 **self._location(payload), Body=text.encode(), ContentType="application/json", **owner
             )
         except (BotoCoreError, ClientError) as error:
-            raise _unavailable(error) from error
+            raise StorageUnavailable(aws.failure_name(error)) from error
 
     def _location(self, payload: Payload) -> dict[str, str | None]:
         return {"Bucket": self.bucket, "Key": payload.object_key}
@@ -75,7 +75,3 @@ def _payload_for(task_id: str, text: str, max_inline_bytes: int) -> Payload:
         return Payload(size=size, text=text)
     # The name includes a hash of the content, so that a late second result cannot overwrite the recorded one.
     return Payload(size=size, object_key=f"tasks/{task_id}/{sha256_hex(text)}.json")
-
-
-def _unavailable(error: Exception) -> StorageUnavailable:
-    return StorageUnavailable(aws.error_code(error) or type(error).__name__)

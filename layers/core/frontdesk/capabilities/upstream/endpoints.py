@@ -7,15 +7,17 @@ from pydantic import AfterValidator, Field
 
 from frontdesk.capabilities.declarations import ExecutorConfig, ExecutorKind, check_https_url
 from frontdesk.models import Model
+from frontdesk.web.origins import LOOPBACK_NAMES
 
-LOOPBACK_HOSTS = frozenset({"127.0.0.1", "::1", "localhost"})
+BodyKind = Literal["json", "form", "multipart", "text", "file"]
+
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "QUERY"})
 
 
 def check_service_url(url: str) -> str:
     """Plain HTTP passes on loopback. A sync then refuses it for anything but a sandbox."""
     parts = urlsplit(url)
-    if parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS:
+    if parts.scheme == "http" and parts.hostname in LOOPBACK_NAMES:
         check_https_url("https" + url[len("http") :])
         return url
     return check_https_url(url)
@@ -42,7 +44,7 @@ class HttpParameter(HttpField):
 
 
 class HttpBody(Model):
-    kind: Literal["json", "form", "multipart", "text", "file"]
+    kind: BodyKind
     media_type: str
     required: bool = False
     # A form's fields that are not listed here are sent in the default style.

@@ -20,7 +20,7 @@ KEY_HEADER = {
 
 
 def servers(site: DiscoverySite) -> dict[str, Any]:
-    return {"servers": [{"name": site.mcp_name, "transport": TRANSPORT, "url": site.mcp_url}]}
+    return {"servers": [{"name": site.settings.mcp_name, "transport": TRANSPORT, "url": site.mcp_url}]}
 
 
 def card(name: str, website: str, mcp_url: str, *, keyed: bool) -> dict[str, Any]:

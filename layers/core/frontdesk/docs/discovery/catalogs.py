@@ -67,8 +67,8 @@ def ai_catalog(site: DiscoverySite) -> dict[str, Any]:
         }
 
     server = entry(
-        f"mcp:{short_name(site.mcp_name)}",
-        site.mcp_name,
+        f"mcp:{short_name(site.settings.mcp_name)}",
+        site.settings.mcp_name,
         CARD_TYPE,
         SERVER_CARD,
         f"An MCP server that searches and reads {title}.",

@@ -24,6 +24,7 @@ from frontdesk.docs.discovery.site import (
 )
 from frontdesk.docs.discovery.specification import openapi
 from frontdesk.docs.resources import MARKDOWN
+from frontdesk.docs.settings import DocsSettings
 from frontdesk.web.routes import JSON
 
 PLAIN = "text/plain; charset=utf-8"
@@ -62,7 +63,7 @@ def documents(site: DiscoverySite) -> dict[str, DiscoveryDocument]:
         found[OPENAPI] = data(JSON, openapi)
     if site.mcp_url:
         found[MCP_SERVERS] = data(JSON, cards.servers)
-        both_cards = server_cards(site.mcp_name, site.settings.title, site.website, site.mcp_url, keyed=site.private)
+        both_cards = server_cards(site.settings, site.website, site.mcp_url, keyed=site.private)
         found[SERVER_CARD] = both_cards.well_known
     return found
 
@@ -72,9 +73,10 @@ class ServerCards(NamedTuple):
     well_known: DiscoveryDocument
 
 
-def server_cards(name: str, title: str, website: str, mcp_url: str, *, keyed: bool) -> ServerCards:
+def server_cards(settings: DocsSettings, website: str, mcp_url: str, *, keyed: bool) -> ServerCards:
+    name = settings.mcp_name
     card = cards.card(name, website, mcp_url, keyed=keyed)
     return ServerCards(
         DiscoveryDocument(CARD_TYPE, lambda: to_json(card)),
-        DiscoveryDocument(JSON, lambda: to_json(cards.with_legacy_fields(card, name, title))),
+        DiscoveryDocument(JSON, lambda: to_json(cards.with_legacy_fields(card, name, settings.title))),
     )

@@ -12,7 +12,7 @@ from frontdesk.docs.discovery.documents import DiscoveryDocument, documents, ser
 from frontdesk.docs.discovery.site import LLMS_FULL, SERVER_CARD, DiscoverySite
 from frontdesk.docs.provider import Release
 from frontdesk.docs.responses import LargeDocument, cached_response
-from frontdesk.docs.settings import McpSettings
+from frontdesk.docs.settings import DocsSettings, McpSettings
 from frontdesk.docs.urls import DocsUrls
 from frontdesk.web.app import MAX_REPLY_BYTES
 from frontdesk.web.request import Request
@@ -32,7 +32,7 @@ def routes(context: DocsContext) -> list[Route[DocsContext]]:
     mcp_url = site.mcp_url
     if mcp_url:
         handlers[home.SCRIPT] = lambda context, request: home.script(request, mcp_url, keyed=context.private)
-        cards = server_cards(site.mcp_name, site.settings.title, site.website, mcp_url, keyed=context.private)
+        cards = server_cards(site.settings, site.website, mcp_url, keyed=context.private)
         offered[f"{context.urls.mcp_route}/server-card"] = cards.standard
     for path in offered:
         handlers.setdefault(path, lambda context, request: _reply(context, request.path, offered[request.path]))
@@ -48,7 +48,7 @@ def without_key(request: Request, origin: str, release: Release | None, *, priva
     if mcp_url and request.path == home.SCRIPT:
         return home.script(request, mcp_url, keyed=private)
     if mcp_url and release and request.path in {SERVER_CARD, f"{route}/server-card"}:
-        cards = server_cards("Private docs", "Private docs", origin, mcp_url, keyed=True)
+        cards = server_cards(DocsSettings(title="Private docs"), origin, mcp_url, keyed=True)
         media_type, write = cards.well_known if request.path == SERVER_CARD else cards.standard
         return Response(write(), media_type=media_type)
     return None

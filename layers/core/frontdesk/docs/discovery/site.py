@@ -62,10 +62,6 @@ class DiscoverySite:
         return DocsUrls(self.release.directory, self.server).mcp
 
     @property
-    def mcp_name(self) -> str:
-        return self.settings.mcp.name or self.settings.title
-
-    @property
     def website(self) -> str:
         """Where people read the docs. Empty when no address is known."""
         return self.settings.site or self.origin or self.server or ""

@@ -28,7 +28,7 @@ def page(context: DocsContext, mcp_url: str | None, headers: Mapping[str, str]) 
     settings = context.settings
     count = len(context.release.directory.select(()))
     status = f"{counted(count, 'page')}. The best results show the Markdown that an agent gets."
-    name = server_name(settings.mcp.name or settings.title)
+    name = server_name(settings.mcp_name)
     body, code = _menu_and_search(context.origin, name, mcp_url, status, keyed=context.private)
     if context.has_gateway:
         body += sections.gateway(context.origin)

@@ -46,7 +46,7 @@ def other_links(site: str | None) -> str:
         f'<li><a href="{escape(url)}">{escape(name)}</a> <span class="quiet">{about}</span></li>'
         for url, name, about in links
     )
-    return _section("Other ways in", f'<ul class="doors">{items}</ul>')
+    return _section("Other ways in", f'<ul class="links">{items}</ul>')
 
 
 def gateway(origin: str) -> str:

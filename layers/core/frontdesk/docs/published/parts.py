@@ -24,13 +24,6 @@ class DamagedObject(UnreadableRelease):
     """An object is missing, or is not what its key says."""
 
 
-def map_file(path: Path) -> bytes | mmap.mmap:
-    with path.open("rb") as file:
-        if path.stat().st_size == 0:  # An empty file cannot be mapped.
-            return b""
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
 def split_into_parts(contents: FileContents) -> list[list[FileRange]]:
     """Return the ranges of each part. No part mixes folders, so a reader can leave a folder out."""
     parts: list[list[FileRange]] = []

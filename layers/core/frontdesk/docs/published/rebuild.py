@@ -16,9 +16,9 @@ from frontdesk.content import BlockKind, BlockSpan, Corpus, Page, Scope, Section
 from frontdesk.docs.published.bucket import Bucket, MissingObject, in_parallel
 from frontdesk.docs.published.capacity import MB, memory_mb
 from frontdesk.docs.published.layout import DERIVED, LAYOUT, Part
-from frontdesk.docs.published.parts import THREADS, download, make_part, map_file, split_into_parts, upload_part
+from frontdesk.docs.published.parts import THREADS, download, make_part, split_into_parts, upload_part
 from frontdesk.docs.published.scratch import ScratchFolder
-from frontdesk.docs.release import PageFiles
+from frontdesk.docs.release import PageFiles, map_file
 from frontdesk.search import index
 from frontdesk.search.results import Results, SearchIndex
 
