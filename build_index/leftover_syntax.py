@@ -2,12 +2,15 @@
 
 import re
 
+from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.release import CompiledPage
 from frontdesk.content import BlockKind
 
+LEFTOVER_SYNTAX = Loss(Severity.SYNTAX, "Markup was not understood, and is served as it is written")
+
 # Markup is only looked for where it fills a line, since a sentence may well quote it.
 _MARKUP_LINE = re.compile(
-    rb"""\n[ >]*(?:
+    rb"""\n[ >]*+(?=[-{:!?.`i])(?:
         (\{%-?\ *\w+).*%\}
       | (\{\{[<%#]\ */?\w+).*\}\}
       | (:{3,}\ ?\{?\w+|(?:!!!|\?\?\?)\ \w+|--8<--|\.\.\ [\w:-]+::).*
@@ -16,6 +19,11 @@ _MARKUP_LINE = re.compile(
     )\ *(?=\n)""",
     re.VERBOSE,
 )
+
+
+def report_leftover_syntax(compiled: CompiledPage, diagnostics: Diagnostics) -> None:
+    for markup in leftover_syntax(compiled):
+        diagnostics.lose(LEFTOVER_SYNTAX, f"`{markup}` in {compiled.page.source}")
 
 
 def leftover_syntax(compiled: CompiledPage) -> list[str]:

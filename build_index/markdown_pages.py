@@ -104,11 +104,12 @@ class MarkdownCompiler:
             blocks = as_blocks(convert_elements(blocks, diagnostics))
             found = nodes_by_type(blocks)
         prose = "\n".join([markup.markdown for markup in found[Markup]])
-        if "{" in prose or "[#" in prose or "toc]" in prose:
+        has_bracket = "[" in prose  # Looking for one character is many times faster.
+        if "{" in prose or (has_bracket and ("[#" in prose or "toc]" in prose)):
             blocks = apply_attribute_lists(blocks, everywhere=Syntax.ATTRIBUTE_LISTS in self._settings.syntax)
         for link in found[Link]:
             links.resolve(link)
-        if "[[" in prose or "[TOC]" in prose:
+        if has_bracket and ("[[" in prose or "[TOC]" in prose):
             blocks = links.add_wiki_links(blocks)
         for name in _VARIABLE.findall(prose) if self._settings.variables else ():
             if name not in self._settings.variables:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from build_index.built.site import BuiltSite
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.files import is_html
+from build_index.files import is_html, is_markdown
 from build_index.html_pages import HtmlCompiler
+from build_index.leftover_syntax import report_leftover_syntax
 from build_index.markdown_pages import MarkdownCompiler
 from build_index.release import CompiledPage
 from build_index.site.model import Site
@@ -67,7 +68,11 @@ def _compile_batch(site: Site, compiler: PageCompiler, start: int) -> Batch:
     diagnostics = Diagnostics()
     for source in site.sources[start : start + BATCH]:
         try:
-            pages.append(compiler.compile(source, diagnostics))
+            page = compiler.compile(source, diagnostics)
         except SourceError as error:
             diagnostics.errors.append(error)
+            continue
+        pages.append(page)
+        if is_markdown(source.name):
+            report_leftover_syntax(page, diagnostics)
     return pages, diagnostics

@@ -8,7 +8,7 @@ from build_index.document import nodes
 from build_index.document.inline import WrittenLink, fence_for, write_inline
 from build_index.document.nodes import Node
 from build_index.document.tree import children_of, item_marker
-from frontdesk.content import BlockKind, LinkSpan, Section, Structure
+from frontdesk.content import BlockKind, Section, Structure
 
 # What would begin another block if a line of a paragraph started with it. A backslash goes where the match ends.
 _BLOCK_START = re.compile(
@@ -40,8 +40,9 @@ class _Writer:
     def __init__(self) -> None:
         self.parts: list[bytes] = []
         self.outline: list[Section] = []
-        self.blocks: list[Any] = []  # the fields of content.BlockSpan, since a plain tuple is quicker to make
-        self.links: list[LinkSpan] = []
+        # These hold the fields of BlockSpan and LinkSpan, since a plain tuple is quicker to make.
+        self.blocks: list[Any] = []
+        self.links: list[Any] = []
         self._size = 0
         self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
         self._first_margin = ""  # the same for the next line, with the bullets that it must show
@@ -68,7 +69,7 @@ class _Writer:
         if "\n" in text:
             text = _SPACE_AFTER_LINE_BREAK.sub("\n", text)
             text = "\n".join(map(_escape_block_start, text.split("\n")))
-        elif not text[0].isalpha():
+        elif not text[0].isalpha() and text[0] not in "[`":
             text = _escape_block_start(text)
         self._write_leaf(text, _PARAGRAPH, links)
 
@@ -173,7 +174,7 @@ class _Writer:
             found = data.find(written, position)
             start = offset + found
             end = start + len(written)
-            self.links.append(LinkSpan(start, end, start + len(opening), end - len(closing.encode())))
+            self.links.append((start, end, start + len(opening), end - len(closing.encode())))
             position = found + len(opening)
 
 

@@ -1,11 +1,10 @@
-"""Losses that show in compiled pages: little is left of one, or its markup was not understood."""
+"""Finding the compiled pages of which little is left."""
 
 import re
 from collections.abc import Sequence
 
 from build_index.diagnostics import Diagnostics, Loss, Severity
 from build_index.files import is_markdown
-from build_index.leftover_syntax import leftover_syntax
 from build_index.release import CompiledPage
 from build_index.site.sources import SourceFile
 from frontdesk.content import BlockKind
@@ -20,7 +19,6 @@ ONLY_TITLE = Loss(
     "Pages have nothing but a title",
     "If the site fills them, give Frontdesk the built site. If not, write them or add them to content.exclude.",
 )
-LEFTOVER_SYNTAX = Loss(Severity.SYNTAX, "Markup was not understood, and is served as it is written")
 
 _ONE_HEADING = re.compile(r"\s*#[^\n]*+\s*")
 _OMISSION = re.compile(r"\[omitted: .*\]")
@@ -36,8 +34,6 @@ def report_page_losses(sources: Sequence[SourceFile], pages: Sequence[CompiledPa
         page = compiled.page
         if page.source not in by_name:
             continue
-        for markup in leftover_syntax(compiled):
-            diagnostics.lose(LEFTOVER_SYNTAX, f"`{markup}` in {page.source}")
         if len(compiled.markdown) > _MAX_BYTES or not page.listed:
             continue
         # An index page often has only a title, and the site lists the folder's pages under it.

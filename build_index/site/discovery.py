@@ -80,7 +80,7 @@ def _is_foreign(folder: Path) -> bool:
 def all_names(docs: Path) -> Iterator[str]:
     """Yield the name under the docs folder of every file, and of every folder with a slash after it."""
     for folder, subfolders, files in os.walk(docs):
-        inner = Path(folder).relative_to(docs)
-        yield from ((inner / name).as_posix() for name in files)
-        yield from (f"{(inner / name).as_posix()}/" for name in subfolders)
+        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(docs).parts)
+        yield from (prefix + name for name in files)
+        yield from (f"{prefix}{name}/" for name in subfolders)
         subfolders[:] = [name for name in subfolders if name[0] != "." and not _is_foreign(Path(folder, name))]

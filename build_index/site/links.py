@@ -154,7 +154,7 @@ class LinkResolver:
         if not is_markdown(path):
             return self._search(path, origin)
         # A link to a file is the commonest by far, and the same from every file of a folder.
-        key = posixpath.dirname(origin.path), origin.mount, path
+        key = origin.path.rpartition("/")[0], origin.mount, path
         if key not in self._file_links:
             self._file_links[key] = self._search(path, origin)
         return self._file_links[key]

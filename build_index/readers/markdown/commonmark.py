@@ -30,7 +30,9 @@ from build_index.readers.markdown.slots import PLACEHOLDER, Slot, SlotTable
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 
-_PARAGRAPH_START = {"Start": "Paragraph"}  # the commonest event of a block
+# These two are most of the events that start a block.
+_PARAGRAPH_START = {"Start": "Paragraph"}
+_ITEM_START = {"Start": "Item"}
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LIST_MARKER = re.compile(rb"[-*+.)]")
 _MAY_HOLD_NODES = re.compile(rf"[`\[{PLACEHOLDER}]")
@@ -79,7 +81,10 @@ class _BlockReader:
             if event == _PARAGRAPH_START:
                 self._read_paragraph()
                 continue
-            if is_inline(event):
+            if event == _ITEM_START:
+                self._open(ListItem([]), place)
+                continue
+            if "End" not in event and is_inline(event):
                 # The parser reports no paragraphs in the items of a tight list.
                 words, (event, place) = self._inlines.read((event, place))
                 containers[-1].children.append(Paragraph(words))
@@ -101,8 +106,6 @@ class _BlockReader:
         blocks = self._containers[-1].children
         if tag == "Paragraph":
             self._read_paragraph()
-        elif tag == "Item":
-            self._open(ListItem([]), place)
         elif tag in ("TableRow", "TableHead"):
             blocks.append(self._read_row(place))
         elif tag == "HtmlBlock":

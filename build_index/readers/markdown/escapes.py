@@ -5,7 +5,7 @@ import re
 
 _ENTITY = re.compile(r"(?<!\\)&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _UNDERSCORE_IN_WORD = re.compile(r"\\(?=_[^\W_])(?<=[^\W_]\\)")
-_TEX = re.compile(r"\^|\\[A-Za-z]")
+_TEX_COMMAND = re.compile(r"\\[A-Za-z]")
 
 
 def escapes_everything(text: str) -> bool:
@@ -16,14 +16,14 @@ def escapes_everything(text: str) -> bool:
 
 def tidy(markdown: str, escapes_parentheses: bool) -> str:
     """The writer puts back the escapes that the start of a line needs."""
-    if "\\\\" in markdown:
-        return "\\\\".join(tidy(part, escapes_parentheses) for part in markdown.split("\\\\"))
-    markdown = markdown.replace("\\.", ".")
-    if "\\" in markdown:
-        markdown = _unescape_rarer_marks(markdown, escapes_parentheses)
-    if "&" in markdown:
-        markdown = _ENTITY.sub(_decode, markdown)
-    return markdown
+    tidied = markdown.replace("\\.", ".")
+    if "\\" in tidied:
+        if "\\\\" in markdown:
+            return "\\\\".join(tidy(part, escapes_parentheses) for part in markdown.split("\\\\"))
+        tidied = _unescape_rarer_marks(tidied, escapes_parentheses)
+    if "&" in tidied:
+        tidied = _ENTITY.sub(_decode, tidied)
+    return tidied
 
 
 def _unescape_rarer_marks(markdown: str, escapes_parentheses: bool) -> str:
@@ -31,7 +31,7 @@ def _unescape_rarer_marks(markdown: str, escapes_parentheses: bool) -> str:
         markdown = markdown.replace("\\-", "-")
     if "\\_" in markdown:
         markdown = _UNDERSCORE_IN_WORD.sub("", markdown)
-    if escapes_parentheses and "\\" in markdown and not _TEX.search(markdown):
+    if escapes_parentheses and "\\" in markdown and "^" not in markdown and not _TEX_COMMAND.search(markdown):
         # After a bracket, a bare parenthesis would make a link.
         markdown = markdown.replace("\\(", "(").replace("\\)", ")").replace("](", "]\\(")
     return markdown

@@ -53,12 +53,18 @@ class InlineReader:
                 if event["End"] not in _EMPHASIS:
                     break
                 end = place["end"]
+            elif "Code" in event:
+                self._copy(nodes, copied, place["start"], precedes_code=True)
+                nodes.append(self._read_code(event["Code"], place))
+                copied = end = place["end"]
+            elif "Start" in event and event["Start"] in _EMPHASIS:
+                end = place["end"]
             elif not is_inline(event):
                 break
             else:
                 node, end = self._read_node(event, place)
                 if node:
-                    self._copy(nodes, copied, place["start"], type(node) is Code)
+                    self._copy(nodes, copied, place["start"])
                     nodes.append(node)
                     copied = end
             event, place = next(self._events)
@@ -66,14 +72,14 @@ class InlineReader:
         self._text_end = end
         return nodes, (event, place)
 
+    def _read_code(self, code: str, place: dict[str, int]) -> Code:
+        if PLACEHOLDER in code:
+            code = self._slots.restore(code, place["start"], place["end"])
+        return Code(code)
+
     def _read_node(self, event: Any, place: dict[str, int]) -> tuple[Node | None, int]:
         """Return the node that starts here, if there is one, and where the source that has been read ends."""
-        if "Code" in event:
-            code = event["Code"]
-            if PLACEHOLDER in code:
-                code = self._slots.restore(code, place["start"], place["end"])
-            return Code(code), place["end"]
-        if "Start" in event and event["Start"] not in _EMPHASIS:
+        if "Start" in event:
             return self._read_link(event["Start"], place)
         anchor = _EMPTY_ANCHOR.match(self._data, place["start"]) if "InlineHtml" in event else None
         if anchor:

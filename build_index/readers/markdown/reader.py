@@ -73,7 +73,8 @@ def _syntax_of(source: SourceText, context: PageContext) -> frozenset[Syntax]:
         return syntax | {Syntax.TAGS}
     if syntax:
         return syntax
-    if "import " in source.text and IMPORTS_COMPONENT.search(source.text[:5000].partition("```")[0]):
+    opening = source.text[:5000]
+    if "import " in opening and IMPORTS_COMPONENT.search(opening.partition("```")[0]):
         return frozenset({Syntax.MDX})
     if myst.resembles_myst(source.text):
         return frozenset({Syntax.MYST})

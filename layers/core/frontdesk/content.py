@@ -5,7 +5,6 @@ Every position is an offset in the UTF-8 bytes of the page's Markdown.
 
 import re
 import struct
-from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -89,7 +88,7 @@ class Structure:
         numbers = list(chain(*zip(*blocks, strict=True), *zip(*links, strict=True)))
         type_code = "H" if max(numbers, default=0) < 2**16 else "I"
         header = cls._HEADER.pack(type_code.encode(), len(blocks))
-        return cls(header + array(type_code, numbers).tobytes())
+        return cls(header + struct.pack(f"{len(numbers)}{type_code}", *numbers))
 
     def blocks(self, start: int = 0, end: int = 2**32, *, without: BlockKind | None = None) -> list[BlockSpan]:
         """Return the blocks that overlap this range of the page, except those of the kind `without`."""
