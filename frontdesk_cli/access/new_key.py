@@ -1,15 +1,16 @@
-"""Creating and granting the holders that a new key needs, without widening any other key."""
+"""Creating and granting the holders that a new key needs, without giving anyone else more access."""
 
 import re
 import time
 from dataclasses import dataclass
+from functools import cache
 
 from frontdesk.access.authorisation import effective_grants
 from frontdesk.access.caller import docs_grant, entry_grant
 from frontdesk.access.directory import HolderDirectory, check_name
 from frontdesk.access.holders import Holder, HolderId
-from frontdesk.access.keys import ApiKey
 from frontdesk.problems import UserError
+from frontdesk.signin.rules import read_rules
 from frontdesk.suggestions import did_you_mean
 from frontdesk.wording import counted, listed
 from frontdesk_cli.access.granting import TYPO_SIMILARITY, check_capabilities_exist, check_organisation_holds
@@ -33,7 +34,7 @@ def prepare_holder(admin: Administration, holder_id: HolderId, named: list[str],
     `named` are the capabilities given with --grant.
     """
     changes = _plan_changes(admin, holder_id, named, with_org=with_org)
-    _check_no_key_is_widened(admin, changes)
+    _check_nobody_else_gains(admin, changes)
     lines = []
     for change in changes:
         if change.existing is None:
@@ -95,40 +96,40 @@ def _check_new_name(directory: HolderDirectory, holder_id: HolderId) -> None:
     raise UserError(f"There is no {holder_id}. {suggestion} If it is new, first run `{command}`.")
 
 
-def _check_no_key_is_widened(admin: Administration, changes: list[_HolderChange]) -> None:
-    """A grant reaches all of a holder's keys. If another key would gain by it, the owner must make it separately."""
+def _check_nobody_else_gains(admin: Administration, changes: list[_HolderChange]) -> None:
+    """A grant reaches all who act as its holder. If any of them would gain by it, the owner must make it separately."""
     to_existing = [change for change in changes if change.existing and change.new_grants]
     if not to_existing:
         return
-    widened = _widened_keys(admin, to_existing)
-    if not widened:
+    organisation = changes[0].holder_id.organisation
+    layers_of = cache(admin.directory.layers)
+    keys = admin.keyring.active_keys(organisation)
+    rules = [rule for rule in read_rules(admin.directory.table) if rule.organisation == organisation]
+    key_ids = [key.id for key in keys if _gains(layers_of(key.holder), key.restricted_to, to_existing)]
+    conditions = [rule.condition for rule in rules if _gains(layers_of(rule.holder), None, to_existing)]
+    reached = []
+    if key_ids:
+        reached.append(f"{counted(len(key_ids), 'other key')}: {listed(key_ids)}")
+    if conditions:
+        reached.append(f"the people who sign in with {listed(conditions)}")
+    if not reached:
         return
     commands = " and ".join(f"`{command}`" for command in _grant_commands(to_existing))
     raise UserError(
-        f"No key was made. It needs a new grant, which would also reach {counted(len(widened), 'other key')}: "
-        f"{listed(key.id for key in widened)}. If that is what you want, first run {commands}. "
-        "To keep keys apart, give each its own --app or --agent."
+        f"No key was made. It needs a new grant, which would also reach {', and '.join(reached)}. "
+        f"If that is what you want, first run {commands}. To keep keys apart, give each its own --app or --agent."
     )
 
 
-def _widened_keys(admin: Administration, changes: list[_HolderChange]) -> list[ApiKey]:
-    """Return the active keys that could use more after the changes than before. A suspension makes no difference."""
+def _gains(holders: list[Holder], restricted_to: list[str] | None, changes: list[_HolderChange]) -> bool:
+    """Return whether someone who acts as these holders could use more after the changes, even if suspended now."""
     now = time.time()
-    organisation = changes[0].holder_id.organisation
-    keys = admin.keyring.active_keys(organisation)
-    holder_ids = {layer for key in keys for layer in key.holder.layers}
-    before = {holder_id: admin.directory.get(holder_id) for holder_id in holder_ids}
-    after = dict(before)
-    for change in changes:
-        if change.holder_id in before:
-            holder = before[change.holder_id]
-            grants = holder.grants | dict.fromkeys(change.new_grants)
-            after[change.holder_id] = holder.model_copy(update={"grants": grants})
-
-    def grants_of(key: ApiKey, holders: dict[HolderId, Holder]) -> frozenset[str]:
-        return effective_grants([holders[layer] for layer in key.holder.layers], key.restricted_to, now)
-
-    return [key for key in keys if grants_of(key, after) != grants_of(key, before)]
+    new_grants = {change.holder_id: change.new_grants for change in changes}
+    changed = []
+    for holder in holders:
+        grants = holder.grants | dict.fromkeys(new_grants.get(holder.id, []))
+        changed.append(holder.model_copy(update={"grants": grants}))
+    return effective_grants(changed, restricted_to, now) != effective_grants(holders, restricted_to, now)
 
 
 def _grant_commands(changes: list[_HolderChange]) -> list[str]:

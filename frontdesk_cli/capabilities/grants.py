@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 
 from frontdesk.access.caller import ASSET_SERVICE
 from frontdesk.access.grants import is_wildcard
+from frontdesk.capabilities.declarations import CapabilityDetails
+from frontdesk.capabilities.registry import CapabilityEntry
 from frontdesk.gateway.services import Services
 from frontdesk.wording import listed
 
@@ -29,7 +31,14 @@ def asset_grant_advice(services: Services, capability_keys: Iterable[str], held_
 
 def _wildcard_advice(services: Services, wildcard: str) -> list[str]:
     entries = services.capabilities.registry.each_granted([wildcard])
-    keys = [entry.capability_key for entry in entries if entry.uses_assets]
+    keys = [entry.capability_key for entry in entries if _uses_assets(entry)]
     if not keys:
         return []
     return [f"Some of {wildcard} take or return files, and need {ASSET_SERVICE} too: {listed(keys)}."]
+
+
+def _uses_assets(entry: CapabilityEntry) -> bool:
+    """Only a service's entry stores the answer. Any other entry holds its whole declaration."""
+    if isinstance(entry.summary, CapabilityDetails):
+        return entry.summary.takes_assets or entry.summary.returns_assets
+    return entry.uses_assets

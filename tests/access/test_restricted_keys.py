@@ -129,6 +129,12 @@ def test_naming_a_capability_that_returns_assets_without_the_asset_grant_says_so
     assert "job returns assets" in succeed(gateway, "grant", "add", "job", "--app", "mobile")
 
 
+def test_a_wildcard_over_a_declared_capability_that_returns_assets_says_so(gateway, offer):
+    output = {"type": "string", "format": "asset-id"}
+    offer(key="media.pack", mode="async", outputSchema=output, executor={"function": "frontdesk-backend-pack"})
+    assert f"need {ASSET_SERVICE} too: media.pack." in succeed(gateway, "grant", "add", "media.*", "--org", "acme")
+
+
 def same_app(gateway):
     return gateway.key()
 
@@ -178,6 +184,20 @@ def test_a_key_that_would_widen_another_is_refused_with_the_grant_to_add(gateway
 
     run_suggested(gateway, run.err)
     assert usable(gateway, create(gateway, *flags.split(), "--grant", DATA_SERVICE)) == [DATA_SERVICE]
+
+
+@pytest.mark.parametrize("flags", ["--app staff --with-org", "--admin"])
+def test_a_key_that_would_widen_what_people_sign_in_to_is_refused(gateway, flags):
+    staff = WEB._replace(name="staff")
+    gateway.admin.directory.create(ACME)
+    gateway.admin.directory.create(staff)
+    if flags == "--admin":  # The app has the grant already, and its organisation caps it.
+        gateway.admin.directory.grant(staff, [DATA_SERVICE])
+    succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "staff")
+    before = stored_items(gateway)
+    run = gateway.cli("key", "create", *flags.split(), "--grant", DATA_SERVICE)
+    assert (run.status, run.out, stored_items(gateway)) == (1, "", before)
+    assert "the people who sign in with email-domain=acme.example" in run.err
 
 
 def test_the_default_grants_of_a_new_app_widen_no_key_either(gateway):
