@@ -1,12 +1,16 @@
-"""Connections and pauses that the commands which call a URL share."""
+"""Connections, pauses and checks that the commands which call a URL share."""
 
 import random
+import re
 from functools import cache
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 
+from frontdesk.problems import UserError
+
+NOT_A_STACK_URL = "The URL must look like https://abc123.execute-api.us-east-1.amazonaws.com."
 PARALLEL_PARTS = 6
 PAUSES_SECONDS = (0.1, 0.5, 1, 2, 4, 8, 15, 15, 15)
 # The connect timeout also bounds each write of a body, so it must allow for a slow link.
@@ -19,6 +23,14 @@ def connections(url: str) -> urllib3.PoolManager:
     if proxy_bypass(address.netloc or ""):
         return _pool(None)
     return _pool(getproxies().get(address.scheme or ""))
+
+
+def checked_key(typed: str) -> str:
+    """Return an API key without the spaces around it. Refuse one that a header cannot carry."""
+    key = typed.strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UserError("The key has spaces or other characters that no API key has.")
+    return key
 
 
 def jittered(seconds: float) -> float:

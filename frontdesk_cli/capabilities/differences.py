@@ -1,7 +1,8 @@
 """Saying how a declaration has changed."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
+from os.path import commonprefix
 from typing import Any
 
 from frontdesk.capabilities.declarations import Capability
@@ -23,10 +24,6 @@ def describe_differences(old: Capability, new: Capability) -> list[str]:
     return lines
 
 
-def _common_length(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, first, second)))
-
-
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
@@ -40,7 +37,7 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     elif old != new:
         texts = [compact_json(old), compact_json(new)]
         # A change at the end of a long description must not be cut off.
-        start = _common_length(*texts) - CONTEXT_CHARS
+        start = len(commonprefix(texts)) - CONTEXT_CHARS  # noqa: RUF071 - These are texts, not paths.
         if start > 0:
             texts = [f"…{text[start:]}" for text in texts]
         yield f"{path}: {' -> '.join(shorten(text, MAX_VALUE_CHARS) for text in texts)}"

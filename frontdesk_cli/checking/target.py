@@ -13,7 +13,7 @@ from frontdesk.docs.discovery.site import OPENAPI, SERVER_CARD
 from frontdesk.mcp.messages import META_PREFIX, STATELESS_VERSION, VERSION_HEADER
 from frontdesk.problems import UserError
 from frontdesk_cli.checking.findings import CheckSkipped, Failed
-from frontdesk_cli.network import connections
+from frontdesk_cli.network import NOT_A_STACK_URL, checked_key, connections
 
 TIMEOUT_SECONDS = 35  # longer than API Gateway's own 30 s
 
@@ -38,11 +38,8 @@ class Target:
         """Accept any URL on the deployment, such as the one that an MCP client is given."""
         found = re.match(r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?(?=$|[/?#])", url.strip(), re.IGNORECASE)
         if not found:
-            raise UserError("The URL must look like https://abc123.execute-api.us-east-1.amazonaws.com.")
-        key = (key or "").strip()
-        if not re.fullmatch(r"[!-~]*", key):
-            raise UserError("The key has spaces or other characters that no API key has.")
-        return cls(found[0].lower(), key or None)
+            raise UserError(NOT_A_STACK_URL)
+        return cls(found[0].lower(), checked_key(key or "") or None)
 
     def send(
         self, method: str, path: str, *, key: str | None = None, headers: dict[str, str] | None = None, **options: Any

@@ -91,10 +91,13 @@ def _score(source: DocsClient, routes: dict[str, str], case: LabelledQuery, wher
 
 
 def _row(result: dict[str, Any]) -> dict[str, object]:
+    answered = None
+    if "answered" in result:
+        answered = "yes" if result["answered"] else "no"
     return {
         "query": shorten(result["query"], 60),
         "rank": result["rank"] or "-",
-        "answered": {True: "yes", False: "no", None: None}[result.get("answered")],
+        "answered": answered,
         "wanted": result["relevant"][0],
         "firstHit": result["found"][:1],
     }

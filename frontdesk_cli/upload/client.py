@@ -9,7 +9,7 @@ from urllib3.exceptions import HTTPError
 
 from frontdesk.problems import UserError, join_sentences
 from frontdesk.web.paths import GATEWAY_API, GATEWAY_PREFIX
-from frontdesk_cli.network import PAUSES_SECONDS, connections, jittered
+from frontdesk_cli.network import NOT_A_STACK_URL, PAUSES_SECONDS, checked_key, connections, jittered
 
 RETRYABLE_STATUSES = frozenset({429, 500, 502, 503, 504})
 MAX_RETRY_AFTER_SECONDS = 90  # A rate limit lifts sooner than this, and a quota is not worth waiting for.
@@ -37,11 +37,8 @@ class GatewayClient:
         """`url` is the stack's URL, or the URL of one of its API routes or MCP servers."""
         self.url = url.strip().partition(GATEWAY_PREFIX)[0].rstrip("/").removesuffix("/mcp")
         if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", self.url, re.IGNORECASE):
-            raise UserError("The URL must look like https://abc123.execute-api.us-east-1.amazonaws.com.")
-        key = key.strip()
-        if not re.fullmatch(r"[!-~]+", key):
-            raise UserError("The key has spaces or other characters that no API key has.")
-        self._headers = {"Authorization": f"Bearer {key}"}
+            raise UserError(NOT_A_STACK_URL)
+        self._headers = {"Authorization": f"Bearer {checked_key(key)}"}
         self._has_answered = False
 
     def call(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:

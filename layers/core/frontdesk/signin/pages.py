@@ -1,7 +1,5 @@
 """The consent page and the error page. They run no script, load nothing, and cannot be framed."""
 
-import hashlib
-from base64 import b64encode
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -11,6 +9,7 @@ from starlette.responses import Response
 from frontdesk.problems import Problem
 from frontdesk.signin.authorization_request import AuthorizationRequest, ClientRedirect
 from frontdesk.signin.errors import OAuthError, oauth_code
+from frontdesk.web.content_policy import hash_source
 from frontdesk.web.paths import SIGN_IN_API
 
 
@@ -92,9 +91,8 @@ def _page(title: str, body: str, status: int) -> Response:
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="robots" content="noindex"><title>{title}</title><style>{styles}</style></head>
 <body><main>{body}</main></body></html>"""
-    digest = b64encode(hashlib.sha256(styles.encode()).digest()).decode()
     # There is no form-action, since browsers apply it to every later redirect of the client and the provider.
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; frame-ancestors 'none'"
+    policy = f"default-src 'none'; style-src {hash_source(styles)}; base-uri 'none'; frame-ancestors 'none'"
     # With "no-referrer", a browser would send the form with "Origin: null".
     headers = {"content-security-policy": policy, "x-frame-options": "DENY", "referrer-policy": "same-origin"}
     return Response(document, status, headers, "text/html")

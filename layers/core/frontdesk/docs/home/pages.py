@@ -1,8 +1,6 @@
 """The page and the script as replies. Each holds its styles and code inline, so it makes no further request."""
 
-import hashlib
 import json
-from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
 from html import escape
@@ -16,6 +14,7 @@ from frontdesk.docs.context import DocsContext
 from frontdesk.docs.home import sections
 from frontdesk.docs.tools.searching import DEFAULT_HITS
 from frontdesk.search.languages import STOP_WORDS
+from frontdesk.web.content_policy import hash_source
 from frontdesk.web.request import Request
 from frontdesk.wording import counted
 
@@ -100,16 +99,12 @@ def _html(title: str, description: str, body: str, code: str) -> Response:
         title=escape(title), description=escape(description), sections=body, styles=styles, script=code
     )
     policy = (
-        f"default-src 'none'; script-src {_digest(code)}; style-src {_digest(styles)}; connect-src 'self'; "
+        f"default-src 'none'; script-src {hash_source(code)}; style-src {hash_source(styles)}; connect-src 'self'; "
         "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'"
     )
     headers = {"content-security-policy": policy, "referrer-policy": "no-referrer", "vary": "Accept"}
     return Response(document, headers=headers, media_type="text/html")
-
-
-def _digest(text: str) -> str:
-    return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @cache
