@@ -1,6 +1,7 @@
 """The `frontdesk` command."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -48,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         argv = sys.argv[1:]
         gc.set_threshold(20_000)  # Commands make many objects and few cycles, so frequent collections only cost time.
+        atexit.register(gc.freeze)  # This spares a last collection, which only delays the exit.
         signal.signal(signal.SIGTERM, _exit_on_signal)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

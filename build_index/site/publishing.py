@@ -33,7 +33,7 @@ class Status(Enum):
 
     @property
     def is_published(self) -> bool:
-        return self in {Status.LISTED, Status.UNLISTED}
+        return self in (Status.LISTED, Status.UNLISTED)
 
 
 @dataclass(frozen=True)
