@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from build_index.built.losses import EMPTY_TABS, NO_CONTENT, awaits_script, mark_unrendered, mark_unselected
+from build_index.built.losses import (
+    EMPTY_TABS,
+    HIDDEN_TEXT,
+    NO_CONTENT,
+    awaits_script,
+    mark_unrendered,
+    mark_unselected,
+)
 from build_index.built.site import BuiltSite, read_body
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text
@@ -16,10 +23,10 @@ from build_index.passes.elements import ShallowConverter
 from build_index.passes.headings import MAX_TITLE
 from build_index.passes.html import HTML_CONVERSIONS, block
 from build_index.passes.links import LinkPass
-from build_index.readers.html.content import content_roots, outermost, remove_frame, title_heading
-from build_index.readers.html.hidden import remove_hidden
+from build_index.readers.html.content import content_roots, has_own_text, outermost, remove_frame, title_heading
+from build_index.readers.html.hidden import Gap, remove_hidden
 from build_index.readers.html.page import PageReader
-from build_index.readers.html.parsing import remove, select
+from build_index.readers.html.parsing import ancestors, remove, select
 from build_index.readers.html.tabs import label_panels
 from build_index.release import CompiledPage
 from build_index.site.metadata import describe_page
@@ -44,8 +51,9 @@ class HtmlCompiler:
     def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
         body = read_body(source)
         has_script = body.parser.css_first("script") is not None
-        roots = self._select_content(body, source, diagnostics)
-        blocks, title = self._read(roots, source, diagnostics)
+        gaps = self._remove_unseen(body, source, diagnostics)
+        roots = self._select_content(body)
+        blocks, title = self._read(roots, gaps, source, diagnostics)
         has_own_title = bool(title.children)
 
         found = nodes_by_type(blocks)
@@ -75,20 +83,24 @@ class HtmlCompiler:
         page = replace(page, aliases=tuple(self._aliases.get(source, ())))
         return CompiledPage(page, *write_page([title, *blocks]))
 
-    def _select_content(self, body: LexborNode, source: SourceFile, diagnostics: Diagnostics) -> list[LexborNode]:
+    def _remove_unseen(self, body: LexborNode, source: SourceFile, diagnostics: Diagnostics) -> list[Gap]:
+        # The site's selectors are written for the page as it is, so they are matched before anything is moved.
+        has_marks = self._site.style_sheets.cascade(body.parser, source.name).mark_hidden(body)
         for selector in self._content.remove:
             for element in select(body, selector):
                 remove(element)
         panels = label_panels(body.parser, body)
         if panels.has_empty:
             diagnostics.lose(EMPTY_TABS, source.name)
-        remove_hidden(body, panels.ids)
+        return remove_hidden(body, panels.ids, has_marks=has_marks)
+
+    def _select_content(self, body: LexborNode) -> list[LexborNode]:
         if self._content.selector:
             return outermost(select(body, self._content.selector))
         return content_roots(body)
 
     def _read(
-        self, roots: list[LexborNode], source: SourceFile, diagnostics: Diagnostics
+        self, roots: list[LexborNode], gaps: list[Gap], source: SourceFile, diagnostics: Diagnostics
     ) -> tuple[list[Node], Heading]:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
         repeated = self._site.repeated[source.locale, source.version]
@@ -96,6 +108,12 @@ class HtmlCompiler:
         # The owner's selector says exactly what the content is.
         for root in roots if not self._content.selector else ():
             remove_frame(root, title, repeated)
+        root_ids = {root.mem_id for root in roots}
+        for gap in gaps:
+            is_in_content = not root_ids.isdisjoint(parent.mem_id for parent in ancestors(gap.marker))
+            if is_in_content and has_own_text(gap.element, repeated):
+                diagnostics.lose(HIDDEN_TEXT, gap.selector)
+            remove(gap.marker)
         convert = ShallowConverter(HTML_CONVERSIONS, block, diagnostics).convert
         reader = PageReader(title, source.front_matter.text("description"), convert)
         blocks = as_blocks(reader.read(roots))

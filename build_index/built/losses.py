@@ -30,6 +30,12 @@ EMPTY_TABS = Loss(
     "Tabs are empty without JavaScript",
     "Have the site render every tab when it is built, or give Frontdesk its sources.",
 )
+HIDDEN_TEXT = Loss(
+    Severity.PARTS,
+    "Left out text that the site's style sheets hide with",
+    "If that is right, add these selectors to content.remove. If a click shows the text, give it an id, and name that "
+    "in the aria-controls of what is clicked.",
+)
 
 _PLACEHOLDER = re.compile(
     r"\W*(?:loading|please wait)[^.]{0,30}\W*|.{0,80}\b(?:enable|requires?) javascript.{0,80}", re.I

@@ -13,6 +13,7 @@ from build_index.built.identity import Titles, page_url, real_urls, site_descrip
 from build_index.built.layout import read_layout
 from build_index.built.links import BuiltLinks
 from build_index.built.sidebars import Sidebars
+from build_index.built.style_sheets import StyleSheets
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.files import is_html, read_bytes
@@ -36,6 +37,7 @@ _PAGES_TO_COMPARE = 12
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BuiltSite(Site):
     html_links: BuiltLinks
+    style_sheets: StyleSheets
     repeated: Mapping[tuple[str, str], Repeated]  # by locale and version
     twins: Mapping[str, str]  # the name of the file with the same page as Markdown, by the name of an HTML file
 
@@ -51,11 +53,16 @@ def read_built_site(
         if name in heads and pages.lacks_pagefind_mark(name):
             diagnostics.count(NO_PAGEFIND_MARK, name)
     redirects = {name: heads[name].redirect for name in site.left_out.get(Status.REDIRECT, ()) if name in heads}
-    links = BuiltLinks(site, redirects, {name: head.base for name, head in heads.items() if head.base})
+    bases = {name: head.base for name, head in heads.items() if head.base}
+    links = BuiltLinks(site, redirects, bases)
     navigation = replace(site.settings.navigation, sidebar=Sidebars(docs, heads, links).sidebar)
     site = replace(site, settings=replace(site.settings, navigation=navigation))
     return BuiltSite(
-        **vars(site), twins=fetched.twins if fetched else {}, html_links=links, repeated=_find_repeated(site.sources)
+        **vars(site),
+        twins=fetched.twins if fetched else {},
+        html_links=links,
+        style_sheets=StyleSheets(site, bases, fetched.style_sheets if fetched else None),
+        repeated=_find_repeated(site.sources),
     )
 
 

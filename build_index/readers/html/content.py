@@ -176,6 +176,10 @@ def _lists_own_sections(element: LexborNode) -> bool:
     return element.css_first("pre") is None and 2 * _link_size(element) >= len(words_in(element))
 
 
+def has_own_text(element: LexborNode, repeated: Repeated) -> bool:
+    return next(_own_texts(element, repeated), None) is not None
+
+
 def _has_little_prose(element: LexborNode, repeated: Repeated) -> bool:
     size = 0
     for text in _own_texts(element, repeated):
@@ -222,7 +226,7 @@ def _is_logo(node: LexborNode) -> bool:
 
 def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Repeated) -> None:
     for node in reversed(nodes):
-        if next(_own_texts(node, repeated), None):
+        if has_own_text(node, repeated):
             return
         keys = _text_keys(node)
         if not keys:
@@ -253,7 +257,7 @@ def _may_end_frame(node: LexborNode, root: LexborNode, *, is_same_everywhere: bo
 
 
 def _is_repeated(node: LexborNode, repeated: Repeated) -> bool:
-    if next(_own_texts(node, repeated), None) is not None or (node.is_element_node and node.css_first("pre")):
+    if has_own_text(node, repeated) or (node.is_element_node and node.css_first("pre")):
         return False
     return not repeated.texts.isdisjoint(_text_keys(node))
 

@@ -1,10 +1,12 @@
 """Removing what a page does not show, and its controls. What a click would show is kept."""
 
 import re
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from build_index.document.visibility import has_hiding_attributes
+from build_index.readers.html.cascade import HIDDEN_BY
 from build_index.readers.html.parsing import attribute, remove, select
 
 _NEVER_READ = frozenset({"style", "template", "noscript", "textarea", "select", "dialog", "datalist"})
@@ -22,8 +24,19 @@ _STREAMED_PART = re.compile(r"S:[0-9a-f]+")  # React sends a part of a page hidd
 _MAX_CODE_CAPTION = 100
 
 
-def remove_hidden(body: LexborNode, panels: set[int]) -> None:
-    """`panels` has the `mem_id` of each tab's panel, which is hidden only until its tab is chosen."""
+class Gap(NamedTuple):
+    """Where an element stood that only a style sheet hides."""
+
+    marker: LexborNode  # an empty element, which goes with the frame if it stands in the frame
+    element: LexborNode
+    selector: str
+
+
+def remove_hidden(body: LexborNode, panels: set[int], *, has_marks: bool) -> list[Gap]:
+    """`panels` has the `mem_id` of each tab's panel, which is hidden only until its tab is chosen.
+
+    `has_marks` says whether any element was marked as hidden by a style sheet.
+    """
     suspects = select(body, _SUSPECTS)
     openers = [element for element in suspects if element.tag == "button" and "aria-expanded" in element.attrs]
     opened_ids = {attribute(button, "aria-controls") for button in openers} - {""}
@@ -32,6 +45,15 @@ def remove_hidden(body: LexborNode, panels: set[int]) -> None:
         opens_on_click = element.mem_id in panels or element.id in opened_ids
         if element.tag != "body" and _is_left_out(element, opens_on_click):
             remove(element)
+    marked = body.css(f"[{HIDDEN_BY}]") if has_marks else []
+    return [_leave_gap(element) for element in marked if element.mem_id not in panels]
+
+
+def _leave_gap(element: LexborNode) -> Gap:
+    element.insert_before(element.parser.create_node("template"))
+    marker = element.prev or element  # What is inserted is a copy.
+    remove(element)
+    return Gap(marker, element, attribute(element, HIDDEN_BY))
 
 
 def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from build_index.document.inline import omission_mark
+from build_index.readers.html.cascade import HIDDEN_BY
 from build_index.readers.html.parsing import (
     ancestors,
     attribute,
@@ -34,6 +35,9 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> Panels:
         return Panels(set(), has_empty=False)
     panels = select(body, _PANELS)
     pairs = _aria_pairs(select(body, _TABS), panels) + _radio_pairs(body)
+    # No reader can open the panel of a hidden tab.
+    unreachable = {panel.mem_id for tab, panel in pairs if HIDDEN_BY in tab.attrs}
+    pairs = [(tab, panel) for tab, panel in pairs if HIDDEN_BY not in tab.attrs]
     tab_counts = Counter(panel.mem_id for _, panel in pairs)
     empty = [panel for _, panel in pairs if not panel.text().strip() and not panel.css_first("img, svg, iframe, video")]
     for panel in empty:
@@ -46,7 +50,8 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> Panels:
                 title.insert_child(part)
             panel.first_child.insert_before(title)
         remove(tab)
-    return Panels({panel.mem_id for panel in panels} | set(tab_counts), has_empty=bool(empty))
+    reachable = {panel.mem_id for panel in panels} - unreachable
+    return Panels(reachable | set(tab_counts), has_empty=bool(empty))
 
 
 def _aria_pairs(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:

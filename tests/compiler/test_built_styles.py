@@ -1,0 +1,133 @@
+"""What a built site's style sheets hide stays out, and what a reader can bring into view stays in."""
+
+import pytest
+
+from build_index.compiler import compile_site
+from build_index.config import Config
+from build_index.diagnostics import Diagnostics
+from build_index.readers.html import css
+from tests.support.docs import write_files
+
+NOTE = '<div class="box staff" id="memo">quokka</div>'
+HIDE = ".staff { display: none }"
+
+
+def page(head, content=NOTE):
+    return f"<!doctype html><title>T</title>{head}<main><h1>T</h1><p>Shown.</p>{content}</main>"
+
+
+@pytest.fixture
+def is_published(tmp_path):
+    def is_published(files):
+        pages = compile_site(write_files(tmp_path, files), Config(), Diagnostics(), lambda *_: None).pages
+        assert b"Shown." in pages[0].markdown
+        return "quokka" in repr(pages)
+
+    return is_published
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        HIDE,
+        "#memo{DISPLAY:NONE!important}",
+        "main > div:last-child { visibility: hidden }",
+        "a::-odd-part { display: none } p.other, /* , */ [id=memo] { color: red; display : none; }",
+        f"@media screen {{ @layer theme {{ @supports (color: red) {{ {HIDE} }} }} }}",
+        "main { .box { &.staff { display: none } } }",
+        f".box {{ display: flex }} {HIDE} div {{ display: block }}",
+        ".staff { display: none !important } #memo { display: block }",
+        f"{HIDE} @layer theme {{ #memo {{ display: block }} }}",
+        f"{HIDE} .active {{ display: block }} .menu.open .box {{ display: block }}",
+        f"{HIDE} body.signed .staff {{ display: block }} .staff::before {{ display: block }}",
+        f"{HIDE} .staff {{ visibility: visible }}",
+        HIDE + "".join(f".unused-{number} {{ display: none }}" for number in range(50)),
+    ],
+)
+def test_hidden_text_is_not_published(is_published, rules):
+    assert not is_published({"a.html": page(f"<style>{rules}</style>")})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<h2>H <b class="staff">quokka</b></h2><pre>x<i class="staff">quokka</i></pre>',
+        '<p class="staff"><img src="a.png" alt="quokka"></p>',
+        '<a href="#memo">Jump</a><p class="box active">One</p>' + NOTE,
+        '<b role="tab" aria-controls="p">A <i class="staff">quokka</i></b><div role="tabpanel" id="p">One</div>',
+        '<b role="tab" class="staff" aria-controls="p">A</b><div role="tabpanel" id="p" hidden>quokka</div>',
+        '<details><summary>More</summary><p class="staff">quokka</p></details>',
+    ],
+)
+def test_text_is_hidden_wherever_it_stands(is_published, content):
+    assert not is_published({"a.html": page(f"<style>{HIDE}</style>", content)})
+
+
+@pytest.mark.parametrize(
+    ("rules", "content"),
+    [
+        (f"@media print {{ {HIDE} }} @media (max-width: 40em) {{ {HIDE} }}", NOTE),
+        (f"{HIDE} @media (min-width: 40em) {{ .box {{ display: block }} }}", NOTE),
+        (f"{HIDE} main .box {{ display: block }}", NOTE),
+        (f"{HIDE} .staff.is-open {{ display: block }}", NOTE),
+        (f"{HIDE} main:hover .staff {{ display: block }}", NOTE),
+        (f"{HIDE} input:checked + .staff {{ display: block }}", f"<input type=checkbox>{NOTE}"),
+        (f"{HIDE} [data-theme=dark] .staff {{ display: block }}", NOTE),
+        (".staff:not(.show) { display: none } .staff::after { display: none } body { display: none }", NOTE),
+        ("details:not([open]) > div { display: none }", f"<details><summary>More</summary>{NOTE}</details>"),
+        (HIDE, '<div class="staff" style="display: block">quokka</div>'),
+        (HIDE, f"<button>More</button>{NOTE}"),
+        (HIDE, f'{NOTE}<a data-bs-toggle="collapse" href="#memo">More</a>'),
+        (HIDE, f"{NOTE}<b onclick=\"toggle('memo')\">More</b>"),
+        (HIDE, f"{NOTE}<script>more.onclick = () => show(document.getElementById('memo'))</script>"),
+        (f"{HIDE} .active {{ display: block }}", f'<div class="staff active">One</div>{NOTE}'),
+        (HIDE, '<b role="tab" aria-controls="p">A</b><div role="tabpanel" id="p" class="staff">quokka</div>'),
+        (HIDE, '<span class="staff"><math><mi>quokka</mi></math></span>'),
+    ],
+)
+def test_what_a_reader_can_see_is_kept(is_published, rules, content):
+    assert is_published({"a.html": page(f"<style>{rules}</style>", content)})
+
+
+@pytest.mark.parametrize(
+    ("head", "applies"),
+    [
+        ('<link rel="stylesheet" href="../css/my%20site.css?v=2">', True),
+        ('<link rel="preload StyleSheet" href="/base/css/my site.css" media="screen, print">', True),
+        ('<base href="/css/"><link rel="stylesheet" href="first.css">', True),
+        ("<style>@import '/css/first.css' layer(theme);</style>", True),
+        ("<style>@import '/css/first.css' print;</style>", False),
+        ('<link rel="stylesheet" href="/css/first.css" media="print">', False),
+        ('<link rel="alternate stylesheet" href="/css/first.css">', False),
+        ('<link rel="stylesheet" href="https://other.example/css/first.css">', False),
+        ('<link rel="stylesheet" href="gone.css"><link rel="stylesheet" href="//[%00">', False),
+    ],
+)
+def test_linked_sheets_apply_as_in_a_browser(is_published, head, applies):
+    sheets = {"css/first.css": '@import url("my site.css");', "css/my site.css": f"@import url(first.css);\n{HIDE}"}
+    assert is_published({"guide/a.html": page(head), **sheets}) != applies
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_sheet_is_read_however_it_was_saved(is_published, tmp_path, encoding):
+    (tmp_path / "a.css").write_bytes(f"/* café */\r\n{HIDE}\r\n".encode(encoding))
+    assert not is_published({"a.html": page('<link rel="stylesheet" href="a.css">')})
+
+
+def test_hidden_content_is_reported_until_the_owner_confirms_it(build):
+    files = {"a.html": page("<style>.staff, .tip { display: none }</style>", f"{NOTE}<nav><p class=tip>Tip</p></nav>")}
+    built = build(files)
+    assert not built.holds("quokka")
+    [line] = built.losses
+    assert line.startswith("Left out text that the site's style sheets hide with: .staff. If that is right")
+    assert build({"frontdesk.toml": "[content]\nremove = ['.staff']"}).losses == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "reason"), [(" " * 10_001, "is larger than"), ("a,b{&&{" * 20 + "display:none", "is nested too deeply")]
+)
+def test_a_sheet_that_cannot_be_read_stops_the_build(run_build, monkeypatch, rules, reason):
+    monkeypatch.setattr(css, "MAX_SHEET_BYTES", 10_000)
+    run = run_build({"a.html": page(f"<style>{rules}</style>")})
+    assert run.status == 1
+    assert f"a.html:1: one of its style sheets {reason}" in run.err
