@@ -69,6 +69,22 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _by_dotted_name(table: object) -> object:
+    """TOML reads `site.beta = true` as a boolean in a table, while templates ask for text by its whole name."""
+    if not isinstance(table, dict):
+        return table
+    values: dict[str, object] = {}
+    for name, written in table.items():
+        value = _by_dotted_name(written)
+        if isinstance(value, dict):
+            values |= {f"{name}.{inner_name}": inner for inner_name, inner in value.items()}
+        elif isinstance(value, bool):
+            values[name] = str(value).lower()
+        else:
+            values[name] = value
+    return values
+
+
 Selector = Annotated[str, AfterValidator(_selector)]
 LocaleCode = Annotated[str, AfterValidator(_locale_code)]
 
@@ -127,7 +143,7 @@ class Config(TomlTable):
     generator: str | None = None
     allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = []
     include_roots: list[Path] = []
-    variables: dict[str, str] = {}
+    variables: Annotated[dict[str, str], BeforeValidator(_by_dotted_name)] = {}
     mcp: Mcp = Field(default_factory=Mcp)
     content: ContentSettings = Field(default_factory=ContentSettings)
     i18n: I18n = Field(default_factory=I18n)

@@ -68,7 +68,22 @@ CASES = {
         "{% raw %}\nWrite {% if a %} {{ price }}\n{% endraw %}\n\nOr {% raw %}{{ price }}{% endraw %} here.",
         "Write {% if a %} {{ price }}\n\nOr {% raw %}{{ price }}{% endraw %} here.",
     ),
-    "template-sample.md": ("{% if user %}\nHello\n{% endif %}", SAME),
+    "template-samples.md": (
+        "Write {% if a %} and {% endif %}, or `{% if b %}`.\n\n```\n{% if a %}\nb\n{% endif %}\n```\n\n"
+        "{% for a in b %}\nc\n{% endfor %}\n\n{% if a %} opens a block, and {% comment %} a comment.",
+        SAME,
+    ),
+    "template-samples-without-a-fence.md": (
+        "a\n\n    {% if false %}\n    b\n    {% endif %}\n\n<pre>\n{% if a %}c{% endif %}\n</pre>\n\n"
+        "{% highlight liquid %}\n{% if a %}d{% endif %}\n{% endhighlight %}\n\n<!--\n{% if a %}x{% endif %}\n-->",
+        "a\n\n```\n{% if false %}\nb\n{% endif %}\n```\n\n```\n{% if a %}c{% endif %}\n```\n\n"
+        "```liquid\n{% if a %}d{% endif %}\n```",
+    ),
+    "template-comments.md": (
+        "{% comment %}\nx\n{% /comment %}\n\n{#x\n\nx#}\n\n{% comment %}\nx\n{% endcomment %} a\n\n"
+        "{% comment %}\n{% comment %}x{% endcomment %}\nx {% if a %}\n{% endcomment %}",
+        "a",
+    ),
     "false-condition.md": ("{% if False %}\n{% if a %}\nx\n{% endif %}\nx\n{% endif %}\n\na", "a"),
     "framed-text.md": ('{% include note.html content="Now." %}', "Now."),
     "code.md": ("```html\n<!-- kept -->\n\n\n:::tip  \n\t<Note>\\. &amp; [a](b.md)\n```\n\n`<!-- a -->`", SAME),

@@ -1,5 +1,7 @@
 """The markup that only one generator has, read on a site of that generator."""
 
+import re
+
 import pytest
 
 from tests.compiler.support import front
@@ -39,13 +41,44 @@ quokka
         "Pro pro.\n\n| A |\n| --- |\n| b |\n\n[omitted: conditional text]\n\n[omitted: generated text] {{ plan }}"
     )
     assert not site.holds("quokka")
-    assert "for row in rows" in site.losses[-1]
-    assert "if from_a_hook()" in site.losses[-1]
+    assert "if from_a_hook(). Set their values under [variables]" in site.losses[-2]
+    assert "for row in rows. Run `mkdocs build`" in site.losses[-1]
 
 
 def test_a_condition_that_is_never_closed_stops_the_build_at_its_line(run_build):
     run = run_build({"mkdocs.yml": MKDOCS + "plugins: [macros]", "docs/a.md": front("title: A", "a\n{% if b %}\nc")})
     assert "docs/a.md:5: this 'if' is never closed." in run.err
+
+
+def test_without_a_generator_a_condition_that_cannot_be_decided_stops_the_build(run_build, tmp_path):
+    blocks = [
+        "{% if staff %}\nx\n{% endif %}",
+        "{%- unless public -%}x{%- endunless -%}",
+        "{% if $staff %}\nx\n{% else /%}\na\n{% /if %}",
+        "{% ifversion next %}\nx\n{% endif %}",
+        "{% ifequal a b %}\nx\n{% endifequal %}",
+        "{% case plan %}\n{% when 'staff' %}\nx\n{% endcase %}",
+        "{% if staff %}\nx\n{% endif %} a",
+        "a {% if staff %}\nx\n{% endif %}",
+        "- {% if staff %}x{% endif %}",
+        "<!-- {% if staff %} -->\nx\n<!-- {% endif %} -->",
+        "{% if staff %}\nx `{% if %}` {% for %} {% raw %}{% if a %}{% endraw %}\n{% endif %}",
+    ]
+    leads = ["a\n\n", "{% if a %} opens a block.\n\n", "{% for a in b %}\n\n", "<pre> is a tag.\n\n"]
+    pages = [f"{lead}{block}\n\n{{% endfor %}}" for lead in leads for block in blocks]
+    pages.append("!!! note\n\n    {% if staff %}\n    x\n    {% endif %}")
+    run = run_build({f"{number}.md": page for number, page in enumerate(pages)})
+    stopped = re.findall(r"(\d+)\.md:3: this '\w+' may hide text .* built site.* code fence", run.err)
+    assert sorted(map(int, stopped)) == list(range(len(pages)))
+    assert run.status == 1
+    assert not (tmp_path / "release").exists()
+
+
+def test_variables_settle_a_condition_without_a_generator(build):
+    page = "# A\n\n{% if site.staff %}\nquokka\n{% elseif beta %}\nb\n{% endif %}\n\n{% ifversion beta %}c{% endif %}"
+    site = build({"a.md": page, "frontdesk.toml": "[variables]\nsite.staff = false\nbeta = true"})
+    assert body(site, "/a") == "b\n\nc"
+    assert not site.holds("quokka")
 
 
 def test_a_page_can_turn_templates_off(build):

@@ -17,7 +17,7 @@ _NO_WORDS_FOLLOW = re.compile(r"[ \t]*(?:$|[{<])", re.MULTILINE)
 _JSX_COMMENT = re.compile(r"\{\s*/\*"), re.compile(r"\*/\s*\}")
 _TEMPLATE_COMMENTS = [
     (re.compile(r"\{\{-?\s*/\*"), re.compile(r"\*/\s*-?\}\}")),
-    (re.compile(r"\{#(?=-?\s)"), re.compile(r"#\}")),
+    (re.compile(r"\{#(?![^{}\n]*(?<!#)\})|\{#(?=-?\s)"), re.compile(r"#\}")),
     (re.compile(r"\{::comment\}"), re.compile(r"\{:/(?:comment)?\}")),
     (re.compile(r"\{%-?\s*#(?=\s)"), re.compile(r"%\}")),
     (re.compile(r"\{%-?\s*comment\b[^{}%]{0,200}%\}"), re.compile(r"\{%-?\s*endcomment\s*-?%\}")),

@@ -4,25 +4,29 @@ import re
 from dataclasses import dataclass, field
 
 from build_index.document.nodes import MAX_DEPTH
-from build_index.readers.markdown.fences import fenced_ranges, is_in
 from build_index.readers.markdown.lines import ends_line, is_alone, lead_before, starts_line
-from build_index.readers.markdown.shortcodes import ARGUMENTS
 from build_index.readers.markdown.source_text import SourceText
+from build_index.readers.markdown.template_marks import (
+    BLOCKS,
+    BRANCHES,
+    STATEMENT,
+    block_kind,
+    is_assignment,
+    is_closer,
+    statements_to_run,
+)
 from build_index.syntax import Syntax
 
-_STATEMENT = re.compile(rf"(?<!\{{)\{{%[-+]?\s*+(/?\w[\w-]*(?<!-))({ARGUMENTS})%\}}")
 _JINJA_COMMENT = r"\{#(?![\w:.-]+(?: [^{}#\n]*)?\})"
 _JINJA_COMMENT_END = re.compile(r"#\}")
 _LIQUID_COMMENT = r"\{%-?\s*+#"
 _LIQUID_COMMENT_END = re.compile(r"%\}")
 _PATTERNS = {
-    Syntax.JINJA: re.compile(f"{_STATEMENT.pattern}|{_JINJA_COMMENT}"),
-    Syntax.LIQUID: re.compile(f"{_STATEMENT.pattern}|{_LIQUID_COMMENT}"),
+    Syntax.JINJA: re.compile(f"{STATEMENT.pattern}|{_JINJA_COMMENT}"),
+    Syntax.LIQUID: re.compile(f"{STATEMENT.pattern}|{_LIQUID_COMMENT}"),
 }
-_BLOCKS = frozenset({"if", "unless", "for", "case", "capture", "macro", "set"})
-_BRANCHES = frozenset({"else", "elif", "elsif", "when"})
-_VERBATIM_ENDS = {name: re.compile(rf"\{{%[-+]?\s*end{name}\s*[-+]?%\}}") for name in ("raw", "comment")}
-_COMMENT_MARK = re.compile(r"\{%[-+]?\s*(end)?comment\s*[-+]?%\}")
+_VERBATIM_ENDS = {name: re.compile(rf"\{{%[-+]?\s*(?:end|/){name}\s*[-+]?%\}}") for name in ("raw", "comment")}
+_COMMENT_MARK = re.compile(r"\{%[-+]?\s*(end|/)?comment\s*[-+]?%\}")
 _SIMPLE = frozenset({"liquid", "assign", "link", "post_url", "include", "include_relative", "include-markdown"})
 
 
@@ -40,6 +44,7 @@ class TemplateBlock:
     """A statement with a body, such as `if`, followed by its other branches."""
 
     branches: list[Statement]
+    body_end: int = 0
     end: int = 0
 
 
@@ -55,7 +60,7 @@ def parse_template(
 ) -> list[Part]:
     """Without a generator that has templates, only blocks that take up whole lines outside code count."""
     parser = _Parser(source, is_native, includes_anywhere)
-    return parser.parse(_PATTERNS[language] if language else _STATEMENT)
+    return parser.parse(_PATTERNS[language] if language else STATEMENT)
 
 
 class _Parser:
@@ -64,7 +69,7 @@ class _Parser:
         self._text = source.text
         self._is_native = is_native
         self._includes_anywhere = includes_anywhere
-        self._samples = [] if is_native else fenced_ranges(source.text)
+        self._to_run = set() if is_native else statements_to_run(source.text)
         self._root: list[Part] = []
         self._open: list[TemplateBlock] = []
         self._copied = 0
@@ -79,25 +84,15 @@ class _Parser:
             if found.start() >= self._copied and self._counts(found):
                 self._read(found)
         self._parts.append(self._text[self._copied :])
-        if not self._open:
-            return self._root
-        first = self._open[0].branches[0]
-        if self._is_native:
+        if self._open:
+            first = self._open[0].branches[0]
             raise self._source.error(first.start, f"this '{first.name}' is never closed.")
-        return [*self._root[:-1], self._text[first.start :]]
+        return self._root
 
     def _counts(self, found: re.Match[str]) -> bool:
         if self._is_native or (self._includes_anywhere and found[1].startswith("include")):
             return True
-        if is_in(self._samples, found.start()):
-            return False
-        if found[1] == "raw" or found[1] in _BRANCHES:
-            return True
-        if found[1] in _BLOCKS:
-            return bool(self._open) or starts_line(found)
-        if found[1].startswith("end"):
-            return len(self._open) > 1 or ends_line(found)
-        return is_alone(found)
+        return found.start() in self._to_run
 
     def _read(self, found: re.Match[str]) -> None:
         name = found[1]
@@ -106,17 +101,18 @@ class _Parser:
             self._read_verbatim(found, closing, is_shown=False)
         elif name in _VERBATIM_ENDS:
             self._read_verbatim(found, _VERBATIM_ENDS[name], is_shown=name == "raw")
-        elif name in _SIMPLE or (name == "set" and "=" in found[2]):
+        elif name in _SIMPLE or is_assignment(found):
             self._copy_until(found.start(), found.end())
             self._parts.append(Statement(name, found[2], *found.span()))
-        elif name in _BLOCKS:
+        elif block_kind(name) in BLOCKS and not is_closer(name):
             self._open_block(self._take(found))
-        elif name in _BRANCHES and self._open:
+        elif name in BRANCHES and self._open:
             statement = self._take(found)
             self._open[-1].branches.append(statement)
-        elif self._open and name.removeprefix("end").removeprefix("/") == self._open[-1].branches[0].name:
-            end = self._take(found).end
-            self._open.pop().end = end
+        elif self._open and block_kind(name) == block_kind(self._open[-1].branches[0].name):
+            closer = self._take(found)
+            block = self._open.pop()
+            block.body_end, block.end = closer.start, closer.end
 
     def _open_block(self, statement: Statement) -> None:
         if len(self._open) >= MAX_DEPTH:
@@ -129,21 +125,20 @@ class _Parser:
         closer = None if closing in self._missing_ends else self._find_end(found, closing)
         if not closer:
             self._missing_ends.add(closing)
-            if self._is_native and found[1] == "comment":
+            if found[1] == "comment":
                 raise self._source.error(found.start(), "this comment is never closed.")
             return
         start, body_start = self._span(found)
         body_end, end = self._span(closer)
-        if not self._is_native and not (starts_line(found) and ends_line(closer)):
+        if is_shown and not self._is_native and not (starts_line(found) and ends_line(closer)):
             # In a sentence the marks may be the subject, so they stay.
             start, end = body_start, body_end = found.start(), closer.end()
-            is_shown = True
         self._copy_until(start, end)
         if is_shown:
             self._parts.append(Raw(self._text[body_start:body_end]))
 
     def _find_end(self, opener: re.Match[str], closing: re.Pattern[str]) -> re.Match[str] | None:
-        if opener[1] != "comment" or not self._is_native:
+        if opener[1] != "comment":
             return closing.search(self._text, opener.end())
         depth = 1  # Liquid's comments nest.
         for mark in _COMMENT_MARK.finditer(self._text, opener.end()):

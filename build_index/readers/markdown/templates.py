@@ -14,6 +14,7 @@ from build_index.readers.markdown.hugo import expand_values
 from build_index.readers.markdown.lines import add_margin, lead_before
 from build_index.readers.markdown.shortcodes import parse_arguments
 from build_index.readers.markdown.source_text import SourceText
+from build_index.readers.markdown.template_marks import BRANCHES, block_kind
 from build_index.readers.markdown.template_parser import Part, Raw, Statement, TemplateBlock, parse_template
 from build_index.readers.markdown.text_includes import Paste, expand_text_includes, paste
 from build_index.site.includes import IncludedFile, Refusal
@@ -24,7 +25,9 @@ UNDECIDED = Loss(
     "Template blocks were left out, since they depend on the site's code",
     "Set their values under [variables] in frontdesk.toml, or give Frontdesk the built site.",
 )
+NOT_RUN = Loss(Severity.PARTS, "Template loops and other code were left out")
 
+_PLAIN_BRANCHES = BRANCHES | {"if", "unless", "ifversion"}
 _TEMPLATE_MARK = re.compile(r"\{[{%#]")
 _OUTPUT = re.compile(r"\{\{\{ *(\.[\w.-]+) *\}\}\}|\{\{-?([^{}<%\n]{1,300}?)-?\}\}")
 _PLAIN_NAME = re.compile(r" *(?:\$\w|\.?[A-Za-z_])[\w.-]* *")
@@ -119,14 +122,22 @@ class _Template:
 
     def _block(self, block: TemplateBlock) -> str:
         first = block.branches[0]
-        if first.name in {"if", "unless"}:
+        if block_kind(first.name) in {"if", "unless"}:
             return self._conditional(block)
         if self._is_native and first.name in {"capture", "set"}:
             self._names[first.argument.strip()] = self._render(first.body)
             return ""
         if self._is_native and first.name == "macro":
             return ""
-        return self._undecided(block, first)
+        if self._is_native or first.name in {"case", "switch"}:
+            return self._undecided(block, first)
+        return self._as_written(block)
+
+    def _as_written(self, block: TemplateBlock) -> str:
+        """With no generator to run it, a loop or a definition is text. The conditions inside it still count."""
+        text = self._source.text
+        pieces = [text[branch.start : branch.end] + self._render(branch.body) for branch in block.branches]
+        return "".join(pieces) + text[block.body_end : block.end]
 
     def _conditional(self, block: TemplateBlock) -> str:
         for branch in block.branches:
@@ -134,7 +145,8 @@ class _Template:
             if self._is_liquid:
                 condition = conditions.grouped_from_right(condition)
             verdict = conditions.is_true(condition, self._names)
-            if verdict is None:
+            # Only the site knows what its own statements, such as `ifequal`, make of their arguments.
+            if verdict is None or branch.name not in _PLAIN_BRANCHES:
                 return self._undecided(block, branch)
             if verdict != (branch.name == "unless"):
                 return self._render(branch.body)
@@ -143,11 +155,12 @@ class _Template:
     def _undecided(self, block: TemplateBlock, branch: Statement) -> str:
         written = self._source.text[block.branches[0].start : block.end]
         # GitBook has no templates, but its `if` shows a block to some visitors only.
-        is_gitbook_condition = branch.name == "if" and Syntax.TAGS in self._context.settings.syntax
+        is_gitbook_condition = block.branches[0].name == "if" and Syntax.TAGS in self._context.settings.syntax
         if not self._is_native and not is_gitbook_condition:
-            # With no generator to run it, the block is text that people see.
-            return fill_variables(written, self._names)
-        self._context.diagnostics.lose(UNDECIDED, " ".join([branch.name, *branch.argument.split()]))
+            # To serve the block could publish what the site hides, and to leave it out could lose what it shows.
+            raise self._source.error(branch.start, _may_hide_text(branch))
+        loss = UNDECIDED if branch.name in _PLAIN_BRANCHES else NOT_RUN
+        self._context.diagnostics.lose(loss, " ".join([branch.name, *branch.argument.split()]))
         mark = omission_mark("generated text" if branch.name == "for" else "conditional text")
         if written.endswith("\n"):
             indent = written[: len(written) - len(written.lstrip(" \t"))]
@@ -165,7 +178,7 @@ class _Template:
             return "/" + argument.lstrip("/")
         name, is_assignment, code = argument.partition("=")
         if statement.name == "liquid":
-            self._context.diagnostics.lose(UNDECIDED, "liquid")
+            self._context.diagnostics.lose(NOT_RUN, "liquid")
             return omission_mark("generated text")
         if is_assignment:
             self._names[name.strip()] = conditions.value_of(code, self._names)
@@ -194,6 +207,16 @@ class _Template:
         markers = {name: arguments.get(name, "").replace("\\n", "\n") for name in ("start", "end")}
         text = paste(Paste(target, markers), self._source, statement.start, self._context, expand)
         return add_margin(_shift_headings(text, arguments.get("heading-offset", "")), lead)
+
+
+def _may_hide_text(branch: Statement) -> str:
+    remedy = "Give Frontdesk the built site"
+    if branch.name in _PLAIN_BRANCHES:
+        remedy += ", or set what it tests under [variables] in frontdesk.toml"
+    return (
+        f"this '{branch.name}' may hide text from the site's readers, and only the site's code could tell. {remedy}. "
+        "If the block is an example, put it in a code fence."
+    )
 
 
 def _shift_headings(text: str, offset: str) -> str:
