@@ -53,7 +53,7 @@ class Access(RuleBasedStateMachine):
         super().__init__()
         self.now, self.keys, self.suspended = START, [], set()
         self.grants = defaultdict(lambda: -inf)  # (holder, capability) -> its expiry
-        self.doors = itertools.cycle(itertools.product(CAPABILITIES, [self.over_mcp, self.over_rest]))
+        self.ways_to_ask = itertools.cycle(itertools.product(CAPABILITIES, [self.over_mcp, self.over_rest]))
         self.cleanup = ExitStack()
         self.cleanup.enter_context(pytest.MonkeyPatch.context()).setattr(time, "time", lambda: self.now)
         self.gateway = self.cleanup.enter_context(open_gateway())
@@ -113,11 +113,11 @@ class Access(RuleBasedStateMachine):
     @invariant()
     def the_server_decides_as_the_model_does(self):
         self.now += 10
-        capability, door = next(self.doors)
+        capability, ask = next(self.ways_to_ask)
         for key in self.keys:
-            expected = self.decide(key, capability, needs_entry=door == self.over_mcp)
+            expected = self.decide(key, capability, needs_entry=ask == self.over_mcp)
             event(f"decision: {expected}")
-            assert door(self.gateway.client_with(key.secret), capability) == expected
+            assert ask(self.gateway.client_with(key.secret), capability) == expected
 
     def decide(self, key, capability, needs_entry):
         layers = {key.holder, HolderId.of_organisation(key.holder.organisation)}

@@ -8,7 +8,7 @@ import threading
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 import urllib3
@@ -22,6 +22,8 @@ from frontdesk_cli.upload.journal import Journal
 from tests.assets.support import HOUR, MIB, PART, bytes_reserved, download, in_s3, listed, over_http, random_bytes
 from tests.support.clients import run_cli
 from tests.support.processes import FRONTDESK, free_port, running, wait_until
+from tests.support.published import s3_error
+from tests.support.servers import http_server
 
 CONTENT = random_bytes(2 * PART + 100)
 
@@ -82,16 +84,8 @@ def forward_proxy():
 
     for method in ("GET", "POST", "PUT"):
         setattr(Forward, f"do_{method}", Forward.forward)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Forward) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}", seen
-        finally:
-            server.shutdown()
-
-
-def s3_error(status, code):
-    return Response(f"<Error><Code>{code}</Code></Error>", status)
+    with http_server(Forward) as server:
+        yield f"127.0.0.1:{server.server_port}", seen
 
 
 def stop_before_the_last_part(gateway, storage, file):

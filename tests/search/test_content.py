@@ -2,8 +2,6 @@
 
 import json
 import re
-from contextlib import ExitStack
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +9,7 @@ from hypothesis import strategies as st
 
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider
-from frontdesk.docs.release import SEARCH
-from frontdesk.search.index import open_index
+from tests.search.support import ENGINES, client_on
 from tests.support.clients import Client
 from tests.support.docs import provider_of
 
@@ -41,15 +38,10 @@ def release(tmp_path_factory):
     return provider_of(tmp_path_factory.mktemp("content"), PAGES).release
 
 
-@pytest.fixture(scope="module", params=["tantivy", pytest.param("opensearch", marks=pytest.mark.services)])
+@pytest.fixture(scope="module", params=ENGINES)
 def docs(request, release):
-    with ExitStack() as stack:
-        if request.param == "opensearch":
-            from tests.support.opensearch import engine_for  # slow to import
-
-            engine = stack.enter_context(engine_for(release.files))
-            release = replace(release, search=open_index(release.files, release.files.folder / SEARCH, engine))
-        yield Client(docs_app(LocalProvider(release)))
+    with client_on(request.param, release) as client:
+        yield client
 
 
 def blocks(docs, query, **arguments):

@@ -10,13 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.search.excerpts import LENGTH
+from tests.search.support import routes
 
 MANUAL = Path(__file__).parents[2] / "docs/search.md"
 TRACE = "".join(f'  File "/srv/app/module_{n}.py", line {n}, in handler_{n}\n' for n in range(300))
-
-
-def routes(site, query, **arguments):
-    return [hit["route"] for hit in site.tool("search_docs", query=query, **arguments)]
 
 
 def hint(site, query):

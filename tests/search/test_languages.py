@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.search.support import routes
 from tests.support.docs import client_of
 
 # For each locale: a page's text, and the queries that must find that page first.
@@ -74,10 +75,6 @@ TRANSLATED = {
     "ja/retry.md": "# 再試行\n\nWebhook は再送されます。`maxRetries` を設定します。\n",
     "ja/sign.md": "# 署名\n\nWebhook には署名があります。\n",
 }
-
-
-def routes(site, query, **arguments):
-    return [hit["route"] for hit in site.tool("search_docs", query=query, **arguments)]
 
 
 @pytest.mark.parametrize("locale", PAGES)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.search.support import routes
 from tests.support.clients import run_cli
 from tests.support.docs import client_of, write_files
 
@@ -21,10 +22,6 @@ PAGES = {
 
 def with_model(name):
     return PAGES | {"frontdesk.toml": f"[search]\nsemantic_model = {json.dumps(str(name))}\n"}
-
-
-def routes(client, query, **arguments):
-    return [hit["route"] for hit in client.tool("search_docs", query=query, **arguments)]
 
 
 def hide(monkeypatch, package):

@@ -2,17 +2,13 @@
 
 import json
 import socket
-import ssl
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import urllib3.util.connection
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support.https import write_certificate
+from tests.support.servers import QuietHandler, http_server
 
 HOSTS = ["client.example", "claude.ai", "chatgpt.com", "vscode.dev"]
 PUBLIC_ADDRESS = "11.22.33.44"  # It is only ever compared, and never dialled.
@@ -52,12 +48,8 @@ class Internet:
         return url
 
 
-class DocumentHandler(BaseHTTPRequestHandler):
-    def handle(self):
-        with suppress(OSError):  # The caller hung up.
-            super().handle()
-
-    def do_GET(self):
+class DocumentHandler(QuietHandler):
+    def do_GET(self):  # noqa: N802
         url = f"https://{self.headers['Host']}{self.path}"
         self.server.internet.requests.append(url)
         document = self.server.internet.documents.get(url)
@@ -66,37 +58,13 @@ class DocumentHandler(BaseHTTPRequestHandler):
         else:
             self.reply(200 if document else 404, json.dumps(document).encode())
 
-    def reply(self, status, body=b"", headers=()):
-        self.send_response(status)
-        for name, value in headers:
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
 
 def write_hosts_certificate(path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=clients")
-    now, day = datetime.now(UTC), timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName(list(map(x509.DNSName, HOSTS))), False)
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
-    return path
+    return write_certificate(path, HOSTS)
 
 
 @contextmanager
 def running_internet(certificate):
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate)
-    with ThreadingHTTPServer(("127.0.0.1", 0), DocumentHandler) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    with http_server(DocumentHandler, certificate) as server:
         server.internet = Internet(server.server_port)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server.internet
-        finally:
-            server.shutdown()
+        yield server.internet

@@ -202,9 +202,9 @@ GOOD = {"client_id": DOCUMENT, "redirect_uris": [CALLBACK]}
         (GOOD | {"token_endpoint_auth_method": "private_key_jwt"}, "method none"),
         (GOOD | {"padding": "x" * 17_000}, "over 16,384 bytes"),
         ([GOOD], "not a JSON object"),
-        (lambda server: server.reply(302, headers=[("Location", f"{DOCUMENT}?moved")]), "answered 302"),
+        (lambda server: server.reply(302, Location=f"{DOCUMENT}?moved"), "answered 302"),
         (
-            lambda server: server.reply(200, gzip.compress(json.dumps(GOOD).encode()), [("Content-Encoding", "gzip")]),
+            lambda server: server.reply(200, gzip.compress(json.dumps(GOOD).encode()), Content_Encoding="gzip"),
             "not a JSON object",
         ),
     ],
@@ -234,9 +234,7 @@ def test_a_server_that_never_finishes_is_cut_off(site, internet, monkeypatch):
 
 @pytest.mark.parametrize(("header", "fetches"), [("max-age=600", 1), ("max-age=10", 2), ("no-store", 2)])
 def test_a_document_is_cached_as_its_server_says(site, internet, clock, header, fetches):
-    internet.documents[DOCUMENT] = lambda server: server.reply(
-        200, json.dumps(GOOD).encode(), [("Cache-Control", header)]
-    )
+    internet.documents[DOCUMENT] = lambda server: server.reply(200, json.dumps(GOOD).encode(), Cache_Control=header)
     for _ in range(2):
         assert site.flow(client_id=DOCUMENT).page().status_code == 200
         clock.advance(400)

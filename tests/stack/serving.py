@@ -1,16 +1,13 @@
 """A WSGI app on a loopback port."""
 
-import threading
 from contextlib import contextmanager
 
 from werkzeug.serving import make_server
 
+from tests.support.servers import in_background
+
 
 @contextmanager
 def serving(app):
-    server = make_server("127.0.0.1", 0, app)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    try:
+    with in_background(make_server("127.0.0.1", 0, app)) as server:
         yield f"http://127.0.0.1:{server.port}"
-    finally:
-        server.shutdown()

@@ -3,16 +3,15 @@
 import os
 import shutil
 import socket
-import ssl
 import subprocess
 import tempfile
-import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from selectors import EVENT_READ, DefaultSelector
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 from tests.support.processes import free_port, running
+from tests.support.servers import in_background, tls_context
 from tests.support.tools import tool
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -111,13 +110,8 @@ class _Relay(BaseRequestHandler):
 @contextmanager
 def behind_tls(url, certificate):
     """Yields an HTTPS URL for a plain server on loopback, since a deployed stack calls no other kind."""
-    with ThreadingTCPServer(("127.0.0.1", 0), _Relay) as server:
+    with in_background(ThreadingTCPServer(("127.0.0.1", 0), _Relay)) as server:
         server.daemon_threads = True
         server.target_port = int(url.rpartition(":")[2])
-        server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        server.tls.load_cert_chain(certificate)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"https://127.0.0.1:{server.server_address[1]}"
-        finally:
-            server.shutdown()
+        server.tls = tls_context(certificate)
+        yield f"https://127.0.0.1:{server.server_address[1]}"

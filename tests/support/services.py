@@ -1,15 +1,14 @@
 """A service of the tests' own on loopback, and syncing it as capabilities."""
 
 import json
-import threading
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
 from typing import NamedTuple
 from uuid import uuid4
 
 import yaml
 
 from tests.support.capabilities import API
+from tests.support.servers import QuietHandler, http_server
 
 
 class Received(NamedTuple):
@@ -20,13 +19,8 @@ class Received(NamedTuple):
     port: int  # The client's, which tells connections apart.
 
 
-class ServiceExchange(BaseHTTPRequestHandler):
+class ServiceExchange(QuietHandler):
     protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(OSError):  # The caller hung up.
-            super().handle()
 
     def answer(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -41,17 +35,10 @@ class ServiceExchange(BaseHTTPRequestHandler):
         if not isinstance(body, bytes):
             body = json.dumps(body).encode()
             headers = {"Content_Type": "application/json"} | headers
-        self.send_response(status)
-        for name, value in ({"Content_Length": len(body)} | headers).items():
-            self.send_header(name.replace("_", "-"), str(value))
-        self.end_headers()
-        self.wfile.write(body)
+        super().reply(status, body, **{"Content_Length": len(body)} | headers)
 
     def hang_up(self):
         self.close_connection = True
-
-    def log_message(self, *arguments):
-        pass
 
 
 def answer_ok(exchange):
@@ -61,14 +48,10 @@ def answer_ok(exchange):
 @contextmanager
 def loopback_service(answer=answer_ok):
     """A server with `.url`, the `.requests` so far, and `.answer(exchange)`, which can be replaced."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), ServiceExchange) as server:
+    with http_server(ServiceExchange) as server:
         server.requests, server.answer = [], answer
         server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
 
 
 def description(paths, **fields):

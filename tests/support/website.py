@@ -1,9 +1,9 @@
 """A docs site on loopback, whose replies a test sets and whose requests it can read."""
 
 import hashlib
-import threading
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
+
+from tests.support.servers import QuietHandler, http_server
 
 _TYPES = {"md": "text/markdown", "txt": "text/plain", "xml": "application/xml", "gz": "application/gzip"}
 
@@ -17,8 +17,7 @@ def reply(status, body=b"", **headers):
     """Return a route with any status and headers. An underscore in a header's name stands for a hyphen."""
 
     def respond(handler):
-        handler.start(status, Content_Length=len(body), **headers)
-        handler.wfile.write(body)
+        handler.reply(status, body, Content_Length=len(body), **headers)
 
     return respond
 
@@ -35,15 +34,10 @@ class Website:
         return [path for path, _ in self.log]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
 
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
-    def do_GET(self):
+    def do_GET(self):  # noqa: N802
         site = self.server.site
         route = site.routes.get(self.path) or site.fallback(self.path)
         if callable(route):
@@ -58,22 +52,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def start(self, status, **headers):
         self.server.site.log.append((self.path, status))
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name.replace("_", "-"), str(value))
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+        super().start(status, **headers)
 
 
 @contextmanager
 def website():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with http_server(_Handler) as server:
         server.site = Website()
         server.site.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server.site
-        finally:
-            server.shutdown()
+        yield server.site
