@@ -51,13 +51,13 @@ def write_inline(nodes: list[Node], links: list[WrittenLink]) -> str:
             piece = _link(node, links)
         else:
             piece = _other(node, links)
-        if type(node) is Label:
-            follows_label = True
+        is_label = type(node) is Label
+        follows_label |= is_label
         if line and piece and (follows_label or line[-1] + piece[0] in _CLASHING_ENDS):
             line, piece = _separate(line, piece, follows_label)
         if piece:
             line += piece
-            follows_label = type(node) is Label
+            follows_label = is_label
     return line
 
 

@@ -50,8 +50,9 @@ def nodes_by_type(nodes: list[Node]) -> defaultdict[type, list[Any]]:
     found: defaultdict[type, list[Any]] = defaultdict(list)
     pending = list(nodes)
     for node in pending:
-        found[type(node)].append(node)
-        if isinstance(node, Parent):
+        kind = type(node)
+        found[kind].append(node)
+        if kind is not Markup and isinstance(node, Parent):  # Half of all nodes are Markup.
             pending += node.children
     return found
 

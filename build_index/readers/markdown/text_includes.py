@@ -61,9 +61,9 @@ def expand_text_includes(source: SourceText, context: PageContext, expand: Expan
         text = _expand(source.with_text(text), _SNIPPET, _snippets, Syntax.PYTHON_MARKDOWN, context, expand)
         if Syntax.PYTHON_MARKDOWN in syntax:
             text = _ESCAPED_SNIPPET.sub(r"\1", _SNIPPET_SECTION_MARK.sub("", text))
-    if "{!" in text:
+    if "!" in text and "{!" in text:  # Looking for one character is many times faster.
         text = _expand(source.with_text(text), _BANG, _bang, Syntax.PYTHON_MARKDOWN, context, expand)
-    if "@include:" in text:
+    if "@" in text and "@include:" in text:
         text = _expand(source.with_text(text), _VITEPRESS, _vitepress, Syntax.VUE, context, expand)
     if Syntax.MDBOOK in syntax and "{{" in text:
         text = _expand(source.with_text(text), _MDBOOK, _mdbook, Syntax.MDBOOK, context, expand)
