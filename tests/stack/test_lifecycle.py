@@ -71,7 +71,7 @@ def test_an_update_and_a_deletion_keep_all_data(ministack, sam_project, tmp_path
     old = ministack.deploy(project, "lifecycle", DocsAccess="public")
     assert "frontdesk publish" in old.docs().get("/").text
     monkeypatch.chdir(ministack.examples.parents[1])
-    write_files(Path("docs"), HANDBOOK)
+    write_files(Path("path/to/docs"), HANDBOOK)
     follow_the_manual(old)
     run_the_manuals_task(old)
     gateway = old.gateway(old.key("application-asset-service", "application-data-service"))

@@ -26,7 +26,7 @@ PRODUCTION_BACKEND = {
 @pytest.fixture(scope="module")
 def project(sam_project, tmp_path_factory):
     project = shutil.copytree(sam_project, tmp_path_factory.mktemp("staging") / "project", copy_function=os.link)
-    write_files(project / "docs", HANDBOOK)
+    write_files(project / "path/to/docs", HANDBOOK)
     yield project
     shutil.rmtree(project)
 
