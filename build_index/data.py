@@ -49,8 +49,10 @@ def merged(base: Data, overrides: Data) -> Data:
 
 
 def text_at(data: Any, *paths: str) -> str:
-    """The first text found at any of the paths."""
-    for path in paths if data else ():
+    """Return the first text found at any of the paths."""
+    if not data:
+        return ""
+    for path in paths:
         value = dig(data, path)
         if isinstance(value, str) and value.strip():
             return value.strip()

@@ -61,6 +61,10 @@ class Diagnostics:
         """Note something that agents will not get. `name` is the file, folder or construct to show the owner."""
         self.losses[loss, name] += count
 
+    def lose_once(self, loss: Loss, name: str) -> None:
+        """Note one thing that may be met several times."""
+        self.losses[loss, name] = 1
+
     def count(self, kind: str, name: str) -> None:
         """Note something that is no loss and may occur often. Each kind becomes one warning for the whole site."""
         self.counts[kind, name] += 1

@@ -28,9 +28,9 @@ from build_index.site.model import Site
 from build_index.site.names import humanize, without_number
 from build_index.site.sources import SourceFile
 from build_index.syntax import Syntax
+from frontdesk.docs.navigation import MAX_DESCRIPTION_LENGTH
 from frontdesk.problems import shorten
 
-MAX_DESCRIPTION = 1_000
 UNKNOWN_VARIABLE = Loss(Severity.SYNTAX, "Variables have no value", "Set them under [variables] in frontdesk.toml.")
 
 _DESCRIPTION_KEYS = ("description", "summary", "seo.description", "excerpt")
@@ -83,7 +83,7 @@ class MarkdownCompiler:
 
         if source.api and not description:
             description = describe_api_page(source.api, context)
-        page = describe_page(self._site, source, title, shorten(description, MAX_DESCRIPTION))
+        page = describe_page(self._site, source, title, shorten(description, MAX_DESCRIPTION_LENGTH))
         return CompiledPage(page, *write_page(blocks))
 
     def _read(self, source: SourceFile, context: PageContext) -> list[Node]:

@@ -71,9 +71,9 @@ def cell_text(value: Any) -> str:
 
 
 def _language(metadata: Data) -> str:
-    name = as_mapping(metadata.get("language_info")).get("name") or as_mapping(metadata.get("kernelspec")).get(
-        "language"
-    )
+    language_info = as_mapping(metadata.get("language_info"))
+    kernel = as_mapping(metadata.get("kernelspec"))
+    name = language_info.get("name") or kernel.get("language")
     return re.sub(r"[^\w+#-]", "", as_text(name).lower())
 
 

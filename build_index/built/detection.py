@@ -14,7 +14,7 @@ _SOURCE_SIGNS = (
     *("conf.py", "source/conf.py", "docs/conf.py", "index.rst", "antora.yml", "_config.yml", "mkdocs.yml"),
     *("book.toml", "hugo.toml", "hugo.yaml", "docs.json", "mint.json", "docusaurus.config.js", "docusaurus.config.ts"),
 )
-_MANY_TIMES = 10
+_HTML_PAGES_PER_MARKDOWN_FILE = 10  # when no index page is at the top
 
 
 def is_built_site(docs: Path, paths: Sequence[str], config: Config) -> bool:
@@ -33,4 +33,4 @@ def is_built_site(docs: Path, paths: Sequence[str], config: Config) -> bool:
         # A site such as Docsify has one or two pages of HTML, which load its Markdown.
         return len(pages) > len(markdown) + 1
     is_at_top = any(stem.rpartition("/")[0] == top for stem in pages)
-    return is_at_top and len(pages) > _MANY_TIMES * len(markdown)
+    return is_at_top and len(pages) > _HTML_PAGES_PER_MARKDOWN_FILE * len(markdown)

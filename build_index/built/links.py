@@ -1,7 +1,6 @@
 """Where the links of a built page lead. Unlike those of a source, they mean just what a browser makes of them."""
 
 import posixpath
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,12 +9,12 @@ from urllib.parse import quote, unquote
 
 from build_index.built.identity import page_url
 from build_index.files import is_html, is_markdown
-from build_index.site.links import Destination, LinkKind
+from build_index.site.links import EXTERNAL_ADDRESS, Destination, LinkKind
 from build_index.site.model import Site
 from build_index.site.publishing import Status
 from build_index.site.sources import SourceFile
 
-_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_HELD_BACK = frozenset({Status.UNPUBLISHED, Status.EXCLUDED})
 _MAX_REDIRECTS = 5
 _MAX_BASE_FOLDERS = 3
 
@@ -82,7 +81,7 @@ class BuiltLinks:
         """Return the path under the site's folder, or None for an address that leads out of it."""
         if self._origin and f"{address}/".startswith(f"{self._origin}/"):
             address = address.removeprefix(self._origin) or "/"
-        if _EXTERNAL.match(address):
+        if EXTERNAL_ADDRESS.match(address):
             return None
         path = unquote(address.partition("?")[0])
         # The extra folder shows a path that climbs out of the site.
@@ -102,15 +101,14 @@ class BuiltLinks:
 
     def _outside(self, address: str, folder: str) -> str:
         """Return the address of something that is no page, in full if the site's own is known."""
-        if not self._origin or _EXTERNAL.match(address):
+        if not self._origin or EXTERNAL_ADDRESS.match(address):
             return address
         if address.startswith("/"):
             return self._origin + address
         path = posixpath.normpath(f"{quote(self._base_path + folder.rstrip('/'))}/{address}")
-        return self._origin + path + "/" * address.endswith("/")
-
-
-_HELD_BACK = frozenset({Status.UNPUBLISHED, Status.EXCLUDED})
+        if address.endswith("/"):
+            path += "/"
+        return self._origin + path
 
 
 def _split_address(address: str) -> tuple[str, str]:

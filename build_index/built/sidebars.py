@@ -15,7 +15,7 @@ from build_index.site.settings import Entry, FolderListing, Sidebar
 from build_index.site.sources import SourceFile
 
 _MAX_MENUS = 40  # A menu often shows only the open section, so those of several pages are merged.
-_MAX_FRUITLESS_MENUS = 3
+_MAX_USELESS_MENUS = 3
 _MIN_MENU_PAGES = 5  # A shorter one may only lead home, up, back and on.
 _MAX_LEVELS = 12
 _MENU_FILE = "toc.html"  # where mdBook keeps its menu
@@ -97,16 +97,18 @@ class Sidebars:
     def _from_menus(self, pages: list[SourceFile]) -> list[_Node]:
         tree: list[_Node] = []
         unplaced = set(pages)
-        fruitless: dict[str, int] = defaultdict(int)  # by top folder, since a blog lacks the menu of the docs
+        # Menus that placed no page are counted by top folder, since a blog lacks the menu of the docs.
+        useless_menus: dict[str, int] = defaultdict(int)
         read = 0
         # The home page comes last, since it often has only a part of the menu.
         for page in sorted(pages, key=lambda page: page.stem == "index"):
             folder = page.stem.partition("/")[0] if "/" in page.stem else ""
-            if page not in unplaced or fruitless[folder] >= _MAX_FRUITLESS_MENUS:
+            if page not in unplaced or useless_menus[folder] >= _MAX_USELESS_MENUS:
                 continue
             count = len(unplaced)
             _merge(tree, self._menu_of(page, set(pages)), unplaced)
-            fruitless[folder] += len(unplaced) == count
+            if len(unplaced) == count:
+                useless_menus[folder] += 1
             read += 1
             if read == _MAX_MENUS:
                 break
@@ -124,8 +126,10 @@ class Sidebars:
         return best if len(set(_sources_in(best))) >= min(_MIN_MENU_PAGES, max(2, len(pages) / 2)) else []
 
     def _nodes(self, items: list[MenuItem], origin: SourceFile, pages: set[SourceFile], level: int) -> list[_Node]:
+        if level >= _MAX_LEVELS:
+            return []
         nodes = []
-        for item in items if level < _MAX_LEVELS else ():
+        for item in items:
             path, _, anchor = item.target.partition("#")
             children = self._nodes(item.children, origin, pages, level + 1)
             # A link to a section is no page of its own. A bare `#` is the open page, or only opens a group.

@@ -106,7 +106,10 @@ class _ListingReader:
 def _read_llms_txt(text: bytes) -> Sitemap:
     listing = Sitemap([], [])
     for link in markdown_links(text):
-        (listing.sitemaps if link.endswith("llms.txt") else listing.pages).append(link)
+        if link.endswith("llms.txt"):
+            listing.sitemaps.append(link)
+        else:
+            listing.pages.append(link)
     return listing
 
 

@@ -57,7 +57,8 @@ class SettingsReader:
         value = dig(table, key)
         if value is None:
             self.require_known(table, f"whether '{key}' is set")
-        for item in value if isinstance(value, list) else [value]:
+        items = value if isinstance(value, list) else [value]
+        for item in items:
             self.require_known(item, f"'{key}'")
         return texts_at(table, key)
 
@@ -81,9 +82,7 @@ class SettingsReader:
 
     def report_computed_sidebar(self, sidebar: Any) -> None:
         if isinstance(sidebar, Computed):
-            place = f"{Path(sidebar.file).name}:{sidebar.line}"
-            if (COMPUTED_SIDEBAR, place) not in self.diagnostics.losses:
-                self.diagnostics.lose(COMPUTED_SIDEBAR, place)
+            self.diagnostics.lose_once(COMPUTED_SIDEBAR, f"{Path(sidebar.file).name}:{sidebar.line}")
         elif isinstance(sidebar, list):
             for entry in sidebar:
                 self.report_computed_sidebar(entry)

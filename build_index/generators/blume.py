@@ -80,9 +80,11 @@ def _settings(root: Path, config: Any, default_folder: str, reader: SettingsRead
 def _content_sources(content: Any, reader: SettingsReader) -> list[Any]:
     sources = as_list(dig(content, "sources"))
     on_disk = [source for source in sources if text_at(source, "root")]
-    for source in [] if on_disk else sources:
+    if on_disk:
+        return on_disk
+    for source in sources:
         reader.require_known(dig(source, "root"), "'root'")
-    return on_disk or sources[:1] or [content]
+    return sources[:1] or [content]
 
 
 def _labels(items: Any, key: str) -> dict[str, str]:

@@ -184,7 +184,9 @@ def _docs_sections(root: Path, options: Any, reader: SettingsReader) -> Iterator
     newest = "current" if "current" in shown else last
     for name in shown:
         version = table_at(options, "versions").get(name)
-        usual_path = {last: ""}.get(name, "next" if name == "current" else name)
+        usual_path = "next" if name == "current" else name
+        if name == last:
+            usual_path = ""
         prefix = _prefix(dig(options, "routeBasePath"), "docs") + _prefix(dig(version, "path"), usual_path)
         if name == "current":
             usual_folder = "docs" if (root / "docs").is_dir() else "../docs"
@@ -210,9 +212,11 @@ def _other_section(root: Path, options: Any, plugin: str, usual_folder: str, con
 
 
 def _translations(root: Path, section: _Section, config: Any, default_locale: str) -> Iterator[Mount]:
+    if not section.translations:
+        return
     built = texts_at(config, "i18n.locales")
     pattern = f"i18n/*/docusaurus-plugin-content-{section.translations}"
-    for folder in sorted(root.glob(pattern)) if section.translations else ():
+    for folder in sorted(root.glob(pattern)):
         code = folder.relative_to(root).parts[1]
         if code != default_locale and (code in built or not built):
             yield section.mount._replace(folder=folder.as_posix(), locale=code, locale_prefix=f"/{code}")

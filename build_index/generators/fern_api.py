@@ -102,7 +102,7 @@ class _Layout:
         self._reference = reference
         self._audiences = audiences
         self._files = files
-        self._apis = {operation: api for api in apis for operation in (*api.operations, *api.webhooks)}
+        self._apis = {operation: api for api in apis for operation in api.operations_and_webhooks}
         self._skipped = {skipped.label for api in apis for skipped in api.skipped}
         self._by_name: dict[str, ApiOperation] = {}
         for operation in self._apis:

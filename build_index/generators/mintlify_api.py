@@ -89,7 +89,7 @@ class MintlifyApi:
             found = self._find(entry.node, [entry.setting or self._default_setting], files, "")
             return [found] if found else []
         specs = self._specs(entry.setting, files)
-        return [(spec, operation) for spec in specs for operation in (*spec.api.operations, *spec.api.webhooks)]
+        return [(spec, operation) for spec in specs for operation in spec.api.operations_and_webhooks]
 
     def _find(
         self, endpoint: str, settings: list[Any], files: ApiOpener, page: str
@@ -120,17 +120,18 @@ class MintlifyApi:
             return
         for setting in {id(setting): setting for setting in settings}.values():
             yield from self._specs(setting, files)
-        for path in files.found if in_any_file else ():
-            yield from self._specs(path.removeprefix(self._root.as_posix()), files)
+        if in_any_file:
+            for path in files.found:
+                yield from self._specs(path.removeprefix(self._root.as_posix()), files)
 
     def _specs(self, setting: Any, files: ApiOpener) -> Iterator[_Spec]:
         for item in as_list(setting):
             source = item if isinstance(item, str) else text_at(item, "source")
             path = self._path(source)
             if "://" in source:
-                files.diagnostics.losses[api_losses.MISSING_DESCRIPTION, source] = 1
+                files.diagnostics.lose_once(api_losses.MISSING_DESCRIPTION, source)
             elif path in self._overlaid or path in files.overlaid:
-                files.diagnostics.losses[api_losses.OVERLAID_DESCRIPTION, source] = 1
+                files.diagnostics.lose_once(api_losses.OVERLAID_DESCRIPTION, source)
             else:
                 api = files.open(path)
                 if api:
@@ -149,7 +150,7 @@ class MintlifyApi:
         """Mintlify numbers repeated URLs over the whole description, whichever operations the navigation lists."""
         if (spec, mount) not in self._urls_by_spec:
             urls = UniqueUrls()
-            operations = (*spec.api.operations, *spec.api.webhooks)
+            operations = spec.api.operations_and_webhooks
             self._urls_by_spec[spec, mount] = {each: urls.take(_url(each, spec.directory)) for each in operations}
         return self._urls_by_spec[spec, mount]
 

@@ -97,6 +97,8 @@ def _changed_names(statement: ast.stmt) -> list[tuple[str, int]]:
                 changed.append((name, node.lineno))
             case ast.Call(ast.Attribute(ast.Name(name) | ast.Attribute(_, name), "append" | "extend" | "insert")):
                 changed.append((name, node.lineno))
+            case ast.Subscript(ast.Name(name), _, ast.Store()) if name == "exclude_patterns":
+                changed.append((name, node.lineno))
             case ast.alias("*"):
                 changed.append(("exclude_patterns", node.lineno))
             case ast.alias(name, alias):

@@ -173,7 +173,8 @@ def _sidebar(sidebars: Mapping[str, Any], sources: list[SourceFile], locale: str
 
     sidebar = sidebars.get(locale)
     entries = []
-    for section in sidebar.values() if isinstance(sidebar, dict) else [sidebar]:
+    sections = sidebar.values() if isinstance(sidebar, dict) else [sidebar]
+    for section in sections:
         has_own_base = isinstance(section, dict) and "text" not in section
         items = dig(section, "items") if has_own_base else section
         entries += [entry(item, text_at(section, "base")) for item in as_list(items)]

@@ -103,11 +103,16 @@ class ApiOperation:
         return f"{self.method} {self.path}"
 
     @property
+    def endpoint(self) -> str:
+        """Its label, or only the name of a webhook."""
+        return self.path if self.is_webhook else self.label
+
+    @property
     def title(self) -> str:
         """Its summary, unless that is missing or is a whole paragraph."""
         if 0 < len(self.summary) <= MAX_TITLE:
             return " ".join(self.summary.split())
-        return self.path if self.is_webhook else self.label
+        return self.endpoint
 
 
 class Tag(NamedTuple):
@@ -139,3 +144,7 @@ class Api:
     skipped: tuple[Skipped, ...]
     document: Data  # as written
     references: Resolver
+
+    @property
+    def operations_and_webhooks(self) -> tuple[ApiOperation, ...]:
+        return self.operations + self.webhooks

@@ -13,6 +13,7 @@ _AFTER_SPAN = re.compile(_ATTRIBUTES)
 _AFTER_EMPHASIS = re.compile(rf"(?<=[*\]:]){_ATTRIBUTES}")
 _OWN_LINE = re.compile(rf"(?:^|\n[ \t]*+){_ATTRIBUTES}[ \t]*(?=\n|$)")
 _ID = re.compile(r"(?:^| )#(\S+)")
+_CLASS = re.compile(r"(?:^| )\.(\S+)")
 _SEARCH_EXCLUSION = "data-search-exclude"
 _MAX_LENGTH = 1_000  # of a heading's attributes
 
@@ -42,7 +43,8 @@ def apply_attribute_lists(blocks: list[Node], *, everywhere: bool) -> list[Node]
 
 
 def _hides(attributes: str) -> bool:
-    return "hidden" in attributes.split() or has_hiding_attributes({"style": attributes})
+    classes = " ".join(_CLASS.findall(attributes))
+    return "hidden" in attributes.split() or has_hiding_attributes({"class": classes, "style": attributes})
 
 
 def _take_from_heading(heading: Heading) -> str:

@@ -114,9 +114,11 @@ class LinkPass:
         return [*nodes, Markup(markup.markdown[copied:])]
 
     def _wiki_link(self, name: str, text: str) -> Link | None:
-        for stem in dict.fromkeys([name.strip(), name.strip().replace(" ", "-")]) if name else ():
+        if not name or "#" in name:
+            return None
+        for stem in dict.fromkeys([name.strip(), name.strip().replace(" ", "-")]):
             found = self._resolver.resolve(f"{stem}.md", self._page)
-            if found.kind is LinkKind.PAGE and "#" not in name:
+            if found.kind is LinkKind.PAGE:
                 return Link([Markup(text)], found.target)
         return None
 

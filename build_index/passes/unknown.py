@@ -92,9 +92,9 @@ def _listed_props(element: ElementView) -> list[Node]:
             continue
         if isinstance(value, dict):
             value = [f"{key}: {_data_as_text(item)}" for key, item in value.items() if _data_as_text(item)]
-        for item in value if isinstance(value, list) else ():
-            if not is_on(item, "hidden") and not is_on(item, "draft"):
-                items.append(ListItem([Paragraph(_item_words(item))]))
+        if isinstance(value, list):
+            shown = [item for item in value if not is_on(item, "hidden") and not is_on(item, "draft")]
+            items += [ListItem([Paragraph(_item_words(item))]) for item in shown]
         if isinstance(value, Fragment) and name not in {*TITLE_PROPS, *_USED_PROPS}:
             items.append(ListItem([Paragraph(element.words(name))]))
     return [List(items)] if items else []

@@ -30,7 +30,6 @@ OVERLAID_DESCRIPTION = Loss(
 
 def report(loss: Loss, label: str, error: SourceError, diagnostics: Diagnostics) -> None:
     """The loss report only names an operation, so a warning gives the place and the cause."""
-    if (loss, label) not in diagnostics.losses:
-        diagnostics.lose(loss, label)
+    diagnostics.lose_once(loss, label)
     if len(diagnostics.warnings) < MAX_WARNINGS and str(error) not in diagnostics.warnings:
         diagnostics.warnings.append(str(error))

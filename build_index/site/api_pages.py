@@ -20,7 +20,7 @@ DEPTH_PENALTY = 0.06  # for each further fixed segment of a path
 
 
 def shown_operations(api: Api) -> list[ApiOperation]:
-    return [operation for operation in (*api.operations, *api.webhooks) if not operation.hidden]
+    return [operation for operation in api.operations_and_webhooks if not operation.hidden]
 
 
 def group_of(api: Api, operation: ApiOperation) -> str:
@@ -127,11 +127,7 @@ def _operation_files(
 
 def _links(files: Iterable[Candidate]) -> list[tuple[str, str, str]]:
     pages = [file.api for file in files if file.api]
-    return [(page.operation.title, page.url, _endpoint(page.operation)) for page in pages if page.operation]
-
-
-def _endpoint(operation: ApiOperation) -> str:
-    return operation.path if operation.is_webhook else operation.label
+    return [(page.operation.title, page.url, page.operation.endpoint) for page in pages if page.operation]
 
 
 def _slug(text: str) -> str:

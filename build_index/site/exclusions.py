@@ -68,7 +68,7 @@ def _near_misses(unused: dict[int, str], names: list[str], docs: Path) -> dict[i
 
 
 def _variants(pattern: str, outer_folders: set[str], by_typo: dict[str, str]) -> list[str]:
-    """Return what the pattern would be without each of the usual slips."""
+    """Return what the pattern would be without each of the usual mistakes."""
     text = _fold(pattern).partition(" #")[0].strip("\"'^$ ")
     escaped = re.sub(r"([][])", r"\\\1", text)  # A folder such as [id] reads as a set of characters.
     spellings = [*choices(text.replace("\\", "/")), *re.split(r"\s*[,;\n]\s*", text), escaped]
@@ -91,7 +91,7 @@ def _corrected(part: str, by_typo: dict[str, str]) -> str:
 
 
 def _typos(name: str) -> list[str]:
-    """Return the name and its forms with one letter missing. Two names that share any of these are one slip apart."""
+    """Return the name and its forms with one letter missing. Two names that share any of these are one typo apart."""
     if len(name.partition(".")[0]) < _MIN_LENGTH_FOR_TYPOS or "*" in name:
         return []
     return [name, *(name[:index] + name[index + 1 :] for index, char in enumerate(name) if not char.isdigit())]

@@ -16,7 +16,7 @@ from build_index.site.routes import Routes
 from build_index.site.settings import SiteSettings
 from build_index.site.sources import Mount, SourceFile, translation_key
 
-_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+EXTERNAL_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _ALIAS_KEYS = ("aliases", "redirect_from")
 _ASSETS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".zip", ".pdf")
 
@@ -108,7 +108,7 @@ class LinkResolver:
         return self._resolve(target, origin, follows_redirect=True)
 
     def _resolve(self, target: str, origin: SourceFile, *, follows_redirect: bool) -> Destination:
-        if not target or _EXTERNAL.match(target):
+        if not target or EXTERNAL_ADDRESS.match(target):
             return Destination(LinkKind.OTHER, target)
         address, _, anchor = target.partition("#")
         path = unquote(address.partition("?")[0])

@@ -213,12 +213,13 @@ def test_hidden_parts_are_in_no_list_and_no_example(build):
         },
     }
     example = {"grams": 7, "quokka1": "a", "quokka3": [], "inner": {"quokka4": "b", "quokka5": "c", "shown": 1}}
+    headers = {"quokka7": {"schema": {"type": "array", "items": ref("Secret")}}}
     operation = {
         "summary": "Add",
         "description": "<!-- quokka --> Adds.",
         "parameters": [{"name": "quokka6", "in": "query", "required": True, "x-hidden": True}],
         "requestBody": body(ref("Parcel"), example=example),
-        "responses": {"200": {"description": "Done", **body(ref("Parcel"), example=example)}},
+        "responses": {"200": {"description": "Done", "headers": headers, **body(ref("Parcel"), example=example)}},
     }
     site = build({"openapi.json": spec({"/a": {"post": operation}}, schemas)})
     assert json.loads(curl_of(site.text("/openapi/add"))[-1]) == {"grams": 7, "inner": {"shown": 1}}

@@ -77,6 +77,7 @@ def test_a_computed_exclusion_stops_the_build_until_it_is_stated(build, run_buil
         {"mkdocs.yml": "exclude_docs: !ENV [HIDDEN, '']"},
         {"docs/conf.py": "exclude_patterns = [name + '/*' for name in hidden]"},
         {"docs/conf.py": "exclude_patterns = []\nif tags.has('public'):\n    exclude_patterns.append('team')"},
+        {"docs/conf.py": "exclude_patterns = []\nexclude_patterns[:] = ['team']"},
         {"docs/conf.py": "project = 'A'\nfrom shared import *"},
     ],
 )

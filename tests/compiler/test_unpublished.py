@@ -121,6 +121,7 @@ SITES = {
         "_posts/2099-01-01-soon.md": SECRET,
         "public.md": "",
     },
+    "a class that hides": {"_config.yml": "title: A", "Gemfile": 'gem "jekyll"', "public.md": "Quokka\n{: .a .d-none}"},
     "sphinx": {
         "docs/conf.py": "old = ['old']\nexclude_patterns = ['team/*'] + old\nexclude_patterns += ['**.wip.md']\n"
         "exclude_patterns.append('a.md')",

@@ -32,9 +32,11 @@ def read_menus(body: LexborNode) -> list[list[MenuItem]]:
 
 def _items(parent: LexborNode, depth: int) -> list[MenuItem]:
     """A caption opens a group, which takes what follows it in the same element."""
+    if depth >= MAX_DEPTH:
+        return []
     items: list[MenuItem] = []
     group = items
-    for child in child_elements(parent) if depth < MAX_DEPTH else ():
+    for child in child_elements(parent):
         if _is_caption(child):
             items.append(MenuItem(words_in(child)))
             group = items[-1].children

@@ -189,9 +189,11 @@ class PageReader:
         nodes: list[Node] = [Code(code)]
         if inner is not None and words_in(inner) == code:
             nodes = [Link(nodes, attribute(inner, "href"))]
-        if len(code) == len(text):
-            return nodes
-        return [Text(" " * text[:1].isspace()), *nodes, Text(" " * text[-1:].isspace())]
+        if text[0].isspace():
+            nodes.insert(0, Text(" "))
+        if text[-1].isspace():
+            nodes.append(Text(" "))
+        return nodes
 
     def _preformatted(self, element: LexborNode) -> list[Node]:
         block = code_block(element)

@@ -96,8 +96,7 @@ class Cursor:
 
     def indented_code_end(self, position: int) -> int | None:
         """If CommonMark reads this place as part of an indented code block, return where that block ends."""
-        start = self.line_start(position)
-        lead = self.text[start : self.skip(_LEAD, start)]
+        lead = self.lead(position)
         if "    " not in lead and "\t" not in lead:
             return None
         index = bisect_right(self._indented_code, position, key=lambda block: block[0]) - 1

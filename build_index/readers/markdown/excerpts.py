@@ -5,6 +5,7 @@ import re
 import textwrap
 
 _MAX_RANGES = 100
+_MARKER_OPTIONS = ("start-after", "start-at", "end-before", "end-at")
 _RANGE = re.compile(r"(?=[\d:-])(\d{0,9})([:-]?)(\d{0,9})")
 
 # The ways that files mark a region: its first line, its last line, and any such marker.
@@ -71,6 +72,10 @@ def select_between(text: str, after: str, before: str) -> str | None:
     return text
 
 
+def asks_for_part(options: dict[str, str]) -> bool:
+    return any(options.get(name) for name in ("region", "pyobject", "lines", *_MARKER_OPTIONS))
+
+
 def select(text: str, options: dict[str, str]) -> str | None:
     """Apply the options of an include: `region`, `lines`, `dedent`, and Sphinx's ways to name a part."""
     selected: str | None = text
@@ -78,7 +83,7 @@ def select(text: str, options: dict[str, str]) -> str | None:
         selected = select_region(text, options["region"])
     elif options.get("pyobject"):
         selected = _python_definition(text, options["pyobject"])
-    elif any(options.get(name) for name in ("start-after", "start-at", "end-before", "end-at")):
+    elif any(options.get(name) for name in _MARKER_OPTIONS):
         selected = _between_lines(text, options)
     if selected is not None and options.get("lines"):
         selected = select_lines(selected, options["lines"])
@@ -89,7 +94,7 @@ def select(text: str, options: dict[str, str]) -> str | None:
 
 def _between_lines(text: str, options: dict[str, str]) -> str | None:
     lines = text.split("\n")
-    for option in ("start-after", "start-at", "end-before", "end-at"):
+    for option in _MARKER_OPTIONS:
         marker = options.get(option, "").strip("\"'")
         if not marker:
             continue

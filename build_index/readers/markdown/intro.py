@@ -32,8 +32,9 @@ def read_intro(page: SourceFile, context: PageContext) -> list[Node]:
     lines = [words(fields, key) for key in _INTRO_KEYS]
     for action in as_list(dig(fields, "hero.actions")):
         lines.append([Link(words(action, "text"), text_at(action, "link"))])
-    for feature in as_list(fields.get("features")) if "hero" in fields else ():
-        lines.append([*bold(words(feature, "title")), Text(" "), *words(feature, "details")])
+    if "hero" in fields:
+        for feature in as_list(fields.get("features")):
+            lines.append([*bold(words(feature, "title")), Text(" "), *words(feature, "details")])
 
     # Mintlify makes an API page from a specification. Its endpoint at least makes the page findable.
     endpoint = text_at(fields, "api", "openapi")

@@ -32,13 +32,17 @@ def remove_margin(text: str, lead: str) -> str:
     """Take from every line but the first as much of the lead's indentation and quote marks as it has."""
     if not lead:
         return text
-    margin = re.sub(r"[^>\s]", " ", lead)
-    return re.sub("\n" + "".join(f"{char}?+" for char in margin), "\n", text)
+    return re.sub("\n" + "".join(f"{char}?+" for char in _margin_of(lead)), "\n", text)
 
 
 def add_margin(text: str, lead: str) -> str:
     """Keep every line but the first inside the list item or quote that the lead opens."""
-    return text.replace("\n", "\n" + re.sub(r"[^>\s]", " ", lead))
+    return text.replace("\n", "\n" + _margin_of(lead))
+
+
+def _margin_of(lead: str) -> str:
+    """Return the lead with spaces in place of its list markers."""
+    return re.sub(r"[^>\s]", " ", lead)
 
 
 def remove_quote_marks(text: str, lead: str) -> str:

@@ -9,6 +9,7 @@ from build_index import javascript
 from build_index.data import Computed, Data, truth
 from build_index.document.nodes import Fragment
 from build_index.files import is_markdown
+from build_index.javascript.nodes import children_of, text_of
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.cursor import Cursor
 from build_index.readers.markdown.includes import source_of
@@ -108,7 +109,7 @@ def _imported(statement: Node, position: int, source: SourceText, context: PageC
     written = statement.child_by_field_name("source")
     if written is None:
         return {}
-    target, is_raw = _RAW_IMPORT.subn("", _text(written)[1:-1].replace("\\", ""))
+    target, is_raw = _RAW_IMPORT.subn("", text_of(written)[1:-1].replace("\\", ""))
     default, named = _bindings(statement)
     names: Data = {}
     if default and not is_raw and is_markdown(target):
@@ -136,12 +137,12 @@ def _bindings(statement: Node) -> tuple[str, dict[str, str]]:
     named = {}
     for part in statement.named_children[0].named_children:
         if part.type == "identifier":
-            default = _text(part)
+            default = text_of(part)
         elif part.type == "named_imports":
             for specifier in part.named_children:
                 name = specifier.child_by_field_name("name")
                 if name:
-                    named[_text(name)] = _text(specifier.child_by_field_name("alias") or name)
+                    named[text_of(name)] = text_of(specifier.child_by_field_name("alias") or name)
     return default, named
 
 
@@ -156,22 +157,24 @@ def _exported(code: str, file: str) -> Data:
     names = {name: Computed(file, 1) if value is None else value for name, value in javascript.constants(code).items()}
     for statement in javascript.parse(code).named_children:
         declaration = statement.child_by_field_name("declaration")
-        for declared in [declaration, *declaration.named_children] if declaration else []:
+        if declaration is None:
+            continue
+        for declared in [declaration, *declaration.named_children]:
             name = declared.child_by_field_name("name")
             component = _jsx_component(declared.child_by_field_name("value") or declared, file)
             if name and component:
-                names[_text(name)] = component
+                names[text_of(name)] = component
     return names
 
 
 def _jsx_component(function: Node, file: str) -> JsxComponent | None:
     returned = function.child_by_field_name("body")
     while returned and returned.type in {"statement_block", "return_statement", "parenthesized_expression"}:
-        parts = [part for part in returned.named_children if part.type != "comment"]
+        parts = children_of(returned)
         returned = parts[0] if len(parts) == 1 else None
     if returned is None or returned.type not in _JSX:
         return None
-    return JsxComponent(_text(returned), _default_props(function, file))
+    return JsxComponent(text_of(returned), _default_props(function, file))
 
 
 def _default_props(function: Node, file: str) -> Data:
@@ -182,9 +185,9 @@ def _default_props(function: Node, file: str) -> Data:
         node = pending.pop()
         name, value = node.child_by_field_name("left"), node.child_by_field_name("right")
         if name and value:
-            defaults[_text(name)] = javascript.expression(_text(value), file)
+            defaults[text_of(name)] = javascript.expression(text_of(value), file)
         elif node.type == "shorthand_property_identifier_pattern":
-            defaults[_text(node)] = None
+            defaults[text_of(node)] = None
         else:
             pending += node.named_children
     return defaults
@@ -206,12 +209,12 @@ def jsx_branches(code: str) -> list[tuple[str, str]] | None:
         markup = node.child_by_field_name("consequence") or node.child_by_field_name("right")
         operator = node.child_by_field_name("operator")
         if node.type in _JSX:
-            return [*branches, ("", _text(node))]
-        if not condition or not markup or (operator and _text(operator) != "&&"):
+            return [*branches, ("", text_of(node))]
+        if not condition or not markup or (operator and text_of(operator) != "&&"):
             return branches if node.type == "null" and branches else None
         if _without_parentheses(markup).type not in _JSX:
             return None
-        branches.append((_text(condition), _text(_without_parentheses(markup))))
+        branches.append((text_of(condition), text_of(_without_parentheses(markup))))
         alternative = node.child_by_field_name("alternative")
         if alternative is None:
             return branches
@@ -222,7 +225,3 @@ def _without_parentheses(node: Node) -> Node:
     while node.type == "parenthesized_expression" and node.named_children:
         node = node.named_children[-1]
     return node
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode()

@@ -253,7 +253,10 @@ class _Reader:
 
     def _jsx(self, code: str) -> list[Node] | None:
         """Return the markup that an expression gives, or None if that takes more than conditions on known values."""
-        for condition, markup in jsx_branches(code) or [("unknown", "")]:
+        branches = jsx_branches(code)
+        if not branches:
+            return None
+        for condition, markup in branches:
             value = evaluate(condition or "true", self._cursor.source.name, self._names)
             if isinstance(value, Computed):
                 return None
@@ -275,7 +278,7 @@ class _Reader:
         options = {name: value for name, value in props.items() if isinstance(value, str)}
         if region:
             options |= {"region": region, "dedent": ""}
-        is_part = bool(options.get("region") or options.get("lines") or options.get("start-after"))
+        is_part = excerpts.asks_for_part(options)
         includes = self._context.includes
         with includes.open(target, self._cursor.source, position, is_required=is_required, is_part=is_part) as file:
             if isinstance(file, Refusal):

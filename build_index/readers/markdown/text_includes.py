@@ -108,7 +108,8 @@ def _expand(
 
 def _snippets(found: re.Match[str]) -> list[Paste]:
     requests = []
-    for written in [found[2]] if found[2] else found[3].split():
+    targets = [found[2]] if found[2] else found[3].split()
+    for written in targets:
         if written.startswith(";"):
             continue
         if written.startswith(("http://", "https://")):

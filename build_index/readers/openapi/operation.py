@@ -193,7 +193,7 @@ class OperationReader:
         for name, value in response.headers.items():
             header = self._shapes.resolve(value)
             shape = self._shapes.of(header.get("schema", header))
-            if not is_hidden(header) and not shape.hidden:
+            if not is_hidden(header) and not self._shapes.is_hidden(shape):
                 headers.append(Field(name, shape, description=as_text(header.get("description")), notes=["header"]))
         return fields.of_fields(headers)
 
