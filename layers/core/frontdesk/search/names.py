@@ -36,8 +36,9 @@ _LOOKS_LIKE_CODE = re.compile(r"_|\w(?:\.|::)[^\W\d]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}
 _METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
 _ENDPOINT = re.compile(rf"({_METHODS})[`*\s]+(?:https?://[^/\s]+)?(/[^\s?#`*]*)", re.IGNORECASE)
 _PATH_PARAMETER = re.compile(r"(?<=/)(?:\\?\{[^/]*\}|:[^/]+|<[^/]*>|\d+(?=/|$))")
-_ITEM = re.compile(rf"\n[-+|> ]*+(?:(?:\* )?(?:\*\*`?|`)([^`*\n]{{1,200}})|((?:{_METHODS}) \S+))".encode())
-_ENDPOINT_LINE = re.compile(rf"^[`*]*((?:{_METHODS})[`* ]+\S+)".encode(), re.MULTILINE)
+# The lookahead only saves time: it rejects most lines at their first character.
+_ITEM = re.compile(rf"\n[-+|> ]*+(?=[*`DGHOP])(?:(?:\* )?(?:\*\*`?|`)([^`*\n]{{1,200}})|((?:{_METHODS}) \S+))".encode())
+_ENDPOINT_LINE = re.compile(rf"\n[`*]*+((?:{_METHODS})[`* ]+\S+)".encode())
 
 
 def loose_name(name: str) -> str:
@@ -102,7 +103,7 @@ def item_names(markdown: bytes) -> set[Name]:
 
 def page_endpoints(opening: bytes) -> Iterator[Name]:
     """A page that shows an endpoint before its first subheading is that endpoint's reference."""
-    for line in _ENDPOINT_LINE.findall(opening):
+    for line in _ENDPOINT_LINE.findall(b"\n" + opening):
         route = endpoint(line.decode())
         if route:
             yield "symbol", route

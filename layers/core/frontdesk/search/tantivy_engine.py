@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,25 +21,33 @@ from frontdesk.search.passages import PassageTable
 FORMAT = __version__.rpartition(" ")[2]  # from "tantivy v0.27.0, index_format v7"
 
 _WRITER_MEMORY = 200_000_000
+_BATCH_SIZE = 1000
 
 
 @contextmanager
 def writing(documents: Iterable[SearchDocument], folder: Path) -> Iterator[None]:
     """Index the documents. Each index is committed in its own thread while the caller's `with` block runs."""
     writers = {kind: _create(kind, folder / kind).writer(_WRITER_MEMORY, num_threads=1) for kind in FIELDS}
-    for document in documents:
-        entry = tantivy.Document()
-        entry.add_unsigned("id", document.id)
-        entry.add_text("labels", " ".join(map(_label_term, document.labels)))
-        for name, terms in document.fields.items():
-            entry.add_text(name, terms)
-        writers[document.kind].add_document(entry)
+    entries = ((document.kind, _entry(document)) for document in documents)
+    # Given one document at a time, a writer's thread would wake for each, and find the processor's caches cold.
+    while batch := list(islice(entries, _BATCH_SIZE)):
+        for kind, entry in batch:
+            writers[kind].add_document(entry)
     with ThreadPoolExecutor(len(writers)) as pool:
         finishing = pool.map(_finish, writers.values())
         yield
         list(finishing)
     for file in folder.glob("*/*.json"):  # tantivy makes these private, but Lambda runs as another user.
         file.chmod(0o644)
+
+
+def _entry(document: SearchDocument) -> tantivy.Document:
+    entry = tantivy.Document()
+    entry.add_unsigned("id", document.id)
+    entry.add_text("labels", " ".join(map(_label_term, document.labels)))
+    for name, terms in document.fields.items():
+        entry.add_text(name, terms)
+    return entry
 
 
 def _finish(writer: tantivy.IndexWriter) -> None:
