@@ -110,6 +110,12 @@ class Structure:
             return None
         return BlockSpan._make(numbers[first::count].tolist()), BlockSpan._make(numbers[last::count].tolist())
 
+    def block_starts(self, start: int, end: int) -> list[int]:
+        """Return the offsets in this range at which a block starts. This is faster than `blocks`."""
+        count = len(self._blocks) // _BLOCK_FIELDS
+        first = bisect_left(self._blocks, start, 0, count)
+        return self._blocks[first : bisect_left(self._blocks, end, first, count)].tolist()
+
     def last_block_end(self) -> int:
         count = len(self._blocks) // _BLOCK_FIELDS
         return self._blocks[2 * count - 1] if count else 0
@@ -130,6 +136,13 @@ class Structure:
         for row in self._link_rows(start, end):
             edges += self._links[row::count].tolist()
         return edges
+
+    def link_targets(self) -> list[tuple[int, int]]:
+        """Return the range of each link's `](target)`, in the page's order."""
+        count = len(self._links) // _LINK_FIELDS
+        ends = self._links[count : 2 * count]
+        text_ends = self._links[3 * count :]
+        return sorted(zip(text_ends, ends, strict=True))
 
     def _link_rows(self, start: int, end: int) -> range:
         count = len(self._links) // _LINK_FIELDS

@@ -1,9 +1,10 @@
 """Cutting a page into passages, and finding the terms of each."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import groupby
 
-from frontdesk.content import BlockSpan, Corpus, LinkSpan, Section
+from frontdesk.content import BlockSpan, Corpus, Section
 from frontdesk.search.analysis import Analyzer
 from frontdesk.search.code_terms import code_terms
 from frontdesk.search.passages import split_section
@@ -19,7 +20,7 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
     structure = corpus.structure(number)
     outline = corpus.outline(number)
     is_all_searchable = structure.is_all_searchable()
-    links = structure.links()[::-1]
+    targets = structure.link_targets()
     ends = [*(section.start for section in outline[1:]), len(text)]
     sections = []
     for section, section_end in zip(outline, ends, strict=True):
@@ -32,7 +33,7 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
         spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
         passages = []
         for start, end in spans:
-            markdown = _without_targets(text, start, end, links)
+            markdown = _without_targets(text, start, end, targets)
             passages.append((start, end, analyzer.terms(markdown) + code_terms(markdown)))
         sections.append((section, passages))
     if not any(passages for _, passages in sections):
@@ -47,15 +48,12 @@ def searchable_ranges(blocks: list[BlockSpan]) -> list[tuple[int, int]]:
     return [(run[0].start, run[-1].end) for run in runs]
 
 
-def _without_targets(text: bytes, start: int, end: int, links: list[LinkSpan]) -> bytes:
-    """Return a range of the text without its links' targets. This pops them from `links`, which is in reverse."""
-    targets = []
-    while links and links[-1].start < end:
-        link = links.pop()
-        if link.start >= start:
-            targets.append((link.text_end, link.end))
+def _without_targets(text: bytes, start: int, end: int, targets: list[tuple[int, int]]) -> bytes:
+    """Return a range of the text without the links' targets that start in it."""
+    first = bisect_left(targets, (start,))
+    last = bisect_left(targets, (end,), first)
     pieces = []
-    for target_start, target_end in sorted(targets):
+    for target_start, target_end in targets[first:last]:
         pieces.append(text[start:target_start])
         start = target_end
     pieces.append(text[start:end])

@@ -28,8 +28,7 @@ def split_section(text: bytes, structure: Structure, start: int, end: int) -> It
     """Cut a range of a page into passages. Cuts fall between blocks where they can, and never inside a link."""
     while end - start > _MAX_BYTES:
         cut = _find_cut(text, structure, start + _EARLIEST_CUT, start + _LATEST_CUT)
-        for link in structure.links(start, cut):
-            cut = max(cut, link.end)
+        cut = max([cut, *structure.link_edges(start, cut)])
         if cut >= end:
             break
         yield start, cut
@@ -38,7 +37,7 @@ def split_section(text: bytes, structure: Structure, start: int, end: int) -> It
 
 
 def _find_cut(text: bytes, structure: Structure, earliest: int, latest: int) -> int:
-    starts = [block.start for block in structure.blocks(earliest, latest) if block.start >= earliest]
+    starts = structure.block_starts(earliest, latest)
     # The items of a list with no blank lines between them stay together where they can.
     after_blank_line = [start for start in starts if text.endswith(b"\n\n", 0, start)]
     if starts:
