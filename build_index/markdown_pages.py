@@ -111,9 +111,10 @@ class MarkdownCompiler:
             links.resolve(link)
         if has_bracket and ("[[" in prose or "[TOC]" in prose):
             blocks = links.add_wiki_links(blocks)
-        for name in _VARIABLE.findall(prose) if self._settings.variables else ():
-            if name not in self._settings.variables:
-                diagnostics.lose(UNKNOWN_VARIABLE, name)
+        if self._settings.variables:
+            for name in _VARIABLE.findall(prose):
+                if name not in self._settings.variables:
+                    diagnostics.lose(UNKNOWN_VARIABLE, name)
         return blocks
 
     def _labels_for(self, source: SourceFile) -> Mapping[str, LabelTarget]:

@@ -87,7 +87,6 @@ class _Loader:
             webhooks = self._object(document.get("webhooks", document.get("x-webhooks")), "'webhooks'")
             return Api(
                 file=self._file,
-                openapi_version=_version_of(document),
                 title=as_text(info.get("title")),
                 version=as_text(info.get("version")),
                 description=self._description(info),

@@ -133,7 +133,6 @@ class Skipped(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Api:
     file: SpecFile
-    openapi_version: str
     title: str
     version: str
     description: str

@@ -22,9 +22,8 @@ _TERMINAL_CODE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b\x0c\x0e-\x1f]"
 )
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{200,}={0,2}")
-_BARE_OBJECT = re.compile(
-    r"\[?<[^\n]*(?: at 0x[0-9a-fA-F]+| object|\d Axes)>\]?"
-)  # as Python prints a chart or a widget
+# Python prints a chart or a widget in this way.
+_BARE_OBJECT = re.compile(r"\[?<[^\n]*(?: at 0x[0-9a-fA-F]+| object|\d Axes)>\]?")
 _CELL_MAGICS = {"bash", "sh", "html", "javascript", "js", "sql", "latex", "perl", "ruby"}
 _SHOWN_RAW_FORMATS = {"text/markdown", "text/html", "markdown", "html"}
 

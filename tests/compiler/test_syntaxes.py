@@ -302,6 +302,18 @@ def test_every_form_of_comment_in_jekyll_is_left_out(build):
     assert body(site, "/a") == "a"
 
 
+def test_a_name_that_skipped_code_assigns_decides_no_condition(build):
+    changes = [
+        "{% for tag in site.tags %}{% assign staff = true %}{% endfor %}",
+        "{% if hook %}{%- capture staff -%}yes{%- endcapture -%}{% endif %}",
+        "{% liquid\n  assign staff = true\n%}",
+    ]
+    uses = [f"{{% assign staff = false %}}{change}{{% unless staff %}}quokka{{% endunless %}}" for change in changes]
+    site = build({"_config.yml": "title: Acme", "Gemfile": 'gem "jekyll"', "a.md": front("title: A", "\n".join(uses))})
+    assert body(site, "/a").count("[omitted: ") == 6
+    assert not site.holds("quokka")
+
+
 def test_a_gitbook_block_for_some_visitors_is_left_out(build):
     page = "{% if visitor.claims.staff %}\nquokka\n{% endif %}"
     site = build({".gitbook.yaml": "root: ./", "SUMMARY.md": "* [A](a.md)", "a.md": page})

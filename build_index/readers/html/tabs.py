@@ -89,8 +89,10 @@ def _panels_after(tab: LexborNode) -> list[LexborNode]:
 def _radio_pairs(body: LexborNode) -> Pairs:
     """Tabs that need no script are radio buttons. A panel follows its label, or all panels follow all labels."""
     radios = {radio.id for radio in body.css("input[type=radio][id]")}
+    if not radios:
+        return []
     groups: dict[int, list[LexborNode]] = defaultdict(list)
-    for label in body.css("label[for]") if radios else ():
+    for label in body.css("label[for]"):
         if attribute(label, "for") in radios and label.parent is not None:
             groups[label.parent.mem_id].append(label)
     pairs = []

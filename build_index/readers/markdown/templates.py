@@ -31,6 +31,8 @@ _PLAIN_BRANCHES = BRANCHES | {"if", "unless", "ifversion"}
 _TEMPLATE_MARK = re.compile(r"\{[{%#]")
 _OUTPUT = re.compile(r"\{\{\{ *(\.[\w.-]+) *\}\}\}|\{\{-?([^{}<%\n]{1,300}?)-?\}\}")
 _PLAIN_NAME = re.compile(r" *(?:\$\w|\.?[A-Za-z_])[\w.-]* *")
+# Inside Liquid's `liquid` statement, each line is a statement of its own.
+_ASSIGNED_NAME = re.compile(r"(?:\{%[-+]?\s*+(?:liquid\s++)?|^[ \t]*+)(?:assign|capture|set) +([\w.-]+)", re.MULTILINE)
 _LIVE_CODE_BLOCK = re.compile(r"^(`{3,})mdx-code-block\n((?:(?!\1).*\n)*+)\1$", re.MULTILINE)
 _HEADING_OR_FENCE = re.compile(r"^(`{3,}|~{3,})(?s:.*?)^\1|^#{1,6}(?= )", re.MULTILINE)
 
@@ -159,6 +161,7 @@ class _Template:
         if not self._is_native and not is_gitbook_condition:
             # To serve the block could publish what the site hides, and to leave it out could lose what it shows.
             raise self._source.error(branch.start, _may_hide_text(branch))
+        self._forget_assigned(written)
         loss = UNDECIDED if branch.name in _PLAIN_BRANCHES else NOT_RUN
         self._context.diagnostics.lose(loss, " ".join([branch.name, *branch.argument.split()]))
         mark = omission_mark("generated text" if branch.name == "for" else "conditional text")
@@ -166,6 +169,10 @@ class _Template:
             indent = written[: len(written) - len(written.lstrip(" \t"))]
             return f"{indent}{mark}\n"
         return mark
+
+    def _forget_assigned(self, code: str) -> None:
+        """Code that is not run here may have changed any name that it assigns."""
+        self._names |= dict.fromkeys(_ASSIGNED_NAME.findall(code), conditions.UNKNOWN)
 
     def _statement(self, statement: Statement) -> str:
         written = self._source.text[statement.start : statement.end]
@@ -178,6 +185,7 @@ class _Template:
             return "/" + argument.lstrip("/")
         name, is_assignment, code = argument.partition("=")
         if statement.name == "liquid":
+            self._forget_assigned(written)
             self._context.diagnostics.lose(NOT_RUN, "liquid")
             return omission_mark("generated text")
         if is_assignment:
