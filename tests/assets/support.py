@@ -3,17 +3,13 @@
 import hashlib
 import json
 import random
-import threading
 from base64 import b64encode
-from contextlib import contextmanager
 from dataclasses import replace
 
 import httpx
-import uvicorn
 
 from frontdesk.access.caller import ASSET_SERVICE
-from frontdesk_cli.server import claim_port, url_of
-from tests.support.processes import wait_until
+from tests.support.hosted import hosted
 
 API = "/api/open/v1"
 MIB = 2**20
@@ -110,19 +106,9 @@ def left_behind(gateway):
     return in_s3(gateway) + items
 
 
-@contextmanager
 def over_http(gateway):
-    """Yields the gateway's URL."""
-    listener = claim_port("127.0.0.1", 0)
-    server = uvicorn.Server(uvicorn.Config(replace(gateway.app, blocking=True), lifespan="off", log_config=None))
-    thread = threading.Thread(target=server.run, args=([listener],))
-    thread.start()
-    try:
-        wait_until(lambda: server.started, every=0.005)
-        yield url_of(listener)
-    finally:
-        server.should_exit = True
-        thread.join()
+    """A context that gives the gateway's URL."""
+    return hosted(replace(gateway.app, blocking=True))
 
 
 def asset_client(gateway, **options):

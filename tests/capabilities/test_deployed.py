@@ -1,8 +1,6 @@
 """Tasks on a deployed stack, where the functions have only the template's rights."""
 
-import io
 import json
-import zipfile
 
 import pytest
 
@@ -28,18 +26,8 @@ def sync(deployment, folder, *declarations):
     assert run.status == 0, run.err
 
 
-def deploy_backend(deployment, name):
-    package = io.BytesIO()
-    with zipfile.ZipFile(package, "w") as archive:
-        archive.writestr("app.py", BACKEND)
-    functions = deployment.client("lambda")
-    role = functions.get_function_configuration(FunctionName=deployment.outputs["WorkerFunction"])["Role"]
-    code = {"ZipFile": package.getvalue()}
-    functions.create_function(FunctionName=name, Runtime="python3.13", Handler="app.handler", Role=role, Code=code)
-
-
 def test_a_token_follows_its_callers_grants_and_its_uploads_end_with_its_task(deployment, tmp_path):
-    deploy_backend(deployment, "frontdesk-backend-render")
+    deployment.add_backend("frontdesk-backend-render", BACKEND)
     sync(deployment, tmp_path, declaration("render", mode="async"))
     client = deployment.gateway(deployment.key("render", ASSET_SERVICE, org="studio"))
     task_id = ok(client.post(f"{API}/capabilities/render/execute", json={}))["taskId"]

@@ -104,7 +104,7 @@ def test_any_part_of_a_code_block_is_fenced(docs, number, size):
 
 @pytest.mark.parametrize("query", ["depot parcels", "退款期限"])
 @pytest.mark.parametrize("size", [None, 3000, 5000, 20_000])
-def test_max_chars_bounds_the_reply_at_every_door(docs, query, size):
+def test_max_chars_bounds_the_reply_over_mcp_and_http(docs, query, size):
     reply = blocks(docs, query, maxChars=size)
     over_http = docs.get(f"/api/docs/search?q={query}&maxChars={size or ''}")
 

@@ -1,4 +1,4 @@
-"""`frontdesk check`, on the real handlers behind a front door that can misbehave as API Gateway and proxies do."""
+"""`frontdesk check`, on the real handlers behind a proxy that can misbehave as API Gateway and others do."""
 
 import base64
 import json
@@ -18,7 +18,7 @@ ASSETS = "application-asset-service"
 
 
 @dataclass
-class FrontDoor:
+class Proxy:
     url: str = ""
     on_event: object = None  # changes the event
     on_reply: object = None  # changes the function's reply
@@ -28,28 +28,28 @@ class FrontDoor:
 @pytest.fixture
 def deploy(start, monkeypatch):
     monkeypatch.delenv("FRONTDESK_KEY", raising=False)
-    door, functions = FrontDoor(), {}
+    proxy, functions = Proxy(), {}
 
     @Request.application
     def answer(request):
         headers = dict(request.headers) | {"x-forwarded-proto": "http"}
         event = lambda_event(request.method, request.path, request.get_data(), headers, request.query_string.decode())
-        if door.on_event:
-            door.on_event(event)
+        if proxy.on_event:
+            proxy.on_event(event)
         function = functions["gateway" if request.path.startswith("/api/open/") else "docs"]
-        if f"{request.path}/".startswith(door.sign_in_prefixes):
+        if f"{request.path}/".startswith(proxy.sign_in_prefixes):
             function = functions["signin"]
         reply = function.invoke(event)
-        if door.on_reply:
-            door.on_reply(reply)
+        if proxy.on_reply:
+            proxy.on_reply(reply)
         cookies = [("Set-Cookie", cookie) for cookie in reply.get("cookies", [])]
         return Response(base64.b64decode(reply["body"]), reply["statusCode"], [*reply["headers"].items(), *cookies])
 
     def deploy(**variables):
         functions.update({name: start(name, AUDIT_DAYS="90", **variables) for name in ["docs", "gateway", "signin"]})
-        return door
+        return proxy
 
-    with serving(answer) as door.url:
+    with serving(answer) as proxy.url:
         yield deploy
 
 
@@ -128,10 +128,10 @@ def rename_challenge(reply):
         ({"sign_in_prefixes": ()}, "sign-in", "Pass on all of /.well-known"),
     ],
 )
-def test_what_the_front_door_does_wrong_is_named(deploy, fault, name, explanation):
-    door = deploy()
-    vars(door).update(fault)
-    found = check(door.url)[1]
+def test_what_the_proxy_does_wrong_is_named(deploy, fault, name, explanation):
+    proxy = deploy()
+    vars(proxy).update(fault)
+    found = check(proxy.url)[1]
     assert found.keys() == {name, "gateway", "downloads"}
     assert explanation in found[name]
 

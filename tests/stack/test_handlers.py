@@ -22,7 +22,7 @@ LAMBDA_LIMIT = 6 * 2**20
 
 
 @pytest.fixture(params=["docs", "gateway"])
-def door(request, start, gateway):
+def rpc(request, start, gateway):
     """Each MCP route in turn, as a function that sends it a call."""
     function = start(request.param)
     defaults = {"path": GATEWAY_MCP, "key": gateway.key()} if request.param == "gateway" else {"path": "/mcp"}
@@ -31,31 +31,31 @@ def door(request, start, gateway):
     )
 
 
-def stateless(door, method):
+def stateless(rpc, method):
     meta = {f"{META_PREFIX}protocolVersion": STATELESS_VERSION, f"{META_PREFIX}clientCapabilities": {}}
-    return door(method, {"_meta": meta}, headers={"MCP-Protocol-Version": STATELESS_VERSION, "Mcp-Method": method})
+    return rpc(method, {"_meta": meta}, headers={"MCP-Protocol-Version": STATELESS_VERSION, "Mcp-Method": method})
 
 
-def test_a_warm_function_answers_as_a_cold_one_did(door):
-    assert [door("ping").json() for _ in range(2)] == [{"jsonrpc": "2.0", "id": 1, "result": {}}] * 2
+def test_a_warm_function_answers_as_a_cold_one_did(rpc):
+    assert [rpc("ping").json() for _ in range(2)] == [{"jsonrpc": "2.0", "id": 1, "result": {}}] * 2
 
 
-def test_no_client_is_invited_to_hold_a_stream_open(door):
-    offer = stateless(door, "server/discover")
+def test_no_client_is_invited_to_hold_a_stream_open(rpc):
+    offer = stateless(rpc, "server/discover")
     assert offer.status_code == 200
     assert "listChanged" not in offer.text
-    listening = stateless(door, "subscriptions/listen")
+    listening = stateless(rpc, "subscriptions/listen")
     assert (listening.status_code, listening.json()["error"]["code"]) == (404, -32601)
 
 
-def test_a_trailing_slash_makes_no_difference(door):
-    plain, slashed = door("tools/list"), door("tools/list", suffix="/")
+def test_a_trailing_slash_makes_no_difference(rpc):
+    plain, slashed = rpc("tools/list"), rpc("tools/list", suffix="/")
     assert (slashed.status_code, slashed.content) == (200, plain.content)
 
 
 @pytest.mark.parametrize("host", ["abc.execute-api.us-east-1.amazonaws.com", "agents.acme.example", "[::1]:3000"])
-def test_any_host_is_served(door, host):
-    assert door("ping", host=host).status_code == 200
+def test_any_host_is_served(rpc, host):
+    assert rpc("ping", host=host).status_code == 200
 
 
 def test_a_client_that_lost_the_challenge_header_still_learns_how_to_connect(start):

@@ -43,7 +43,7 @@ def test_the_official_client_searches_and_reads_the_hit(url, mode):
     assert (version, hit["route"], page) == (ERAS[mode], "/plugins/core/camera", HANDBOOK["plugins/core/camera.md"])
 
 
-def test_every_door_has_what_it_needs_in_the_layers(url):
+def test_every_route_has_what_it_needs_in_the_layers(url):
     docs = Client(url)
     assert docs.get("/.well-known/mcp.json").json()["servers"][0]["url"] == f"{url}/mcp"
     assert docs.get("/指南/检索 入门.md").text == HANDBOOK["指南/检索 入门.md"]

@@ -1,4 +1,4 @@
-"""Declaring capabilities, and following their tasks, through the public doors."""
+"""Declaring capabilities, and following their tasks, through the public routes."""
 
 import json
 

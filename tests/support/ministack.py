@@ -3,11 +3,13 @@
 Tests share the fixtures at the end of this file. Benchmarks use `deployed_stack`.
 """
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -123,6 +125,21 @@ class Deployment:
         """A `frontdesk` command on this stack."""
         with mock.patch.dict(os.environ, self.ministack.environment, clear=True):
             return run_cli(*arguments, "--stack", self.name)
+
+    def add_backend(self, name, source):
+        """Create a Lambda function from the source of a module with a `handler`. It has the worker's role."""
+        package = io.BytesIO()
+        with zipfile.ZipFile(package, "w") as archive:
+            archive.writestr("app.py", source)
+        functions = self.client("lambda")
+        functions.create_function(
+            FunctionName=name,
+            Runtime="python3.13",
+            Handler="app.handler",
+            Role=functions.get_function_configuration(FunctionName=self.outputs["WorkerFunction"])["Role"],
+            Code={"ZipFile": package.getvalue()},
+            Timeout=60,
+        )
 
     def docs(self, key=None):
         return Client(self.url, key=key)

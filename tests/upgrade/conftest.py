@@ -1,11 +1,9 @@
 """A stack that version 0.1.0 deployed and filled, and that today's code then updated."""
 
-import io
 import json
 import os
 import shutil
 import subprocess
-import zipfile
 from types import SimpleNamespace
 
 import pytest
@@ -64,18 +62,7 @@ class ReleasedStack:
         self.cli("publish", write_files(self.scratch / edition, pages))
 
     def offer_job(self):
-        package = io.BytesIO()
-        with zipfile.ZipFile(package, "w") as archive:
-            archive.writestr("app.py", BACKEND)
-        functions = self.stack.client("lambda")
-        functions.create_function(
-            FunctionName="frontdesk-backend-old-job",
-            Runtime="python3.13",
-            Handler="app.handler",
-            Role=functions.get_function_configuration(FunctionName=self.stack.outputs["WorkerFunction"])["Role"],
-            Code={"ZipFile": package.getvalue()},
-            Timeout=60,
-        )
+        self.stack.add_backend("frontdesk-backend-old-job", BACKEND)
         self.cli("capability", "sync", write_file(self.scratch, declaration("old-job", mode="async")))
 
 
