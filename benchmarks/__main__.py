@@ -36,10 +36,18 @@ arguments = parser.parse_args()
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed code has its bytecode, so starts must not compile.
 RESULTS.mkdir(parents=True, exist_ok=True)
+failed = []
 for part in arguments.only:
     print(f"Measuring {part}…", file=sys.stderr)
     options = [arguments.kit if option is KIT else option for option in PARTS[part]]
-    printed = subprocess.check_output([sys.executable, "-m", f"benchmarks.{part}", *options], cwd=ROOT)
-    (RESULTS / f"{part}.json").write_bytes(printed)
+    command = [sys.executable, "-m", f"benchmarks.{part}", *options]
+    try:
+        printed = subprocess.check_output(command, cwd=ROOT)
+    except subprocess.CalledProcessError:
+        failed.append(part)
+    else:
+        (RESULTS / f"{part}.json").write_bytes(printed)
 
 write_report({path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("*.json")})
+if failed:
+    sys.exit(f"These parts failed, and keep their last results: {', '.join(failed)}.")

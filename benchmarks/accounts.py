@@ -14,7 +14,8 @@ from pathlib import Path
 from botocore.client import BaseClient
 
 from benchmarks.gateway import record_durations, sandbox
-from frontdesk.gateway.app import MCP_PATH, gateway_app
+from frontdesk.gateway.app import gateway_app
+from frontdesk.web.paths import GATEWAY_MCP
 from frontdesk_cli.data.storage import put_items, stored_items
 from frontdesk_cli.sandbox.serving import DEMO_APP
 from frontdesk_cli.sandbox.sign_in import local_sign_in
@@ -71,7 +72,7 @@ def measure(size, folder, aws_calls):
         browser = Client(local_sign_in(admin, None, None), base_url=url)
 
         def sign_in():
-            return Flow(browser, url + MCP_PATH).tokens(key)["access_token"]
+            return Flow(browser, url + GATEWAY_MCP).tokens(key)["access_token"]
 
         with_token = Client(gateway, base_url=url, key=sign_in())
         ping(with_token).raise_for_status()
