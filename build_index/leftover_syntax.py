@@ -10,9 +10,13 @@ LEFTOVER_SYNTAX = Loss(Severity.SYNTAX, "Markup was not understood, and is serve
 
 # Markup is only looked for where it fills a line, since a sentence may well quote it.
 _MARKUP_LINE = re.compile(
-    rb"""\n[ >]*+(?=[-{:!?.`i])(?:
+    rb"""\n[ >]*+(?=[-{:!?.`i#])(?:
         (\{%-?\ *\w+).*%\}
       | (\{\{[<%#]\ */?\w+).*\}\}
+      | (\{\{\ *[\w.]+)\ *[(|].*\}\}
+      | (::[a-z][\w-]*+)(?:\{.*\})?
+      | (:[a-z][\w-]*+)\{.*\}
+      | \#+\ (:::\ [\w.]+|\{%\ *\$[\w.]+(?=\ *%\})).*
       | (:{3,}\ ?\{?\w+|(?:!!!|\?\?\?)\ \w+|--8<--|\.\.\ [\w:-]+::).*
       | `{3,}(\{(?:eval-rst|auto[\w-]+)\})
       | (import)\ .*\ from\ ["'][^"'\n]+["'];?

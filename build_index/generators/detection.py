@@ -13,6 +13,7 @@ from build_index.generators import (
     blume,
     docfx,
     docusaurus,
+    eleventy,
     fern,
     gitbook,
     hugo,
@@ -24,6 +25,7 @@ from build_index.generators import (
     sphinx,
     starlight,
     vitepress,
+    zola,
 )
 from build_index.generators.base import Generator, SettingsReader
 from build_index.locales import locale_folder, locale_key, translation_folders, translation_suffixes
@@ -33,10 +35,10 @@ from frontdesk.problems import UserError
 
 _CERTAIN: list[Generator] = [
     module.GENERATOR
-    for module in (blume, mintlify, mkdocs, docusaurus, starlight, vitepress, hugo, mdbook, fern, astro)
+    for module in (blume, mintlify, mkdocs, docusaurus, starlight, vitepress, zola, hugo, mdbook, fern, astro)
 ]
 # Files such as _config.yml and SUMMARY.md are often left over in the site of another generator, which then counts.
-_LIKELY: list[Generator] = [module.GENERATOR for module in (docfx, sphinx, gitbook, jekyll)]
+_LIKELY: list[Generator] = [module.GENERATOR for module in (eleventy, docfx, sphinx, gitbook, jekyll)]
 GENERATORS = [*_CERTAIN, *_LIKELY, plain.GENERATOR]
 
 _LEVELS_UP = 5

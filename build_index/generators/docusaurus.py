@@ -52,6 +52,7 @@ NO_CURRENT_VERSION = Loss(
 
 _CATEGORY_FILES = ("_category_.json", "_category_.yml", "_category_.yaml")
 _DATED = re.compile(r"(.*/)?(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
+_VERSION_OR_DATE = re.compile(r"\d+[-_.]\d")  # Docusaurus takes no number prefix from such a name.
 _STANDARD_FOLDERS = {"docs", "blog", "src", "static", "build", "i18n", "versioned_docs"}
 
 
@@ -241,7 +242,7 @@ def _is_index(stem: str) -> bool:
 def _document_id(file: Candidate | SourceFile) -> str:
     names = file.stem.split("/")
     if not file.front_matter.is_off("parse_number_prefixes"):
-        names = [without_number(name) for name in names]
+        names = [name if _VERSION_OR_DATE.match(name) else without_number(name) for name in names]
     return "/".join([*names[:-1], file.front_matter.text("id") or names[-1]])
 
 

@@ -11,6 +11,7 @@ from build_index.document.slugs import github_slug
 from build_index.files import first_file, is_file
 from build_index.generators import summary
 from build_index.generators.base import Generator, SettingsReader, folder_at
+from build_index.generators.gitbook_site import read_spaces
 from build_index.generators.summary import Chapter
 from build_index.site.settings import NavigationRules, Restrictions, Routing, SiteSettings, file_url, is_index_or_readme
 from build_index.site.sources import Candidate, Mount
@@ -20,13 +21,19 @@ NAME = "GitBook"
 
 
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
+    read_space = partial(_read_space, reader=reader)
+    return read_spaces(root, reader, partial(read_space, is_declared=True)) or read_space(root)
+
+
+def _read_space(root: Path, reader: SettingsReader, *, is_declared: bool = False) -> SiteSettings | None:
     file = first_file(root, ".gitbook.yaml", ".gitbook.yml", "book.json")
     config = reader.data(file)
     folder = Path(folder_at(root, text_at(config, "root")))
     contents = first_file(folder, text_at(config, "structure.summary") or "SUMMARY.md")
     text = reader.text(contents) if contents else ""
     chapters = summary.parse_summary(text, contents.parent if contents else folder)
-    is_declared = (file and file.name != "book.json") or (root / ".gitbook").is_dir()
+    if (file and file.name != "book.json") or (root / ".gitbook").is_dir():
+        is_declared = True
     if not is_declared and not _is_table_of_contents(text, chapters):
         return None
     home = Path(folder_at(folder, text_at(config, "structure.readme") or "README.md")).as_posix()

@@ -1,4 +1,4 @@
-"""MkDocs, with the Material theme and its usual extensions."""
+"""MkDocs, with the Material theme and its usual extensions, and its successor Zensical."""
 
 import posixpath
 import re
@@ -48,9 +48,22 @@ _REMOVED_PARTS = {
 def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     file = first_file(root, "mkdocs.yml", "mkdocs.yaml")
     if not file:
-        return None
+        return _read_zensical(root, reader)
     config = _with_inherited(file, reader, 0)
     return _settings(root, config, text_at(config, "docs_dir") or usual_folder(root), reader)
+
+
+def _read_zensical(root: Path, reader: SettingsReader) -> SiteSettings | None:
+    """Zensical has the same settings in TOML, where the dots in an extension's name make nested tables."""
+    config = table_at(reader.data(first_file(root, "zensical.toml")), "project")
+    if not config:
+        return None
+    extensions = _by_name(config.get("markdown_extensions"))
+    for package in ("pymdownx", "zensical.extensions"):
+        extensions |= {f"{package}.{name}": options for name, options in table_at(extensions, package).items()}
+    config = config | {"markdown_extensions": extensions}
+    settings = _settings(root, config, text_at(config, "docs_dir") or usual_folder(root), reader)
+    return replace(settings, generator="Zensical")
 
 
 def _with_inherited(file: Path, reader: SettingsReader, depth: int) -> Data:

@@ -15,7 +15,7 @@ from build_index.javascript.evaluator import Evaluator
 from build_index.javascript.nodes import children_of, descendants, field_of, parse, text_of
 from build_index.javascript.values import Function, Scope, assume
 
-__all__ = ["constants", "default_export", "expression", "literal", "parse", "values_of_key"]
+__all__ = ["arguments_of", "constants", "default_export", "expression", "literal", "parse", "values_of_key"]
 
 
 def default_export(path: Path, read: Callable[[Path], str]) -> Any:
@@ -37,6 +37,16 @@ def values_of_key(path: Path, code: str, key: str) -> list[Any]:
     pairs = (node for node in descendants(parse(code, str(path))) if node.type == "pair")
     named = (pair for pair in pairs if text_of(field_of(pair, "key")).strip("'\"") == key)
     return [evaluator.as_written(evaluator.evaluate(field_of(pair, "value"), scope), str(path)) for pair in named]
+
+
+def arguments_of(path: Path, code: str, method: str) -> list[Any]:
+    """Return the arguments of every call of a method, such as `ignores.add`, that a file spells out."""
+    evaluator = Evaluator(lambda _: "")
+    scope = Scope(str(path), {})
+    calls = (node for node in descendants(parse(code, str(path))) if node.type == "call_expression")
+    named = (call for call in calls if text_of(field_of(call, "function")).endswith(f".{method}"))
+    arguments = (argument for call in named for argument in children_of(field_of(call, "arguments")))
+    return [evaluator.as_written(evaluator.evaluate(argument, scope), str(path)) for argument in arguments]
 
 
 def literal(code: str, names: Data) -> Any:

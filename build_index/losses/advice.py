@@ -19,6 +19,9 @@ _BUILDS = {
     "Docusaurus": ("npm run build", "build"),
     "VitePress": ("npx vitepress build", ".vitepress/dist"),
     "MkDocs": ("mkdocs build", "site"),
+    "Zensical": ("zensical build", "site"),
+    "Eleventy": ("npx @11ty/eleventy", "_site"),
+    "Zola": ("zola build", "public"),
     "Hugo": ("hugo", "public"),
     "mdBook": ("mdbook build", "book"),
     "Jekyll": ("jekyll build", "_site"),
@@ -27,6 +30,7 @@ _BUILDS = {
 _BUILDS_BY_FILE = {
     "docfx.json": ("docfx", "_site"),
     "antora-playbook.yml": ("npx antora antora-playbook.yml", "build/site"),
+    "nuxt.config.ts": ("npx nuxt generate", ".output/public"),
     "_quarto.yml": ("quarto render", "_site"),
     "_toc.yml": ("jupyter-book build .", "_build/html"),
 }
@@ -52,7 +56,7 @@ def advice_from_files(folder: Path, docs: Path) -> str:
             if first_file(parent, name):
                 return _run_in(parent, *build)
         if first_file(parent, "next.config.js", "next.config.mjs", "next.config.ts"):
-            return f"Run `npx next build && npx next start` in `{_typed(parent)}`, and give Frontdesk the docs' URL."
+            return f"Run `npx next build && npx next start`{_place(parent)}, and give Frontdesk the docs' URL."
         if (parent / ".git").exists():
             break
     return ""
@@ -77,8 +81,11 @@ def _output_folder(sources: Path) -> str:
 
 
 def _run_in(root: Path, command: str, output: str) -> str:
-    place = "" if _relative(root) == "." else f" in `{_typed(root)}`"
-    return f"Run `{command}`{place}, and give Frontdesk `{_typed(root / output)}`."
+    return f"Run `{command}`{_place(root)}, and give Frontdesk `{_typed(root / output)}`."
+
+
+def _place(folder: Path) -> str:
+    return "" if _relative(folder) == "." else f" in `{_typed(folder)}`"
 
 
 def _relative(path: Path) -> str:

@@ -9,7 +9,7 @@ from build_index.losses.unread import report_unread_files
 from build_index.release import CompiledPage
 from build_index.site.model import Site
 
-_PARTLY_READ = frozenset({"Jekyll", "Sphinx"})
+_PARTLY_READ = frozenset({"Eleventy", "Jekyll", "Sphinx", "Zola"})
 
 
 def find_losses(site: Site, pages: Sequence[CompiledPage], diagnostics: Diagnostics) -> None:
@@ -20,6 +20,6 @@ def find_losses(site: Site, pages: Sequence[CompiledPage], diagnostics: Diagnost
     is_advised = any(loss.advice in {"", diagnostics.built_site_advice} for loss, _ in diagnostics.losses)
     if generator in _PARTLY_READ and not is_advised:
         diagnostics.warnings.append(
-            f"Frontdesk reads a {generator} site's Markdown, but not what its plugins and templates add. "
+            f"Frontdesk reads the Markdown of this {generator} site, but not what its plugins and templates add. "
             + diagnostics.built_site_advice
         )

@@ -17,6 +17,7 @@ from build_index.site.settings import SiteSettings
 from build_index.site.sources import Mount, SourceFile, translation_key
 
 EXTERNAL_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_SITE_ALIAS = re.compile(r"^@(?:site)?(?=/)")  # in Docusaurus and Zola
 _ALIAS_KEYS = ("aliases", "redirect_from")
 _ASSETS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".zip", ".pdf")
 
@@ -172,7 +173,7 @@ class LinkResolver:
 
     def _as_file(self, path: str, origin: SourceFile) -> Iterator[_Target]:
         for folder in self._start_folders(path, origin):
-            file = posixpath.normpath(f"{folder}/{path.removeprefix('@site').removesuffix('.html')}")
+            file = posixpath.normpath(f"{folder}/{_SITE_ALIAS.sub('', path).removesuffix('.html')}")
             stem = stem_of(file) if is_markdown(file) else file
             for name in (file, stem, f"{stem}/index", f"{stem}/_index", f"{stem}/README"):
                 source = self.page_at(name)
@@ -187,7 +188,7 @@ class LinkResolver:
     def _start_folders(self, path: str, origin: SourceFile) -> Iterator[str]:
         """Yield where a path may start from. A translation may name a file that only the original language has."""
         mount = origin.mount
-        is_absolute = path.startswith("/")
+        is_absolute = path.startswith(("/", "@/"))
         yield mount.folder if is_absolute else posixpath.dirname(origin.path)
         inner = "" if is_absolute else posixpath.dirname(origin.stem)
         for other in self._settings.mounts:

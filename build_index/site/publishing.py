@@ -131,7 +131,7 @@ def _is_rendered(front_matter: FrontMatter) -> bool:
     # Hugo renders no page for `link`. One that says where its link leads is kept, to point agents there.
     is_link_only = front_matter.text(*_RENDER_KEYS).lower() == "link" and not front_matter.text("redirect")
     is_headless = _strict_flag(front_matter, "headless") or _build_option_is_off(front_matter, "render")
-    return not (is_link_only or is_headless)
+    return not (is_link_only or is_headless or front_matter.is_off("permalink"))
 
 
 def _build_option_is_off(front_matter: FrontMatter, option: str) -> bool:

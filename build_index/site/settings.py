@@ -35,7 +35,7 @@ def file_url(file: Candidate, is_index: Callable[[str], bool] = is_index) -> str
 
 def plain_url(file: Candidate) -> str:
     slug = file.front_matter.text("slug", "permalink")
-    if slug:
+    if slug and "{" not in slug:  # Eleventy's permalinks may be templates.
         return f"{file.mount.prefix}/{slug}"
     url = file.front_matter.text("url")
     if url.startswith("/"):
