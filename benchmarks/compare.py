@@ -1,7 +1,8 @@
 """Cold starts and the gateway's own time, in this checkout and in another, in one run.
 
-Each checkout runs its own benchmarks with its own environment, so run `uv sync` in both first. They alternate, so that
-both meet the same load. The table has the medians of the rounds. A ratio under 1 means that this checkout is faster.
+Each checkout runs its own benchmarks with its own environment, so run `uv sync` in both first. They take turns at each
+measurement, so that both meet the same load. The table has the medians of the rounds. Its ratio is the median of the
+rounds' ratios, and one under 1 means that this checkout is faster. Half of the rounds' ratios lie within the spread.
 """
 
 import json
@@ -10,65 +11,77 @@ import statistics
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness import kit_parser
 from benchmarks.lambda_process import BYTECODE
+from tests.support.processes import running
 from tests.support.tools import ROOT
 
-
-def run_part(checkout, part, *options):
-    command = [checkout / ".venv/bin/python", "-m", f"benchmarks.{part}", *map(str, options)]
-    return json.loads(subprocess.check_output(command, cwd=checkout, env=os.environ | BYTECODE))
+PROBE = Path(__file__).with_name("compare_probe.py")
 
 
-def measure(checkout, arguments):
-    """Return one round's figures in milliseconds, by name."""
-    docs = run_part(checkout, "publishing", "--kit", arguments.kit, "--sets", arguments.set)
-    docs_start = docs[arguments.set]["cold_start"]["frontdesk"]
-    options = ["--calls", arguments.calls]
-    if arguments.cpu:
-        options.append("--cpu")
-    gateway = run_part(checkout, "gateway", *options)
+@contextmanager
+def probe(checkout, *arguments):
+    # With -P, `benchmarks` is found in the checkout, and never beside the script.
+    command = [checkout / ".venv/bin/python", "-P", PROBE, *arguments]
+    environment = os.environ | BYTECODE | {"PYTHONPATH": str(checkout)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with running(command, cwd=checkout, env=environment, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.communicate()  # At the end of its input, the probe stops the servers that it started.
 
-    figures = {
-        "Docs cold start": docs_start["first_answer_s"] * 1000,
-        "Docs cold start, CPU": docs_start["cpu_s"] * 1000,
-        "Gateway cold start": gateway["cold_start"]["first_answer_ms"],
-        "Gateway cold start, CPU": gateway["cold_start"]["process_cpu_ms"],
-    }
-    for call, doors in gateway.items():
-        if isinstance(doors, dict) and "lambda" in doors:
-            figures[f"Gateway's own time: {call}"] = doors["lambda"]["own"]["p50_ms"]
-    return figures
+
+def read_reply(process):
+    line = process.stdout.readline()
+    if not line:
+        sys.exit("A measurement failed.")
+    return json.loads(line)
+
+
+def measure(process, name):
+    print(name, file=process.stdin, flush=True)
+    return read_reply(process)
+
+
+def compare(other, rounds, *arguments):
+    """Return each figure's pairs of milliseconds, with this checkout's first. An extra first round fills caches."""
+    pairs = defaultdict(list)
+    with probe(ROOT, *arguments) as ours, probe(other, *arguments) as theirs:
+        their_names = read_reply(theirs)
+        names = [name for name in read_reply(ours) if name in their_names]
+        order = [ours, theirs]
+        for _ in range(1 + rounds):
+            order.reverse()
+            for name in names:
+                figures = {process: measure(process, name) for process in order}
+                for figure, milliseconds in figures[ours].items():
+                    pairs[figure].append((milliseconds, figures[theirs][figure]))
+    return {figure: measured[1:] for figure, measured in pairs.items()}
+
+
+def print_rows(pairs_by_figure):
+    for figure, pairs in pairs_by_figure.items():
+        this, other = map(statistics.median, zip(*pairs, strict=True))
+        low, ratio, high = statistics.quantiles([ours / theirs for ours, theirs in pairs], method="inclusive")
+        print(f"{figure:<42}{this:>9.2f}{other:>9.2f}{ratio:>7.2f}  {low:.2f} to {high:.2f}", flush=True)
 
 
 def main():
     parser = kit_parser(__doc__)
     parser.add_argument("other", type=lambda path: Path(path).resolve(), help="the checkout to compare with")
     parser.add_argument("--set", default="aws", help="the corpus that the docs function opens")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--calls", type=int, default=50, help="of each kind to the gateway, in each round")
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--cpu", action="store_true", help="count the gateway's CPU time, for a machine that is busy")
     arguments = parser.parse_args()
+    clock = "process_time" if arguments.cpu else "perf_counter"
 
-    ours = defaultdict(list)
-    theirs = defaultdict(list)
-    for number in range(arguments.rounds):
-        print(f"Round {number + 1} of {arguments.rounds}…", file=sys.stderr)
-        order = [(ROOT, ours), (arguments.other, theirs)]
-        if number % 2:
-            order.reverse()
-        for checkout, samples in order:
-            for name, milliseconds in measure(checkout, arguments).items():
-                samples[name].append(milliseconds)
-
-    print(f"{'Milliseconds':<42}{'this':>9}{'other':>9}{'ratio':>7}")
-    for name in ours:
-        if name in theirs:
-            this = statistics.median(ours[name])
-            other = statistics.median(theirs[name])
-            print(f"{name:<42}{this:>9.2f}{other:>9.2f}{this / other:>7.2f}")
+    print(f"{'Milliseconds':<42}{'this':>9}{'other':>9}{'ratio':>7}  spread", flush=True)
+    print_rows(compare(arguments.other, arguments.rounds, "docs", arguments.kit, arguments.set))
+    print_rows(compare(arguments.other, arguments.rounds, "gateway", clock))
 
 
 if __name__ == "__main__":
