@@ -1,9 +1,9 @@
 """Serves the docs: every request but those under /api/open."""
 
 # ruff: noqa: E402
-import gc
+from frontdesk.hosting import startup
 
-gc.disable()  # Importing makes many objects and no garbage. Looking for some would slow every cold start.
+startup.before_imports()
 
 import os
 from functools import cache
@@ -56,5 +56,4 @@ def _local_provider() -> LocalProvider:
 
 log_as_json("docs")
 _answer = http_handler(_create_app)
-gc.freeze()  # This must come before a release is opened, since a frozen object is never freed.
-gc.enable()
+startup.after_imports()

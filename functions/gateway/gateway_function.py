@@ -1,10 +1,9 @@
 """The Lambda handler for the gateway, which answers every request under /api/open."""
 
 # ruff: noqa: E402
-import gc
+from frontdesk.hosting import startup
 
-# Importing makes many objects and no garbage, so collecting now would only slow the cold start.
-gc.disable()
+startup.before_imports()
 
 from frontdesk.gateway.app import gateway_app
 from frontdesk.gateway.services import Services
@@ -22,5 +21,4 @@ def _assemble() -> App:
 
 log_as_json("gateway")
 handler = http_handler(_assemble)
-gc.freeze()  # Later collections skip everything that was imported.
-gc.enable()
+startup.after_imports()

@@ -14,7 +14,6 @@ SERVICES = {"dynamodb", "lambda", "s3", "secretsmanager", "sqs", "sts"}
 UNUSED = [
     "bin",
     ".lock",
-    "aws_lambda_powertools/event_handler",
     "botocore/data/*/*/examples-1.json",
     "charset_normalizer/*.so",  # optional, and would tie the layer to one architecture
     "numpy/**/tests",
@@ -52,6 +51,9 @@ def trim_botocore(data: Path) -> None:
     for packed in data.glob("*/*/service-2.json.gz"):
         model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=without_documentation)
         write_json(packed.with_suffix(""), model)
+        packed.unlink()
+    for packed in data.glob("*/*/endpoint-rule-set-1.json.gz"):  # Most of such a file is indentation.
+        write_json(packed.with_suffix(""), json.loads(gzip.decompress(packed.read_bytes())))
         packed.unlink()
     endpoints = json.loads((data / "endpoints.json").read_bytes())
     for partition in endpoints["partitions"]:

@@ -1,13 +1,14 @@
 import hashlib
 import re
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
 import yaml
-from mangum import Mangum
 
 from frontdesk.docs.app import docs_app
 from frontdesk.docs.provider import LocalProvider
+from frontdesk.hosting.http import http_handler
 from tests.discovery.sites import KEY, PAGES, SETTINGS, SITE, client_of, provider_of, require_key, urls_in
 from tests.support.clients import Client, lambda_event
 from tests.support.tools import ROOT
@@ -52,8 +53,8 @@ def test_every_url_handed_out_is_ours_and_opens(acme, host, public_url):
 
 
 def test_lambda_names_the_gateways_host(acme):
-    reply = Mangum(docs_app(acme), lifespan="off")(lambda_event("GET", "/.well-known/mcp.json"), None)
-    assert '"url":"https://abc123.execute-api.us-east-1.amazonaws.com/mcp"' in reply["body"]
+    reply = http_handler(lambda: docs_app(acme))(lambda_event("GET", "/.well-known/mcp.json"), None)
+    assert '"url":"https://abc123.execute-api.us-east-1.amazonaws.com/mcp"' in b64decode(reply["body"]).decode()
 
 
 def test_the_server_card_follows_the_sep(tmp_path):

@@ -23,8 +23,7 @@ class _InProcess(httpx.BaseTransport):
             return httpx.Response(reply.status_code, headers=reply.headers, stream=httpx.ByteStream(body))
 
         request.read()
-        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # Mangum needs the thread's own loop.
-            return runner.run(exchange())
+        return asyncio.run(exchange())
 
 
 class Client(httpx.Client):

@@ -16,13 +16,14 @@ class BodyLimit(NamedTuple):
 
 
 class Request(requests.Request):
-    _content: bytes
-    _limit: BodyLimit
+    def __init__(self, scope: Scope, content: bytes, limit: BodyLimit) -> None:
+        super().__init__(scope)
+        self._content = content
+        self._limit = limit
 
     @classmethod
     async def read(cls, scope: Scope, receive: Receive, limit: BodyLimit) -> Self:
         """Read the body, and stop once it is over the limit."""
-        request = cls(scope, receive)
         content = bytearray()
         more = True
         while more and len(content) <= limit.size:
@@ -31,9 +32,7 @@ class Request(requests.Request):
                 raise requests.ClientDisconnect
             content += message.get("body", b"")
             more = message.get("more_body", False)
-        request._content = bytes(content)
-        request._limit = limit
-        return request
+        return cls(scope, bytes(content), limit)
 
     @property
     def content(self) -> bytes:
