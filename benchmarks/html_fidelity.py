@@ -28,6 +28,7 @@ class Truth(NamedTuple):
     code: str = "pre"  # what is shown as code, signatures included
 
 
+APACHE_FRAME = "#page-header, #path, #footer, .toplang, .bottomlang, #quickview, .top, .permalink"
 DEBIAN = {
     "python3.11-doc": ("python3.11/html", Truth(("div.body",), "a.headerlink, nav.contents", "pre, dt.sig")),
     "postgresql-doc-15": ("postgresql-doc-15/html", Truth(("body",), ".navheader, .navfooter, .sect1 > .toc")),
@@ -42,7 +43,7 @@ DEBIAN = {
     ),
     "mkdocs-doc": ("mkdocs/html", Truth(("[role=main]",), "a.headerlink")),
     "debian-handbook": ("debian-handbook/html", Truth(("body",), "#banner, p#title, .docnav")),
-    "apache2-doc": ("apache2-doc/manual", Truth(("#page-content", "body"), ".toplang, #quickview, .top, .permalink")),
+    "apache2-doc": ("apache2-doc/manual", Truth(("#page-content", "body"), APACHE_FRAME)),
 }
 
 
@@ -63,7 +64,8 @@ def measure(folder, truth, mismatches):
         totals.update(
             words=words.total(), lost_words=missing_words.total(), code=len(code), lost_code=len(missing_code)
         )
-        served[name] = _letters(rendered.text())
+        # The end of one block and the start of the next could spell a text of the frame by chance.
+        served[name] = "\n".join(map(_letters, rendered.text().split("\n")))
         if mismatches and (missing_code or missing_words.total() > words.total() / 50):
             print(f"{name}: {missing_words.most_common(12)} {missing_code[:2]!r:.300}", file=sys.stderr)
 
@@ -92,10 +94,14 @@ def _true_page(path, truth):
     document = LexborHTMLParser(path.read_bytes(), encoding=True)
     document.strip_tags(["script", "style", "noscript"])
     everywhere = set(map(_letters, document.body.text(separator="\0").split("\0")))
+    # Several themes put the page's title above the element that holds the rest of its content.
+    titles = [_letters(title.text()) for title in document.css("h1:not(nav h1, body > header h1)")]
     content = next(filter(None, map(document.css_first, (*truth.content, "body"))))
     for element in content.css(f"{DECORATION}, {truth.frame}"):
         element.decompose(recursive=False)
     inside = _letters(content.text())
+    if len(titles) == 1:
+        inside += f" {titles[0]}"
     for line_break in content.css("pre br"):
         line_break.replace_with("\n")
     for line in content.css("pre div.code-attribute"):
@@ -138,9 +144,11 @@ def _is_redirect(path):
 if __name__ == "__main__":
     parser = kit_parser(__doc__)
     parser.add_argument("--packages", nargs="*", choices=DEBIAN, default=DEBIAN, help="Debian's built docs")
-    parser.add_argument("--sites", nargs="*", type=Path, default=[], help="further folders of built HTML")
+    parser.add_argument("--sites", nargs="*", default=[], metavar="NAME=FOLDER", help="further folders of built HTML")
     parser.add_argument("--mismatches", action="store_true", help="print what is lost, and the files left out")
     arguments = parser.parse_args()
     sites = {name: (debian_docs(arguments.kit, name) / DEBIAN[name][0], DEBIAN[name][1]) for name in arguments.packages}
-    sites |= {str(folder): (folder, Truth()) for folder in arguments.sites}
+    for site in arguments.sites:
+        name, _, folder = site.rpartition("=")
+        sites[name or folder] = (Path(folder), Truth())
     print(json.dumps({name: measure(*site, arguments.mismatches) for name, site in sites.items()}))

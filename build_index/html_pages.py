@@ -117,9 +117,18 @@ class HtmlCompiler:
         convert = ShallowConverter(HTML_CONVERSIONS, block, diagnostics).convert
         reader = PageReader(title, source.front_matter.text("description"), convert)
         blocks = as_blocks(reader.read(roots))
-        while blocks and isinstance(blocks[-1], Rule):  # It stood above the footer.
-            blocks.pop()
-        return blocks, reader.title or Heading([], 1)
+        return _without_decorative_rules(blocks), reader.title or Heading([], 1)
+
+
+def _without_decorative_rules(blocks: list[Node]) -> list[Node]:
+    """A rule that underlines a heading, or that stood above the footer, separates nothing."""
+    kept: list[Node] = []
+    for node in blocks:
+        if type(node) is not Rule or (kept and type(kept[-1]) not in {Heading, Rule}):
+            kept.append(node)
+    if kept and type(kept[-1]) is Rule:
+        kept.pop()
+    return kept
 
 
 def _title_from_name(source: SourceFile) -> str:

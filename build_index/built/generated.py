@@ -80,7 +80,13 @@ def _is_print_copy(titles: Set[str], root: LexborNode) -> bool:
 
 
 def _is_list_of_posts(root: LexborNode) -> bool:
-    return len(root.css("article")) > 1 or _is_index(root)
+    return len(root.css("article")) > 1 or _is_index(root) or _has_only_excerpts(root)
+
+
+def _has_only_excerpts(root: LexborNode) -> bool:
+    """The heading of an excerpt links to the whole post."""
+    headings = [article.css_first("h1, h2, h3") for article in root.css("article")]
+    return bool(headings) and all(heading and heading.css_first("a[href]:not([href^='#'])") for heading in headings)
 
 
 _TESTS = (
@@ -90,4 +96,5 @@ _TESTS = (
     (_SOURCE, _is_source_view),
     (_PAGED_LIST, _is_list_of_posts),
     (re.compile(r"(?:^|/)(?:tags|categories|authors)/"), _is_list_of_posts),
+    (re.compile(r"(?:^|/)(?:blog|news|posts)$"), _has_only_excerpts),
 )

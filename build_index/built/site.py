@@ -61,7 +61,7 @@ def read_built_site(
         **vars(site),
         twins=fetched.twins if fetched else {},
         html_links=links,
-        style_sheets=StyleSheets(site, bases, fetched.style_sheets if fetched else None),
+        style_sheets=StyleSheets(site, bases, fetched),
         repeated=_find_repeated(site.sources),
     )
 

@@ -21,6 +21,7 @@ from build_index.readers.html.css import (
     read_style_sheet,
 )
 from build_index.readers.html.parsing import attribute
+from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site
 
 _SHEETS = "style:not(noscript style), link[rel~=stylesheet i][href]:not([rel~=alternate i], [disabled])"
@@ -35,13 +36,16 @@ class _UsedSheet(NamedTuple):
 
 
 class StyleSheets:
-    def __init__(self, site: Site, bases: Mapping[str, str], fetched: Mapping[str, bytes] | None) -> None:
-        """`bases` has the `base` of each page that has one, by file name. `fetched` has a live site's sheets by URL."""
+    def __init__(self, site: Site, bases: Mapping[str, str], fetched: FetchedSite | None) -> None:
+        """`bases` has the `base` of each page that has one, by file name."""
         self._docs = site.docs
         self._roots = [site.docs, *site.config.include_roots]
         self._address = site.routes.address or _UNKNOWN_ADDRESS
         self._bases = bases
-        self._fetched = fetched
+        self._fetched = None
+        if fetched:
+            self._address = fetched.address
+            self._fetched = fetched.style_sheets
         self._cascade = lru_cache(maxsize=64)(self._combine)
         self._parse = lru_cache(maxsize=256)(read_style_sheet)
 

@@ -16,6 +16,7 @@ from build_index.fetching.folder import SiteFolder
 from build_index.fetching.links import html_links, markdown_links
 from build_index.fetching.listings import MAX_PAGES, fetching, read_listings
 from build_index.fetching.scope import CrawlScope, absolute_url, is_twin, page_key, page_of_twin, without_query
+from build_index.fetching.style_sheets import fetch_style_sheets
 from build_index.fetching.visitor import Outcome, Visit, Visitor, looks_like_html
 from build_index.patterns import Patterns
 from build_index.site.fetched import FetchedSite
@@ -107,6 +108,7 @@ class _Crawl:
         self._redirects: dict[str, str] = {}
         self._not_found: dict[str, Visit] = {}
         self._noindex: set[str] = set()  # page keys
+        self._style_sheets: dict[str, None] = {}  # URLs, in the order found
         self._done = 0
 
     def run(self) -> FetchedSite:
@@ -129,7 +131,8 @@ class _Crawl:
             if visit.outcome is Outcome.EXCLUDED:
                 self._folder.add_excluded(self._visitor.excluded_name(visit.url))
         self._report()
-        return self._folder.site()
+        sheets = fetch_style_sheets(self._style_sheets, self._scope, self._visitor, self._diagnostics)
+        return self._folder.site()._replace(style_sheets=sheets)
 
     def _visits(self, queue: deque[str], wants_body: Callable[[str], bool]) -> Iterator[tuple[str, Visit]]:
         """Empty a queue, which may grow meanwhile. Only a few replies are held in memory at once."""
@@ -168,6 +171,8 @@ class _Crawl:
         twin = absolute_url(links.twin, base) if links.twin else None
         if twin:
             self._add_twin(twin, visit.url, depth)
+        sheets = (absolute_url(link, base) for link in links.style_sheets if link.strip())
+        self._style_sheets |= dict.fromkeys(filter(None, sheets))
         self._add_links(links.targets, base, depth + 1, from_markdown=False)
 
     def _handle_twin(self, url: str, visit: Visit) -> None:

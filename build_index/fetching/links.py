@@ -13,6 +13,7 @@ from defusedxml.ElementTree import iterparse
 from build_index.diagnostics import SourceError
 from build_index.fetching.client import FetchError
 from build_index.files import MAX_FILE_BYTES
+from build_index.readers.html.css import StyleSheetError, read_style_sheet
 from build_index.readers.html.parsing import parse_page
 
 MAX_LINKS = 50_000  # different ones, in one page
@@ -23,6 +24,7 @@ class PageLinks(NamedTuple):
     base: str
     targets: list[str]
     twin: str  # the page as Markdown, if it names that
+    style_sheets: list[str]
 
 
 class Sitemap(NamedTuple):
@@ -49,7 +51,19 @@ def html_links(html: bytes) -> PageLinks:
         raise FetchError(f"has more than {MAX_LINKS:,} links")
     bases = values("base[href]", "href")
     twins = values("link[rel=alternate][type^='text/markdown']", "href")
-    return PageLinks(bases[0] if bases else "", targets, twins[0] if twins else "")
+    sheets = values("link[rel~=stylesheet i][href]", "href")
+    for style in document.css("style"):
+        sheets += _imports(style.text())
+    return PageLinks(bases[0] if bases else "", targets, twins[0] if twins else "", sheets)
+
+
+def _imports(css: str) -> list[str]:
+    if "@import" not in css.lower():
+        return []
+    try:
+        return [link.address for link in read_style_sheet(css.encode("utf-8-sig")).imports]
+    except StyleSheetError as error:
+        raise FetchError(f"has a style sheet that {error}") from error
 
 
 def markdown_links(markdown: bytes) -> list[str]:

@@ -86,6 +86,16 @@ def test_an_admonition_is_a_quote_that_says_its_kind(markdown, html):
             "$x^2$",
         ),
         ("<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>", r"$\frac{1}{x^{2}}$"),
+        ("<p><code>a: b<br>\n<br>\n&nbsp; c</code></p>", "```\na: b\n\n  c\n```"),
+        ('<a href="//a.example">Title</a><span class="description">Text</span>', "[Title](//a.example) Text"),
+        ("<hr><p>A</p><hr><h2>B</h2><hr><p>C</p><hr>", "A\n\n---\n\n## B\n\nC"),
+        ('<h2>Contents</h2><aside><nav><a href="#a">A</a></nav></aside><h2 id="a">A</h2>', "## A"),
+        ('<dl class="toc"><dt>A</dt><dd><dl><dt>B</dt></dl></dd><dt>C</dt></dl>', "- A\n  - B\n- C"),
+        ("<x-file-tree data-pagefind-ignore><ul><li>src/<ul><li>a.py</ul></ul></x-file-tree>", "- src/\n  - a.py"),
+        (
+            '<div class="summary-table"><div class="header">Type</div><div><code>static T<br>List</code></div></div>',
+            "| Type |\n| --- |\n| `static T List` |",
+        ),
         ("<dl><dt>Key</dt><dd>Value</dd></dl>", "**Key**\n\nValue"),
         ("<table><tr><th>A<th>B<tr><td><code>x|y</code><td>2</table>", "| A | B |\n| --- | --- |\n| `x\\|y` | 2 |"),
         ("<p>a<span>_</span>b and *c*</p><div>one</div><div>two</div>", "a_b and \\*c\\*\n\none\n\ntwo"),
@@ -121,6 +131,11 @@ def test_markup_keeps_its_meaning(markdown, html, expected):
 def test_nothing_hidden_is_published(compiled, hidden):
     places = "<h1>T{0}</h1><h2>H{0}</h2><p>P{0}<code>c{0}</code></p><pre>x{0}</pre><dl><dt id=a>D{0}</dt></dl>"
     assert "secret" not in repr(compiled(places.format(hidden)))
+
+
+def test_a_post_keeps_its_date_and_loses_its_byline(compiled):
+    byline = '<div><time>1 May</time> · <!-- -->2 min read</div><div class="avatar"><a href="/me">Ann</a> CTO</div>'
+    assert compiled(f"<header><h1>T</h1>{byline}</header><p>News.</p>").markdown == b"# T\n\n1 May\n\nNews.\n"
 
 
 def sections(page):

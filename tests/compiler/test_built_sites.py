@@ -84,6 +84,13 @@ def test_a_frame_with_no_telling_markup_is_found_by_its_repetition(build):
     assert build(files).text("/usage").strip() == "# Usage\n\nOn usage.\n\n## Options\n\n> **Note**\n>\n> Needs a key."
 
 
+def test_a_list_of_excerpts_is_no_page(build):
+    excerpt = '<article><h2><a href="/blog/first">First</a></h2><p>The start of a long post.</p></article>'
+    files = {"blog/first.html": page("First"), "news.html": page("News", "<article><h2>May</h2>Fixed.</article>")}
+    files |= {"blog/index.html": page("Blog", excerpt), "blog/tags/a.html": page("Tagged", excerpt)}
+    assert set(build(files).pages) == {"/blog/first", "/news"}
+
+
 def test_a_title_that_the_menu_repeats_is_still_the_title(build):
     menu = "<nav>" + "".join(f"<a href='{topic}.html'>{topic.title()}</a>" for topic in TOPICS) + "</nav>"
     files = {name: html.replace(" | Acme", " guide") for name, html in pages(before=menu).items()}

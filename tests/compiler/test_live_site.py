@@ -79,6 +79,20 @@ def test_nothing_outside_the_origin_and_path_is_fetched(site, build):
     assert "[link](/a)" in built.text("/b")
 
 
+def test_text_that_the_style_sheets_hide_is_left_out(site, build):
+    head = '<link rel="stylesheet" href="../css/main.css?v=1"><link rel="stylesheet" href="/private/a.css">'
+    site.routes |= {
+        "/docs/a": page("Alpha", head=head).replace("</main>", '<p class="staff">quokka</p></main>'),
+        "/css/main.css?v=1": '@import "my parts.css";',
+        "/css/my%20parts.css": ".staff { display: none }",
+        "/robots.txt": "User-agent: *\nDisallow: /private/",
+    }
+    built = build()
+    assert not built.holds("quokka")
+    assert "hide with: .staff." in built.losses[0]
+    assert built.warnings[0].endswith("any text that they hide is published: /private/a.css.")
+
+
 def test_a_page_is_told_from_a_download_by_its_type(site, build):
     names = ["AGENTS.md", "next.config.ts", "requirements.txt"]
     site.routes |= {f"/docs/{name}": reply(200, page(name).encode(), **HTML) for name in names}

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from textwrap import dedent
 
 from selectolax.lexbor import LexborNode
 
@@ -16,6 +17,7 @@ _LINE_ELEMENTS = "br, div, p, li, tr, summary, .line"
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:(?:lang|language|highlight|highlight-source|src)-|sourceCode |brush: ?)([\w+#.-]+)"
 )
+_SPACES = re.compile(r"[ \t\r\n]+")
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "nohighlight"})
 _LEVELS_TO_LANGUAGE = 8
@@ -37,6 +39,20 @@ def code_text(element: LexborNode) -> str:
         _collect_lines(element, parts, 0)
         text = "".join(parts)
     return text.replace("\xa0", " ").lstrip("\n").rstrip()
+
+
+def flowed_code_text(element: LexborNode) -> str:
+    """Read code that is not preformatted: only `br` ends a line, and only no-break spaces indent one."""
+    if element.css_first("div"):
+        return dedent(code_text(element))
+    lines = [""]
+    for node in element.traverse(include_text=True):
+        if node.tag == "br":
+            lines.append("")
+        elif node.is_text_node:
+            lines[-1] += node.text()
+    text = "\n".join(_SPACES.sub(" ", line).strip(" ").rstrip() for line in lines)
+    return text.replace("\xa0", " ").strip("\n")
 
 
 def _collect_lines(parent: LexborNode, parts: list[str], depth: int) -> None:

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from build_index.readers.html.parsing import ancestors, attribute, previous_element, remove, select, words_in
+from build_index.readers.html.bylines import remove_byline
+from build_index.readers.html.parsing import (
+    ancestors,
+    attribute,
+    next_element,
+    previous_element,
+    remove,
+    select,
+    words_in,
+)
 from build_index.readers.html.roles import Role, class_words, role_of
 
 MIN_PAGES_TO_COMPARE = 3
@@ -123,11 +132,26 @@ def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated)
     kept = {root.mem_id}
     if title:
         kept |= {title.mem_id, *(parent.mem_id for parent in ancestors(title))}
+        remove_byline(title)
     for element in _marked_as_frame(root, repeated):
         if element.mem_id not in kept:
+            heading = _heading_of_outline(element)
+            if heading is not None and heading.mem_id not in kept:
+                remove(heading)
             remove(element)
     if repeated.texts:
         _remove_repeated_edges(root, pivot, repeated)
+
+
+def _heading_of_outline(element: LexborNode) -> LexborNode | None:
+    """Return a heading such as "Contents" that has nothing under it but a list of the page's own sections."""
+    holder = element
+    if element.parent is not None and previous_element(element) is None and next_element(element) is None:
+        holder = element.parent
+    before, after = previous_element(holder), next_element(holder)
+    if before is None or after is None or before.tag != after.tag or before.tag not in {"h2", "h3"}:
+        return None
+    return before if _lists_own_sections(holder) else None
 
 
 def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNode]:

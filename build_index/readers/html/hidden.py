@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from build_index.document.visibility import has_hiding_attributes
 from build_index.readers.html.cascade import HIDDEN_BY
 from build_index.readers.html.parsing import attribute, remove, select
+from build_index.readers.html.roles import class_words
 
 _NEVER_READ = frozenset({"style", "template", "noscript", "textarea", "select", "dialog", "datalist"})
 # In mdBook, `.boring` marks the lines that a sample hides.
@@ -65,7 +66,7 @@ def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
     if element.tag == "button":
         is_title = element.parent is not None and element.parent.tag in {"h2", "h3", "h4", "h5", "h6", "dt"}
         return not ("aria-expanded" in props and is_title)
-    if "data-pagefind-ignore" in props and not _is_code_block(element):
+    if "data-pagefind-ignore" in props and not (_is_code_block(element) or _is_file_tree(element)):
         return True
     if opens_on_click or _STREAMED_PART.fullmatch(props.get("id") or ""):
         return False
@@ -73,6 +74,11 @@ def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
     if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes):
         return True
     return props.get("aria-hidden") == "true" or has_hiding_attributes(props)
+
+
+def _is_file_tree(element: LexborNode) -> bool:
+    """A theme marks these for the same reason as code blocks, and the text around one refers to it."""
+    return {"file", "tree"} <= class_words(f"{element.tag} {attribute(element, 'class')}")
 
 
 def _is_code_block(element: LexborNode) -> bool:

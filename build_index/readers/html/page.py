@@ -29,12 +29,13 @@ from build_index.document.nodes import (
 from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, is_blank, titled
 from build_index.readers.html import definitions
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
-from build_index.readers.html.code import cells_of_code_table, code_block, code_text
+from build_index.readers.html.code import cells_of_code_table, code_block, code_text, flowed_code_text
 from build_index.readers.html.maths import formula
 from build_index.readers.html.parsing import attribute, child_elements, next_element, previous_element, remove, words_in
 from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, is_source_link, role_of
 
 MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
+_MAX_CONTENTS_DEPTH = 6
 
 _EMPHASIS_MARKERS = {"em": "*", "i": "*", "var": "*", "strong": "**", "b": "**"}
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th"})  # These are converted with their table.
@@ -153,6 +154,8 @@ class PageReader:
             return self._other(element)
         if classes == "lang" and (next_element(element) or element).tag == "pre":
             return []  # The fence names the language.
+        if "description" in classes and (element.prev or element).tag == "a":
+            return [Text(" "), *self._children(element)]  # A card's style sheet sets it apart from the link.
         if (props.get("id") or "").startswith("structfield."):
             return self._rust_member(element)
         return self._children(element)
@@ -256,11 +259,26 @@ class PageReader:
         return [Heading([Code(name)], level, anchor=anchor), signature, *notes]
 
     def _definition_list(self, element: LexborNode) -> list[Node]:
+        if "toc" in attribute(element, "class").split():
+            return self._contents(element, 0)
         outer_level = self._level
         self._level = min(outer_level + 1, 6)
         nodes = self._container(element)
         self._level = outer_level
         return nodes
+
+    def _contents(self, element: LexborNode, depth: int) -> list[Node]:
+        """DocBook lays out a table of contents as terms, with the entries below each one as its definition."""
+        items: list[Element] = []
+        for child in child_elements(element):
+            if child.tag == "dt" or not items:
+                items.append(Element([], "li", is_block=True))
+            inner = child_elements(child)
+            if child.tag == "dd" and [entry.tag for entry in inner] == ["dl"] and depth < _MAX_CONTENTS_DEPTH:
+                items[-1].children += self._contents(inner[0], depth + 1)
+            else:
+                items[-1].children += self._children(child)
+        return self._convert([Element([*items], "ul", is_block=True)])
 
     def _term(self, element: LexborNode) -> list[Node]:
         anchor = own_anchor(element)
@@ -303,6 +321,8 @@ class PageReader:
         width = sum("header" in class_words(attribute(cell, "class")) for cell in cells)
         if not width:
             return _apart(self._children(element))
+        for line_break in element.css("code br"):  # It only wraps a long type, which must stay in its cell.
+            line_break.replace_with(" ")
         nodes: list[Node] = [Element(self._children(cell), "td") for cell in cells]
         rows: list[Node] = [Element(nodes[start : start + width], "tr") for start in range(0, len(nodes), width)]
         return self._convert([Element(rows, "table", is_block=True)])
@@ -357,7 +377,7 @@ def _code_lines(element: LexborNode) -> list[Node]:
     lines = [line for line in code_text(element).split("\n") if line.strip()]
     parent = element.parent
     if len(lines) > 1 and parent is not None and parent.tag in {"p", "div"} and words_in(parent) == words_in(element):
-        return [CodeBlock("\n".join(line.strip() for line in lines))]
+        return [CodeBlock(flowed_code_text(element))]
     nodes: list[Node] = []
     for line in lines:
         nodes += [LineBreak(), Code(" ".join(line.split()))]
@@ -374,7 +394,9 @@ def _admonition_label(admonition: LexborNode) -> LexborNode | None:
     first = next((child for child in admonition.iter(include_text=True) if child.text().strip()), None)
     if first is None or not first.is_element_node or first.css_first("pre"):
         return None
-    is_label = first.tag in {"h3", "h4", "h5"} or not _TITLE_WORDS.isdisjoint(class_words(attribute(first, "class")))
+    if first.tag in {"h3", "h4", "h5"}:
+        return None if first.id else first  # With an anchor, it is a section that links lead to.
+    is_label = not _TITLE_WORDS.isdisjoint(class_words(attribute(first, "class")))
     return first if is_label else None
 
 
