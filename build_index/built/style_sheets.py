@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from build_index.diagnostics import SourceError
 from build_index.files import is_allowed, is_file, read_bytes
@@ -24,7 +24,6 @@ from build_index.readers.html.parsing import attribute
 from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site
 
-_SHEETS = "style:not(noscript style), link[rel~=stylesheet i][href]:not([rel~=alternate i], [disabled])"
 _MAX_BASE_FOLDERS = 3
 _UNKNOWN_ADDRESS = "https://site.invalid"
 
@@ -51,9 +50,11 @@ class StyleSheets:
 
     def cascade(self, document: LexborHTMLParser, name: str) -> Cascade:
         """`name` is that of the page's file."""
-        base = _join(f"{self._address}/{quote(name)}", self._bases.get(name, ""))
+        base = f"{self._address}/{quote(name)}".rpartition("/")[0] + "/"
+        if name in self._bases:
+            base = _join(base, self._bases[name])
         used = []
-        for element in document.css(_SHEETS):
+        for element in filter(_is_applied, document.css("link, style")):
             is_conditional = not is_for_every_screen(attribute(element, "media"))
             if element.tag == "style":
                 used.append(_UsedSheet(_join(base, "."), element.text(), is_conditional))
@@ -97,6 +98,13 @@ class StyleSheets:
             if is_file(path) and is_allowed(path, self._roots):
                 return read_bytes(path, "/".join(folders[start:]))
         return b""
+
+
+def _is_applied(element: LexborNode) -> bool:
+    if element.tag == "style":
+        return True
+    relations = attribute(element, "rel").lower().split()
+    return "stylesheet" in relations and "alternate" not in relations and "disabled" not in element.attrs
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ An element counts as hidden if a rule hides it on every screen and in every stat
 rule, for whatever screen or state, and no control on the page.
 """
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,8 @@ _SCRIPT_LOOKUP = re.compile(r"(?:getElementById|getElementsByClassName|querySele
 _NAME = re.compile(r"[\w-]+")
 _SHOWING_STYLE = re.compile(r"(display|visibility)\s*:\s*(?!none|hidden|collapse)\w", re.IGNORECASE)
 _NAMES_SOMETHING = re.compile(r"[.#\[]")
+_NAMING_ATTRIBUTE = re.compile(r' (class|id)="([^"]*)"')  # as lexbor writes it
+_NAME_PREFIXES = {"class": ".", "id": "#"}
 _FEW_RULES = 20
 
 
@@ -54,20 +57,18 @@ class Cascade:
         has_marks = False
         page = _StyledPage(body)
         for hiding in self._hiding_rules(body):
-            for element in page.matches(hiding.rule.selector).values():
+            for element in _matches(body, hiding.rule.selector):
                 if _says_something(element) and not self._can_be_shown(element, hiding, page):
                     element.attrs[HIDDEN_BY] = hiding.rule.selector.text
                     has_marks = True
         return has_marks
 
     def _hiding_rules(self, body: LexborNode) -> list[_RankedRule]:
-        """Each rule costs a walk of the page, so those that need a name which is not in its HTML are skipped."""
-        if not self._hiding:
-            return []
-        html = body.parser.raw_html
+        """Each rule costs a walk of the page. Where there are many, it pays to learn first which names the page has."""
         if len(self._hiding) <= _FEW_RULES:
-            return [ranked for ranked in self._hiding if _may_match(ranked.rule.selector, html)]
-        names = {name for element in body.css("[class], [id]") for name in _names_of(element)}
+            return self._hiding
+        values = set(_NAMING_ATTRIBUTE.findall(body.html or ""))
+        names = {_NAME_PREFIXES[kind] + name for kind, value in values for name in html.unescape(value).split()}
         return [ranked for ranked in self._hiding if ranked.rule.selector.names <= names]
 
     def _can_be_shown(self, element: LexborNode, hiding: _RankedRule, page: "_StyledPage") -> bool:
@@ -75,8 +76,8 @@ class Cascade:
             return True
         names = _names_of(element)
         for rank, rule in (ranked for name in ("", *names) for ranked in self._showing.get(name, ())):
-            is_rival = rank > hiding.rank and rule.property == hiding.rule.property and rule.selector.names <= names
-            if is_rival and element.mem_id in page.matches(rule.selector):
+            is_rival = rank > hiding.rank and rule.property == hiding.rule.property
+            if is_rival and rule.selector.fits(element.tag, names) and _is_matched(element, rule.selector):
                 return True
         return page.has_control_for(element, names) or page.is_one_of_a_set(element, hiding.rule.selector)
 
@@ -84,18 +85,7 @@ class Cascade:
 class _StyledPage:
     def __init__(self, body: LexborNode) -> None:
         self._body = body
-        self._matches: dict[str, dict[int, LexborNode]] = {}
         self._chosen: dict[int, set[str]] = {}
-
-    def matches(self, selector: Selector) -> dict[int, LexborNode]:
-        """Return the elements that a selector matches, by their `mem_id`."""
-        if selector.text not in self._matches:
-            try:
-                found = self._body.css(selector.text)
-            except SelectolaxError:  # A browser also skips a selector that it does not know.
-                found = []
-            self._matches[selector.text] = {element.mem_id: element for element in found}
-        return self._matches[selector.text]
 
     def has_control_for(self, element: LexborNode, names: set[str]) -> bool:
         """Whether something to click names the element, or stands directly before it."""
@@ -131,8 +121,16 @@ def _names_of_chosen(parent: LexborNode) -> Iterator[str]:
             yield from _names_of(child)
 
 
-def _may_match(selector: Selector, html: bytes) -> bool:
-    return all(not name.isascii() or name[1:].encode() in html for name in selector.names)
+def _matches(root: LexborNode, selector: Selector) -> list[LexborNode]:
+    """Return the matches in order, so that `root` comes first if it is one."""
+    try:
+        return root.css(selector.text)
+    except SelectolaxError:  # A browser also skips a selector that it does not know.
+        return []
+
+
+def _is_matched(element: LexborNode, selector: Selector) -> bool:
+    return any(first.mem_id == element.mem_id for first in _matches(element, selector)[:1])
 
 
 def _names_of(element: LexborNode) -> set[str]:

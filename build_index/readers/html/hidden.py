@@ -17,7 +17,8 @@ _SUSPECTS = ", ".join(
     [
         "script, button, [hidden], [style*=none i], [style*=hidden i], [aria-hidden=true], [data-pagefind-ignore]",
         *sorted(_NEVER_READ),
-        *(f".{name}" for name in sorted(_HIDING_CLASSES)),
+        "[class*=hidden]",  # Each selector costs a walk of the page, and this one stands for several.
+        *(f".{name}" for name in sorted(_HIDING_CLASSES) if "hidden" not in name),
     ]
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import tinycss2
@@ -31,7 +32,12 @@ class Selector(NamedTuple):
     text: str  # with each part that depends on a state replaced by one that always matches
     has_state: bool
     names: frozenset[str]  # the `.class` and `#id` names that the matched element itself must have
+    tag: str  # that the matched element must have, if any
     specificity: Specificity
+
+    def fits(self, tag: str | None, names: set[str]) -> bool:
+        """Return False if an element with this tag and these names cannot match. It is quicker than matching."""
+        return self.tag in {"", tag} and self.names <= names
 
 
 class _Part(NamedTuple):
@@ -40,6 +46,7 @@ class _Part(NamedTuple):
     text: str
     specificity: Specificity = (0, 0, 0)
     name: str = ""
+    tag: str = ""
     has_state: bool = False
     is_combinator: bool = False
 
@@ -64,15 +71,12 @@ def split_list(tokens: Sequence[Token]) -> list[list[Token]]:
 
 def read_selector(tokens: Sequence[Token]) -> Selector:
     parts = list(_parts(tokens))
-    names: set[str] = set()
-    for part in parts:
-        if part.is_combinator:
-            names.clear()
-        elif part.name:
-            names.add(part.name)
+    last = list(takewhile(lambda part: not part.is_combinator, reversed(parts)))
+    names = frozenset(part.name for part in last if part.name)
+    tag = "".join(part.tag for part in last)
     ids, classes, types = (sum(part.specificity[place] for part in parts) for place in range(3))
     text = "".join(part.text for part in parts)
-    return Selector(text, any(part.has_state for part in parts), frozenset(names), (ids, classes, types))
+    return Selector(text, any(part.has_state for part in parts), names, tag, (ids, classes, types))
 
 
 def _parts(tokens: Sequence[Token]) -> Iterator[_Part]:
@@ -98,7 +102,7 @@ def _part(prefix: str, token: Token) -> _Part:
     if prefix or token.type == "[] block":
         return _Part(text, (0, 1, 0))
     if token.type == "ident":
-        return _Part(text, (0, 0, 1))
+        return _Part(text, (0, 0, 1), tag=token.lower_value)
     return _Part(text, is_combinator=token.type == "whitespace" or token in _COMBINATORS)
 
 
