@@ -8,11 +8,13 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_PIPE_BYTES = 2**20
 
 _inherited: Any = None
 
@@ -30,7 +32,9 @@ def usable_cores() -> int:
 
 def forked_pool(workers: int, state: object) -> ProcessPoolExecutor:
     """Return a pool in whose workers `inherited()` gives `state`. The workers end when this process does."""
-    return _ForkedPool(workers, multiprocessing.get_context("fork"), _start_worker, (state,))
+    pool = _ForkedPool(workers, multiprocessing.get_context("fork"), _start_worker, (state,))
+    pool.enlarge_result_pipe()
+    return pool
 
 
 def inherited() -> Any:
@@ -64,6 +68,13 @@ class _ForkedPool(ProcessPoolExecutor):
         self._workers = list(self._processes.values())
         self._watcher = threading.Thread(target=self._kill_all_when_one_ends, daemon=True)
         self._watcher.start()
+
+    def enlarge_result_pipe(self) -> None:
+        """With the usual 64 KiB, a worker would stop at each result until a busy parent had read it."""
+        import fcntl  # Windows lacks it, and never gets here.
+
+        with suppress(OSError):  # The system limits how much pipe memory a user may have.
+            fcntl.fcntl(self._result_queue._reader, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[attr-defined]
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if cancel_futures or sys.exception() is not None:  # The caller will read no more results.

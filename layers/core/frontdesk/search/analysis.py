@@ -135,6 +135,8 @@ def _analyse_dotted(text: str, language: Language) -> list[TermGroup]:
 def _analyse_word(word: str, language: Language) -> list[TermGroup]:
     if len(word) > _MAX_WORD_LENGTH:
         return []
+    if word.isalnum() and word[1:].islower():  # Most words have no parts.
+        return _analyse_plain_word(word, language)
     if word.isdigit():
         return [("word", [word], [word])]
     parts = _parts(word)
@@ -155,8 +157,6 @@ def _analyse_word(word: str, language: Language) -> list[TermGroup]:
 
 
 def _parts(word: str) -> list[str]:
-    if word.isalnum() and word[1:].islower():
-        return [word]
     if word.isupper() and not word.isascii():  # The pattern for identifiers knows only ASCII capitals.
         return _HYPHENATED_PARTS.findall(word)
     return _IDENTIFIER_PARTS.findall(word)

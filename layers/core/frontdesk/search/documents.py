@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from frontdesk.content import Corpus
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.code_terms import keyword_term, operators
+from frontdesk.search.code_terms import code_terms, keyword_term, operators
 from frontdesk.search.compounds import write_compounds
 from frontdesk.search.engine import SearchDocument
 from frontdesk.search.languages import STOP_WORDS, language_of
@@ -142,8 +142,9 @@ class DocumentBuilder:
             breadcrumbs.append((section.level, breadcrumb))
 
             names = heading.names
-            for start, end, body in passages:
+            for start, end, words in passages:
                 markdown = text[start:end]
+                body = words + code_terms(markdown)
                 bodies.append(body)
                 passage = self.passages.add(number, section, start, end)
                 if passage == first_passage:

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from frontdesk.content import BlockSpan, Corpus, Section
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.code_terms import code_terms
 from frontdesk.search.passages import split_section
 
 # Each section of a page, with the start, end and terms of each of its passages.
@@ -33,8 +32,7 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
         spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
         passages = []
         for start, end in spans:
-            markdown = _without_targets(text, start, end, targets)
-            passages.append((start, end, analyzer.terms(markdown) + code_terms(markdown)))
+            passages.append((start, end, analyzer.terms(_without_targets(text, start, end, targets))))
         sections.append((section, passages))
     if not any(passages for _, passages in sections):
         # The page can still be found by its title, and a hit needs a passage.
