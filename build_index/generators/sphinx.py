@@ -99,7 +99,8 @@ def _changed_names(statement: ast.stmt) -> list[tuple[str, int]]:
                 changed.append((name, node.lineno))
             case ast.Subscript(ast.Name(name), _, ast.Store()) if name == "exclude_patterns":
                 changed.append((name, node.lineno))
-            case ast.alias("*"):
+            case ast.alias("*") | ast.Call(ast.Name("exec"), [_]) | ast.Call(ast.Name("globals")):
+                # These can set any name. An `exec` with a namespace of its own, as for a version file, cannot.
                 changed.append(("exclude_patterns", node.lineno))
             case ast.alias(name, alias):
                 changed.append((alias or name, node.lineno))

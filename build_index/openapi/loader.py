@@ -190,7 +190,6 @@ class _Loader:
             hidden=is_hidden(fields) or is_hidden(as_mapping(content.schema)),
             style=style,
             explode=explode,
-            allow_reserved=is_true(fields.get("allowReserved")),
             media_type=media_type,
             schema=content.schema,
             examples=content.examples,

@@ -59,7 +59,6 @@ class Parameter:
     hidden: bool
     style: str  # as in OpenAPI 3, or tabDelimited
     explode: bool
-    allow_reserved: bool
     media_type: str  # If set, the value is sent in this type instead of in a style.
     schema: Schema
     examples: tuple[Any, ...]  # as for Content

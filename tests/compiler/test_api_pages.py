@@ -235,6 +235,17 @@ def test_recursive_and_huge_schemas_give_a_short_page(build):
     assert len(page) < 40_000
 
 
+def test_a_list_that_is_cut_says_how_much_is_left_out(build):
+    operation = {
+        "summary": "Add",
+        "servers": [{"url": f"https://region{n}.example"} for n in range(12)],
+        "requestBody": {"content": {f"image/kind{n}": {} for n in range(13)}},
+    }
+    page = build({"openapi.json": spec({"/a": {"post": operation}})}).text("/openapi/add")
+    assert "`https://region9.example` or [omitted: 2 more servers]" in page
+    assert "[omitted: 3 more media types]" in page
+
+
 def test_schemas_that_would_take_quadratic_work_are_refused(run_build):
     properties = {f"p{n}": ref("Wide") | {"description": "Itself."} for n in range(3000)}
     run = run_build(one_body(ref("Wide"), {"Wide": {"properties": properties}}))

@@ -79,6 +79,8 @@ def test_a_computed_exclusion_stops_the_build_until_it_is_stated(build, run_buil
         {"docs/conf.py": "exclude_patterns = []\nif tags.has('public'):\n    exclude_patterns.append('team')"},
         {"docs/conf.py": "exclude_patterns = []\nexclude_patterns[:] = ['team']"},
         {"docs/conf.py": "project = 'A'\nfrom shared import *"},
+        {"docs/conf.py": "project = 'A'\nwith open('shared.py') as file:\n    exec(file.read())"},
+        {"docs/conf.py": "project = 'A'\nglobals().update(shared)"},
     ],
 )
 def test_every_generator_stops_on_an_exclusion_that_it_cannot_read(run_build, files):

@@ -1,7 +1,7 @@
 """The page of one operation."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 
 from build_index.document.nodes import (
     Code,
@@ -15,7 +15,7 @@ from build_index.document.nodes import (
     Text,
     Unsearched,
 )
-from build_index.document.tree import bold, joined
+from build_index.document.tree import as_blocks, bold, joined
 from build_index.openapi.model import MAX_TITLE, ApiOperation, Content, Credential, Parameter, Response, SecurityScheme
 from build_index.openapi.values import as_items, as_mapping, as_text, is_hidden
 from build_index.readers.openapi.curl import curl_command
@@ -31,6 +31,8 @@ REQUEST_FIELDS = 300
 RESPONSE_FIELDS = 60
 ERROR_FIELDS = 12
 MAX_RESPONSES = 50
+MAX_CHOICES = 10  # of servers, ways to authenticate, or media types
+MAX_SCOPES = 50
 MAX_EXAMPLE_LENGTH = 1_500
 MAX_CODE_SAMPLES = 8
 MAX_SAMPLE_LENGTH = 5_000
@@ -78,10 +80,13 @@ class OperationReader:
         operation = self._operation
         lines: list[list[Node]] = []
         if operation.servers and not operation.is_webhook:
-            servers = [[Code(server.url or "/"), *_aside(server.description)] for server in operation.servers[:10]]
+            shown = operation.servers[:MAX_CHOICES]
+            servers = [[Code(server.url or "/"), *_aside(server.description)] for server in shown]
+            servers.append(_rest(operation.servers, MAX_CHOICES, "server"))
             lines.append([Text("Base URL: "), *joined(servers, Text(" or "))])
         if operation.security and not operation.is_webhook:
-            choices = [_choice(choice) for choice in operation.security[:10]]
+            choices = [_choice(choice) for choice in operation.security[:MAX_CHOICES]]
+            choices.append(_rest(operation.security, MAX_CHOICES, "choice"))
             lines.append([Text("Authentication: "), *joined(choices, Text("; or "))])
         if operation.id:
             lines.append([Text("Operation ID: "), Code(operation.id)])
@@ -126,7 +131,7 @@ class OperationReader:
     def _content(self, content: Mapping[str, Content], fields: FieldList, note: str = "") -> list[Node]:
         """Media types that share a schema are described together."""
         groups: list[tuple[Content, list[str]]] = []
-        for media_type, each in list(content.items())[:10]:
+        for media_type, each in list(content.items())[:MAX_CHOICES]:
             if groups and groups[-1][0].schema == each.schema:
                 groups[-1][1].append(media_type)
             else:
@@ -139,7 +144,7 @@ class OperationReader:
             description = as_text(shape.keywords.get("description"))
             blocks += self._prose.item(lead, "" if description == self._operation.description else description)
             blocks += fields.of_schema(shape)
-        return blocks
+        return blocks + as_blocks(_rest(content, MAX_CHOICES, "media type"))
 
     def _example(self) -> list[Node]:
         if self._operation.is_webhook:
@@ -163,7 +168,7 @@ class OperationReader:
                 blocks.append(Paragraph([Omission("a long code sample")]))
             elif code and not is_hidden(sample):
                 blocks.append(CodeBlock(code.replace("\r", ""), "-".join(language.split())))
-        return blocks
+        return blocks + as_blocks(_rest(listed, MAX_CODE_SAMPLES, "code sample"))
 
     def _responses(self) -> list[Node]:
         responses = [response for response in self._operation.responses if not response.hidden]
@@ -184,8 +189,7 @@ class OperationReader:
                 others.append(ListItem(lead + [node for shape in shapes for node in failures.summary(shape)]))
         if others:
             blocks += [Unsearched([_heading("Other responses", 3), List(others)])]
-        if len(responses) > MAX_RESPONSES:
-            blocks.append(Paragraph([Omission(counted(len(responses) - MAX_RESPONSES, "more response"))]))
+        blocks += as_blocks(_rest(responses, MAX_RESPONSES, "response"))
         return [_heading("Responses", 2), *blocks]
 
     def _headers(self, response: Response, fields: FieldList) -> list[Node]:
@@ -210,6 +214,13 @@ def _heading(title: str, level: int) -> Node:
     return Heading([Text(title)], level)
 
 
+def _rest(items: Sized, limit: int, noun: str) -> list[Node]:
+    """Return the mark for the items past a limit, if there are any."""
+    if len(items) <= limit:
+        return []
+    return [Omission(counted(len(items) - limit, f"more {noun}"))]
+
+
 def _aside(text: str) -> list[Node]:
     if not text:
         return []
@@ -221,7 +232,9 @@ def _choice(credentials: tuple[Credential, ...]) -> list[Node]:
     for scheme, scopes in credentials:
         words = scheme_words(scheme)
         if scopes:
-            words += [Text(" with scopes "), *joined([[Code(scope)] for scope in scopes[:50]], Text(", "))]
+            names: list[list[Node]] = [[Code(scope)] for scope in scopes[:MAX_SCOPES]]
+            names.append(_rest(scopes, MAX_SCOPES, "scope"))
+            words += [Text(" with scopes "), *joined(names, Text(", "))]
         parts.append(words)
     return joined(parts, Text(" and ")) or [Text("none")]
 
