@@ -50,6 +50,7 @@ class YamlBuilder:
         if self._count > self._max_values:
             raise ValueError(f"there are more than {self._max_values:,} values")
         if isinstance(event, yaml.ScalarEvent):
+            self._check_indentation(event)
             self._append(self.scalar(event), event.anchor, 0)
         elif isinstance(event, yaml.CollectionStartEvent):
             is_mapping = isinstance(event, yaml.MappingStartEvent)
@@ -73,6 +74,16 @@ class YamlBuilder:
         if not isinstance(value, list):
             value = [value]
         return [item for item in value if isinstance(item, dict)]
+
+    def expects_key(self) -> bool:
+        innermost = self.open_collections[-1]
+        return innermost.is_mapping and len(innermost.items) % 2 == 0
+
+    def _check_indentation(self, event: yaml.ScalarEvent) -> None:
+        """YAML takes a no-break space for part of a key, so a key that is indented with one would lose its parent."""
+        first = event.value[:1]
+        if first.isspace() and not event.style and self.expects_key():
+            raise ValueError(f"the key is indented with U+{ord(first):04X}, which is not a plain space")
 
     def _close_collection(self) -> None:
         closed = self.open_collections.pop()
@@ -112,10 +123,6 @@ class TypedYamlBuilder(YamlBuilder):
         if JSON_NUMBER.fullmatch(event.value):
             return json.loads(event.value)
         return CONSTANTS.get(event.value.lower(), event.value)
-
-    def expects_key(self) -> bool:
-        innermost = self.open_collections[-1]
-        return innermost.is_mapping and len(innermost.items) % 2 == 0
 
 
 def error_line(error: Exception, last_line: int) -> int:

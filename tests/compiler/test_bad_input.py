@@ -156,3 +156,10 @@ def test_broken_site_settings_do_not_hide_the_faults_of_pages(run_build, setting
     run = run_build({"docs.json": settings, "a.md": includes, "b.md": "\0"})
     assert run.status == 1
     assert all(place in run.err for place in ("4 errors", "docs.json:", "a.md:1:", "a.md:3:", "b.md:1:"))
+
+
+@pytest.mark.parametrize(("space", "code"), [("\u00a0", "U+00A0"), ("\u3000", "U+3000")])
+def test_a_key_indented_with_another_kind_of_space_stops_the_build(run_build, space, code):
+    run = run_build({"a.md": f"---\nai:\n{space * 2}exclude: true\n---\n\nPrivate.\n"})
+    assert run.status == 1
+    assert f"a.md:3: not valid YAML: the key is indented with {code}" in run.err
