@@ -86,15 +86,17 @@ def _is_multiline_code(name: str, value: str) -> bool:
 
 def _listed_props(element: ElementView) -> list[Node]:
     """A grid or a list often takes its items as data."""
+    props = {name: value for name, value in element.props.items() if not _LAYOUT_PROP.fullmatch(name)}
+    # Where there are several lists, such as one for each package manager, only its name tells what each is for.
+    has_several_lists = sum(isinstance(value, list) for value in props.values()) > 1
     items: list[Node] = []
-    for name, value in element.props.items():
-        if _LAYOUT_PROP.fullmatch(name):
-            continue
+    for name, value in props.items():
+        label = f"{name}: " if has_several_lists else ""
         if isinstance(value, dict):
             value = [f"{key}: {_data_as_text(item)}" for key, item in value.items() if _data_as_text(item)]
         if isinstance(value, list):
             shown = [item for item in value if not is_on(item, "hidden") and not is_on(item, "draft")]
-            items += [ListItem([Paragraph(_item_words(item))]) for item in shown]
+            items += [ListItem([Paragraph([Markup(label), *_item_words(item)])]) for item in shown]
         if isinstance(value, Fragment) and name not in {*TITLE_PROPS, *_USED_PROPS}:
             items.append(ListItem([Paragraph(element.words(name))]))
     return [List(items)] if items else []

@@ -43,6 +43,7 @@ CASES = {
         '<Image src="f.png" caption="g" />\n\n<Update label="h" tags={["i"]}>j</Update>',
         "1. **a**\n\n   b\n\n   c\n\n**d**\n\ne\n\n![](f.png) g\n\n**h**\n\ni\n\nj",
     ),
+    "several-lists-in-props.mdx": ('<Install npm={["i a"]} yarn={["add a"]} />', "- npm: i a\n- yarn: add a"),
     "fern-components.mdx": (
         '<llms-ignore>x</llms-ignore>\n\n<llms-only>a</llms-only>\n\n<If roles={["staff"]}>x</If>\n\n'
         '<If not roles={["staff"]}>b</If>\n\n<Feature flag="beta">x</Feature>\n\n'
