@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from frontdesk.access.audit import AdminActor
 from frontdesk.access.caller import built_in_grants
 from frontdesk.capabilities.declarations import Capability
+from frontdesk.capabilities.json_text import compact_json
 from frontdesk.capabilities.registry import (
     CapabilityEntry,
     CatalogState,
@@ -18,7 +19,7 @@ from frontdesk.capabilities.registry import (
     put_capability,
 )
 from frontdesk.capabilities.upstream.capability import ServiceCapability
-from frontdesk.capabilities.upstream.guards import canonical_name
+from frontdesk.capabilities.upstream.guards import name_parts
 from frontdesk.paging import take_within_budget
 from frontdesk.problems import UserError
 from frontdesk.wording import listed
@@ -107,26 +108,27 @@ class SyncPlan:
         return self.declared.file.name
 
     def _check_kept_are_fixed(self) -> None:
-        """A capability that is kept has its old definition, so a name that is new in `fixed` would not scope it."""
+        """A capability that is kept has its old definition, which may not set what `fixed` says now."""
         kept = [self.stored[key] for key, change in self.changes.items() if change == "kept"]
         unscoped = []
         for old in self.admin.services.capabilities.registry.definitions([entry for entry in kept if entry.digest]):
             if isinstance(old, ServiceCapability):
-                old_names = set(map(canonical_name, old.executor.fixed_names))
-                if self._names_fixed_for(old.capability_key) - old_names:
+                old_values = _comparable(old.executor.fixed_values)
+                if self._values_fixed_for(old.capability_key) - old_values:
                     unscoped.append(old.capability_key)
         if unscoped:
             raise UserError(
-                "Nothing was synced. These are no longer imported, and would stay callable without the new `fixed`: "
+                "Nothing was synced. These are no longer imported, and would stay callable without what `fixed` sets: "
                 f"{listed(unscoped)}. Sync with --prune to remove them."
             )
 
-    def _names_fixed_for(self, key: str) -> set[str]:
-        """Several entries can share a service's name. Return the names that all of them fix."""
-        services = [service for service in self.declared.file.services if key.startswith(f"{service.name}.")]
+    def _values_fixed_for(self, key: str) -> set[tuple[str, ...]]:
+        """Several entries can share a service's name. If none chose this key, return what all of them fix."""
+        named = [service for service in self.declared.services if key.startswith(f"{service.declaration.name}.")]
+        services = [service for service in named if key in service.chosen_keys] or named
         if not services:
             return set()
-        return set.intersection(*(set(map(canonical_name, service.fixed)) for service in services))
+        return set.intersection(*(_comparable(service.declaration.fixed) for service in services))
 
     def _compare(self, new: Capability) -> SyncChange:
         old = self.stored.get(new.capability_key)
@@ -169,3 +171,7 @@ class SyncPlan:
 
     def _audit_record(self, action: str, **details: Any) -> Any:
         return self.admin.services.audit.entry(AdminActor(self.admin.name), action, **details)
+
+
+def _comparable(fixed: dict[str, Any]) -> set[tuple[str, ...]]:
+    return {(*name_parts(name), compact_json(value)) for name, value in fixed.items()}

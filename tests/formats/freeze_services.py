@@ -34,9 +34,9 @@ def use_services(gateway, scratch):
     with loopback_service() as shop, sdk_server() as crm_url:
         top_level = {"name": "shop", "instructions": "Look up the contact first."}
         shop_file = write_service(scratch, description(ORDERS), url=f"{shop.url}/v1", top_level=top_level)
-        fixed = {"tenant": "{caller.organisation}"}
+        scoping = {"fixed": {"tenant": "{caller.organisation}"}, "unscoped": {"tenant": "*"}}
         crm_file = write_service(
-            scratch, file="crm.yaml", name="crm", mcp=crm_url, tools=True, fixed=fixed, top_level={"name": "crm"}
+            scratch, file="crm.yaml", name="crm", mcp=crm_url, tools=True, top_level={"name": "crm"}, **scoping
         )
         for path in [shop_file, crm_file]:
             succeed(gateway, "capability", "sync", path)

@@ -166,7 +166,7 @@ def test_fixed_reaches_every_spelling_or_the_owner_is_told(shop, server):
     service.result("a")
     assert json.loads(server.requests[0].body) == {"customer_id": "acme"}
     assert "Skipped POST /b: customer_id also occurs deeper" in service.run.out
-    assert "cannot set customerId in those that do not have it: GET /c" in service.run.out
+    assert "Skipped GET /c: it has no customerId" in service.run.out
 
 
 @pytest.mark.parametrize("mime_type", [*BODY_TYPES.values(), "image/png; a=+JSON"])

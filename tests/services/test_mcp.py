@@ -66,7 +66,8 @@ def test_tools_images_and_errors_pass_in_each_era(gateway, tmp_path, monkeypatch
     if version != "2026-07-28":
         monkeypatch.setattr(importer, "_preferred_version", lambda client: version)  # The SDK offers both eras.
     with sdk_server(**options) as url:
-        path = write_service(tmp_path, mcp=url, tools=True, fixed={"tenant": "{caller.organisation}"})
+        fixed = {"tenant": "{caller.organisation}"}
+        path = write_service(tmp_path, mcp=url, tools=True, fixed=fixed, unscoped={"tenant": "*"})
         service = SyncedService(gateway, path, ASSET_SERVICE)
         assert f'"protocolVersion": "{version}"' in gateway.cli("capability", "show", "shop.find").out
         found = service.result("find", {"name": "Zoë", "region": "Zürich"})

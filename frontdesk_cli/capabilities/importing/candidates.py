@@ -41,7 +41,7 @@ class ServiceOffer:
     candidates: list[Importable] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     simplified: list[str] = field(default_factory=list)  # The labels of those whose schemas were cut down to fit.
-    fixed_in: dict[str, set[str]] = field(default_factory=dict)  # The names in `fixed` that each label has.
+    secret_headers: set[str] = field(default_factory=set)  # Declared headers of replies that are not passed on.
 
 
 def capability_keys(service: str, candidates: list[Importable]) -> list[str]:

@@ -16,7 +16,7 @@ from frontdesk.capabilities.declarations import (
 )
 from frontdesk.capabilities.json_text import compact_json
 from frontdesk.capabilities.upstream.endpoints import ServiceUrl
-from frontdesk.capabilities.upstream.guards import PLACEHOLDER, canonical_name
+from frontdesk.capabilities.upstream.guards import PLACEHOLDER, name_parts, name_readings
 from frontdesk.models import Model
 
 PLACEHOLDER_ADVICE = 'Write "{caller.organisation}" in quotes, or the same with subject, kind, domain or keyId'
@@ -55,6 +55,8 @@ class ServiceDeclaration(Model):
     include: Patterns = Field(["*"], min_length=1)
     exclude: Patterns = Field(default_factory=list)
     fixed: dict[str, Annotated[Any, AfterValidator(_check_fixed_value)]] = Field(default_factory=dict)
+    # For a name in `fixed`, this has the operations that agents may call although they do not have it.
+    unscoped: dict[str, Patterns] = Field(default_factory=dict)
     tools: bool = False
     mode: Literal["sync", "async"] = "sync"
     timeout_seconds: TimeoutSeconds | None = None
@@ -66,7 +68,15 @@ class ServiceDeclaration(Model):
 
     def fixed_name_for(self, name: str) -> str | None:
         """Return the name in `fixed` that sets this parameter or field. `customerId` also sets `customer_id`."""
-        return next((fixed for fixed in self.fixed if canonical_name(fixed) == canonical_name(name)), None)
+        return next((fixed for fixed in self.fixed if name_parts(fixed) == name_parts(name)), None)
+
+    def overlaps_fixed(self, name: str) -> bool:
+        """Return whether a field of this name could hold a fixed one, or be a part of one, as `id[ne]` is of `id`."""
+        for fixed in map(name_parts, self.fixed):
+            for parts in name_readings(name):
+                if fixed[-1] in parts or parts == fixed[: len(parts)]:
+                    return True
+        return False
 
     def capability_fields(self) -> dict[str, Any]:
         """Return the fields that all of the service's capabilities share."""
@@ -86,7 +96,10 @@ class ServiceDeclaration(Model):
             raise ValueError("`url` must have no query. Set a parameter with `fixed`")
         if self.header and not self.secret:
             raise ValueError("`header` goes with `secret`")
-        if len(set(map(canonical_name, self.fixed))) < len(self.fixed):
+        if len({tuple(name_parts(name)) for name in self.fixed}) < len(self.fixed):
             raise ValueError("`fixed` has two spellings of one name")
+        for name in self.unscoped:
+            if name not in self.fixed:
+                raise ValueError(f"`unscoped` has {name!r}, which is not a name in `fixed`")
         check_time_limits(self.mode, self.timeout_seconds, self.deadline_seconds)
         return self

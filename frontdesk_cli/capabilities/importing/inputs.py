@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from build_index.openapi.references import Resolver
+from build_index.openapi.values import as_mapping, is_true
 from frontdesk_cli.capabilities.importing.candidates import NotImportable, ServiceOffer
 from frontdesk_cli.capabilities.importing.declaration import ServiceDeclaration
 from frontdesk_cli.capabilities.importing.schemas import (
@@ -33,7 +34,21 @@ def fixed_properties(service: ServiceDeclaration, references: Resolver, schema: 
     if not service.fixed:
         return {}
     for name in sorted(nested_property_names(references, schema)):
-        if service.fixed_name_for(name):
+        if service.overlaps_fixed(name):
             raise NotImportable(f"{name} also occurs deeper in its input, where `fixed` cannot set it")
-    names = {name: service.fixed_name_for(name) for name in top_level_properties(references, schema)}
-    return {name: fixed_name for name, fixed_name in names.items() if fixed_name}
+    fixed = {}
+    for name, value in top_level_properties(references, schema).items():
+        # A service ignores a read-only property, so setting one would scope nothing.
+        if is_true(as_mapping(references.resolve(value)).get("readOnly")):
+            continue
+        fixed_name = service.fixed_name_for(name)
+        if fixed_name:
+            fixed[name] = fixed_name
+        else:
+            check_apart_from_fixed(service, name)
+    return fixed
+
+
+def check_apart_from_fixed(service: ServiceDeclaration, name: str) -> None:
+    if service.overlaps_fixed(name):
+        raise NotImportable(f"its {name} could override a name in `fixed`, which cannot set it")

@@ -20,7 +20,8 @@ from frontdesk_cli.capabilities.importing.candidates import Importable, NotImpor
 from frontdesk_cli.capabilities.importing.declaration import ServiceDeclaration
 from frontdesk_cli.capabilities.importing.inputs import fitted_input_schema, fixed_properties
 from frontdesk_cli.capabilities.importing.operations import HEADER_NAME
-from frontdesk_cli.capabilities.importing.schemas import JsonSchema, SchemaConverter, top_level_properties
+from frontdesk_cli.capabilities.importing.schemas import JsonSchema, SchemaConverter
+from frontdesk_cli.capabilities.importing.withheld import field_rules
 
 TIMEOUT_SECONDS = 120
 MAX_PAGES = 1_000
@@ -87,14 +88,14 @@ def _tool_fields(
         written = parse_file(file)
         references = Resolver(file, written, no_other_files)
         fixed = fixed_properties(service, references, written)
-        offer.fixed_in[as_text(name)] = set(fixed.values())
+        rules = field_rules(references, written)
 
         def build(converter: SchemaConverter) -> JsonSchema:
             schema = converter.convert(written, dict.fromkeys(fixed))
             schema["type"] = "object"
             # Properties that only a member of allOf or anyOf has are repeated, so that every client shows them.
             if schema.keys() & {"allOf", "anyOf"}:
-                shared: JsonSchema = {key: {} for key in top_level_properties(references, written) if key not in fixed}
+                shared: JsonSchema = {key: {} for key in _names_in_members(schema)}
                 schema["properties"] = shared | schema.get("properties", {})
             return schema
 
@@ -120,8 +121,14 @@ def _tool_fields(
         "idempotent": idempotent,
         "readOnly": read_only,
         "destructive": not read_only and hints.get("destructiveHint") is not False,
-        "executor": {"tool": frozen},
+        "executor": {"tool": frozen, "fieldRules": rules},
     }
+
+
+def _names_in_members(schema: JsonSchema) -> Iterator[str]:
+    for member in (*schema.get("allOf", []), *schema.get("anyOf", [])):
+        yield from member.get("properties", {})
+        yield from _names_in_members(member)
 
 
 def _header_arguments(schema: Any, path: list[str]) -> Iterator[tuple[str, list[str]]]:

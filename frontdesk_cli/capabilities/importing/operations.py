@@ -15,9 +15,11 @@ from frontdesk.capabilities.upstream.styles import STYLES
 from frontdesk_cli.capabilities.importing.bodies import ChosenBody, choose_body, response_shape
 from frontdesk_cli.capabilities.importing.candidates import NotImportable, ServiceOffer
 from frontdesk_cli.capabilities.importing.declaration import ServiceDeclaration
-from frontdesk_cli.capabilities.importing.inputs import fitted_input_schema, fixed_properties
+from frontdesk_cli.capabilities.importing.headers import reply_headers
+from frontdesk_cli.capabilities.importing.inputs import check_apart_from_fixed, fitted_input_schema, fixed_properties
 from frontdesk_cli.capabilities.importing.paths import PathTable
 from frontdesk_cli.capabilities.importing.schemas import JsonSchema, SchemaConverter, nested_property_names
+from frontdesk_cli.capabilities.importing.withheld import field_rules
 
 HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 # Frontdesk sets these itself, or they would change how a request is framed.
@@ -55,19 +57,22 @@ class OperationImporter:
             fixed_in_body = fixed_properties(self.service, references, body.content.schema)
         if fixed_in_body and body and body.kind in {"text", "file"}:
             raise NotImportable("its body is not JSON or a form, so `fixed` cannot set its fields")
-        fixed_names = {self.service.fixed_name_for(parameter.name) for parameter, _ in parameters}
-        self.offer.fixed_in[operation.label] = {*filter(None, fixed_names), *fixed_in_body.values()}
 
         def build(converter: SchemaConverter) -> JsonSchema:
             return _input_schema(converter, parameters, body, list(fixed_in_body))
 
         response = response_shape(references, operation)
+        credential_names = self._credential_names(operation)
+        headers = reply_headers(references, operation, [*credential_names, self.service.header or "Authorization"])
+        self.offer.secret_headers.update(headers.secret)
+        hidden_names = [parameter.name for parameter in operation.parameters if parameter.hidden]
         frozen = HttpOperation(
             method=operation.method,
             path=operation.path,
             parameters=[frozen for _, frozen in parameters],
             other_paths=self.paths.more_specific_paths(operation.method, operation.path),
-            reserved_names=self._credential_names(operation),
+            reserved_names=[*credential_names, *hidden_names],
+            response_headers=headers.passed,
             accept=response.accept,
             returns_file=response.returns_file,
             redirects=[int(each.status) for each in operation.responses if re.fullmatch(r"3\d\d", each.status)],
@@ -85,7 +90,7 @@ class OperationImporter:
             "idempotent": is_safe,
             "readOnly": is_safe,
             "destructive": not is_safe,  # Even a POST can cancel or refund, and a description does not say.
-            "executor": {"operation": frozen},
+            "executor": {"operation": frozen, "fieldRules": field_rules(references, _written_schema(parameters, body))},
         }
 
     def _check_route(self, operation: ApiOperation) -> None:
@@ -155,9 +160,10 @@ class OperationImporter:
     def _check_no_fixed_field(self, parameter: Parameter) -> None:
         if not self.service.fixed:
             return
+        check_apart_from_fixed(self.service, parameter.name)
         # As the items of a list, the parameter's own properties count as nested too.
         for name in sorted(nested_property_names(self.api.references, {"items": parameter.schema})):
-            if self.service.fixed_name_for(name):
+            if self.service.overlaps_fixed(name):
                 raise NotImportable(f"{name} occurs inside its parameter {parameter.name}, where `fixed` cannot set it")
 
 
@@ -176,6 +182,17 @@ def _frozen_parameter(parameter: Parameter) -> HttpParameter:
         raise NotImportable(f"its {parameter.location} parameter {parameter.name} has the style {parameter.style}")
     fields = {name: getattr(parameter, name) for name in ("name", "location", "style", "explode")}
     return HttpParameter(**fields, media_type=parameter.media_type or None)
+
+
+def _written_schema(parameters: list[tuple[Parameter, HttpParameter]], body: ChosenBody | None) -> JsonSchema:
+    """Return the whole input in the description's own schemas.
+
+    Each is the member of an `anyOf`, so that a marker on a schema as a whole does not withhold a value that is offered.
+    """
+    schemas = {frozen.input_name: parameter.schema for parameter, frozen in parameters if frozen.input_name is not None}
+    if body:
+        schemas[BODY] = body.content.schema
+    return {"properties": {name: {"anyOf": [schema]} for name, schema in schemas.items()}}
 
 
 def _input_schema(

@@ -21,6 +21,7 @@ from frontdesk.problems import shorten
 JsonSchema = dict[str, Any]
 
 COMBINATORS = ("allOf", "anyOf", "oneOf")
+SUBSCHEMA_KEYWORDS = frozenset({*COMBINATORS, "properties", "additionalProperties", "items"})
 TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 COUNT_KEYWORDS = ("minLength", "maxLength", "minItems", "maxItems")
 MAX_SUBSCHEMAS = 2_000
@@ -77,7 +78,7 @@ class SchemaConverter:
             raise _TooManySubschemas
         if schema is False:
             return {"not": {}}
-        target = _identity(self.references, schema)
+        target = identity(self.references, schema)
         fields = as_mapping(self.references.resolve(schema))
         converted = self.described(
             self._value_keywords(fields), as_text(fields.get("description", fields.get("title")))
@@ -162,7 +163,7 @@ class SchemaConverter:
         return is_hidden(as_mapping(self.references.resolve(schema)))
 
     def _is_left_out(self, schema: Any) -> bool:
-        return self._is_hidden(schema) or is_true(as_mapping(self.references.resolve(schema)).get(self.left_out))
+        return is_left_out(self.references, schema, self.left_out)
 
 
 def fitted(
@@ -182,21 +183,27 @@ def fitted(
     return None, True
 
 
+def is_left_out(references: Resolver, schema: Any, marker: str) -> bool:
+    """Return whether a property is hidden or has the marker, such as readOnly, itself or in a schema that it wraps."""
+    wrapped = reachable(references, [schema], _wrapped)
+    return any(is_hidden(fields) or is_true(fields.get(marker)) for fields in wrapped)
+
+
 def top_level_properties(references: Resolver, schema: Any) -> dict[str, Any]:
     """Return an object's properties, with those that it gets from allOf, anyOf and oneOf."""
     properties: dict[str, Any] = {}
-    for fields in _reachable(references, [schema], _members):
+    for fields in reachable(references, [schema], _members):
         properties = as_mapping(fields.get("properties")) | properties
     return properties
 
 
 def nested_property_names(references: Resolver, schema: Any) -> set[str]:
     """Return the names of the properties that input can have below the top level."""
-    children = [child for fields in _reachable(references, [schema], _members) for child in _children(fields)]
+    children = [child for fields in reachable(references, [schema], _members) for child in _children(fields)]
     names = set()
-    for fields in _reachable(references, children, lambda fields: _members(fields) + _children(fields)):
+    for fields in reachable(references, children, lambda fields: _members(fields) + _children(fields)):
         for name, value in as_mapping(fields.get("properties")).items():
-            if not is_true(as_mapping(references.resolve(value)).get("readOnly")):
+            if not is_left_out(references, value, "readOnly"):
                 names.add(name)
     return names
 
@@ -208,14 +215,14 @@ def is_binary(references: Resolver, schema: Any) -> bool:
     return fields.get("format") == "binary" or fields.get("type") == "file"
 
 
-def _reachable(
+def reachable(
     references: Resolver, schemas: list[Any], follow: Callable[[JsonSchema], list[Any]]
 ) -> Iterator[JsonSchema]:
     pending = list(schemas)
     seen = set()
     while pending:
         schema = pending.pop()
-        target = _identity(references, schema)
+        target = identity(references, schema)
         if target not in seen:
             seen.add(target)
             fields = as_mapping(references.resolve(schema))
@@ -223,15 +230,27 @@ def _reachable(
             pending += follow(fields)
 
 
-def _identity(references: Resolver, schema: Any) -> int:
+def identity(references: Resolver, schema: Any) -> int:
     """Return a number that is the same for all references to one schema."""
-    if isinstance(schema, dict) and isinstance(schema.get("$ref"), Reference):
+    is_reference = isinstance(schema, dict) and isinstance(schema.get("$ref"), Reference)
+    if is_reference and SUBSCHEMA_KEYWORDS.isdisjoint(schema):
         return id(references.target(schema["$ref"]))
     return id(schema)
 
 
 def _members(fields: JsonSchema) -> list[Any]:
     return [member for keyword in COMBINATORS for member in as_items(fields.get(keyword))]
+
+
+def _wrapped(fields: JsonSchema) -> list[Any]:
+    """OpenAPI 3.0 ignores what stands beside a `$ref`, so a property is often marked in an `allOf` around one."""
+    members = [as_mapping(member) for member in as_items(fields.get("allOf")) if member]
+    shapes = [member for member in members if member.keys() & {"$ref", "properties"}]
+    if len(shapes) > 1 or "properties" in fields:
+        return []
+    if isinstance(fields.get("items"), dict):
+        members.append(fields["items"])
+    return list(members)
 
 
 def _children(fields: JsonSchema) -> list[Any]:

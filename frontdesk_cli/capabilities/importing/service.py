@@ -13,8 +13,9 @@ from frontdesk.capabilities.declarations import ExecutorConfig
 from frontdesk.capabilities.executors.credentials import CredentialCache
 from frontdesk.capabilities.executors.errors import BackendError
 from frontdesk.capabilities.inputs import compile_schema
-from frontdesk.capabilities.json_text import byte_size
+from frontdesk.capabilities.json_text import byte_size, compact_json
 from frontdesk.capabilities.upstream.capability import ServiceCapability
+from frontdesk.capabilities.upstream.http_requests import BODY
 from frontdesk.problems import join_sentences, shorten
 from frontdesk.suggestions import did_you_mean
 from frontdesk.wording import counted, listed
@@ -22,7 +23,6 @@ from frontdesk_cli.capabilities.importing.candidates import (
     Importable,
     NotImportable,
     ServiceError,
-    ServiceOffer,
     capability_keys,
     is_match,
     names_of,
@@ -33,6 +33,7 @@ from frontdesk_cli.capabilities.importing.openapi import read_openapi
 
 MAX_DEFINITION_BYTES = 100_000  # An item in DynamoDB holds 400 KB.
 MAX_ADVISED_TOOLS = 100
+MAX_REASONS_SHOWN = 5
 SECRET_TIMEOUT_SECONDS = 60
 
 
@@ -44,6 +45,7 @@ class SecretUnavailable(Exception):
 class ImportedService:
     declaration: ServiceDeclaration
     capabilities: list[ServiceCapability] = field(default_factory=list)
+    chosen_keys: set[str] = field(default_factory=set)  # Those of the skipped operations too.
     skipped: dict[str, str] = field(default_factory=dict)  # The reason, by label.
     notes: list[str] = field(default_factory=list)
 
@@ -72,16 +74,22 @@ def import_service(service: ServiceDeclaration, folder: Path, credentials: Crede
         return ImportedService(service, notes=[note])
 
     imported = ImportedService(service, notes=offer.notes)
-    for key, candidate in _choose(imported, offer).items():
+    candidates = dict(zip(capability_keys(service.name, offer.candidates), offer.candidates, strict=True))
+    names = {key: names_of(candidate, key) for key, candidate in candidates.items()}
+    chosen = _choose(imported, candidates, names)
+    imported.chosen_keys = set(chosen)
+    for key, candidate in chosen.items():
         try:
             imported.capabilities.append(_capability(service, key, candidate))
         except NotImportable as reason:
             imported.skipped[candidate.label] = str(reason)
-            offer.fixed_in.pop(candidate.label, None)
+    if imported.capabilities:
+        _withhold_unscoped(imported, chosen, names)
     if not imported.capabilities:
-        reasons = [f"{label}: {reason}" for label, reason in imported.skipped.items()]
-        raise ServiceError("name", join_sentences("Nothing could be imported.", *reasons[:5], *imported.notes))
-    _check_fixed(imported, offer)
+        raise ServiceError("name", join_sentences("Nothing could be imported.", *_reasons(imported), *imported.notes))
+    if offer.secret_headers:
+        headers = listed(sorted(offer.secret_headers))
+        imported.notes.append(f"Agents do not get these headers of its replies, which can hold a secret: {headers}.")
     if offer.simplified:
         imported.notes.append(f"Deep fields are left for the service to check, in: {listed(offer.simplified)}.")
     if service.tools and len(imported.capabilities) > MAX_ADVISED_TOOLS:
@@ -101,11 +109,11 @@ def _secret_headers(service: ServiceDeclaration, credentials: CredentialCache | 
         raise ServiceError("secret", str(error)) from error
 
 
-def _choose(imported: ImportedService, offer: ServiceOffer) -> dict[str, Importable]:
+def _choose(
+    imported: ImportedService, candidates: dict[str, Importable], names: dict[str, list[str]]
+) -> dict[str, Importable]:
     """Return the candidates that `include` and `exclude` leave, by key."""
     service = imported.declaration
-    candidates = dict(zip(capability_keys(service.name, offer.candidates), offer.candidates, strict=True))
-    names = {key: names_of(candidate, key) for key, candidate in candidates.items()}
     included = _keys_matching("include", service.include, names)
     excluded = _keys_matching("exclude", service.exclude, names)
     chosen = {key: candidate for key, candidate in candidates.items() if key in included and key not in excluded}
@@ -147,11 +155,37 @@ def _capability(service: ServiceDeclaration, key: str, candidate: Importable) ->
     return capability
 
 
-def _check_fixed(imported: ImportedService, offer: ServiceOffer) -> None:
-    """`fixed` often keeps customers apart, so the owner must learn where it has no effect."""
-    for name in imported.declaration.fixed:
-        without = [label for label, names in offer.fixed_in.items() if name not in names]
-        if len(without) == len(offer.fixed_in):
-            raise ServiceError("fixed", f"No imported operation has a parameter or a top-level field {name!r}.")
-        if without:
-            imported.notes.append(f"`fixed` cannot set {name} in those that do not have it: {listed(without)}.")
+def _withhold_unscoped(imported: ImportedService, chosen: dict[str, Importable], names: dict[str, list[str]]) -> None:
+    """`fixed` often keeps customers apart, so an operation that lacks one of its names needs the owner's own word."""
+    service = imported.declaration
+    importable = imported.capabilities
+    for name in service.fixed:
+        allowed = _keys_matching("unscoped", service.unscoped.get(name, []), names)
+        without = {each.capability_key for each in importable if not _sets(service, each, name)}
+        if len(without) == len(importable):
+            inputs = [each for capability in importable for each in _input_names(capability)]
+            missing = f"No imported operation has a parameter or a top-level field {name!r}."
+            raise ServiceError("fixed", join_sentences(missing, did_you_mean(name, inputs), *_reasons(imported)))
+        withheld = [key for key in chosen if key in without and key not in allowed]
+        for key in withheld:
+            imported.skipped.setdefault(chosen[key].label, f"it has no {name} for `fixed` to set")
+        if withheld:
+            example = compact_json(chosen[withheld[0]].id or chosen[withheld[0]].label)
+            imported.notes.append(
+                f"An operation without {name} could show one customer another's data. Put it in `exclude` or, if every "
+                f"caller may use it as it is, add `unscoped: {{{compact_json(name)}: [{example}]}}`."
+            )
+    imported.capabilities = [each for each in importable if chosen[each.capability_key].label not in imported.skipped]
+
+
+def _sets(service: ServiceDeclaration, capability: ServiceCapability, fixed_name: str) -> bool:
+    return any(service.fixed_name_for(name) == fixed_name for name in capability.executor.fixed_values)
+
+
+def _input_names(capability: ServiceCapability) -> list[str]:
+    properties = capability.input_schema.get("properties", {})
+    return [*properties, *properties.get(BODY, {}).get("properties", {})]
+
+
+def _reasons(imported: ImportedService) -> list[str]:
+    return [f"{label}: {reason}" for label, reason in imported.skipped.items()][:MAX_REASONS_SHOWN]

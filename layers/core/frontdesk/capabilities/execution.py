@@ -18,29 +18,32 @@ from frontdesk.capabilities.executors.errors import BackendError, OutcomeUnknown
 from frontdesk.capabilities.inputs import CheckedInput, check_input
 from frontdesk.capabilities.json_text import byte_size, compact_json
 from frontdesk.capabilities.owner import TaskOwner
-from frontdesk.capabilities.reports import Report
+from frontdesk.capabilities.reports import Report, headers_of
 from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.outcomes import outcome_of_error, outcome_of_report
 from frontdesk.capabilities.tasks.task import Task, new_task_id, request_fingerprint
+from frontdesk.capabilities.views import DirectResult
 from frontdesk.problems import Problem, StorageUnavailable
 
 AUDIT_ACTION = "capability.execute"
 
 
-def execute(context: CapabilityContext, key: str, value: dict[str, Any], idempotency_key: str | None) -> Task | str:
-    """Return the result as JSON text. Return a task instead if the job goes on, or its result is too large."""
+def execute(
+    context: CapabilityContext, key: str, value: dict[str, Any], idempotency_key: str | None
+) -> Task | DirectResult:
+    """Return the result. Return a task instead if the job goes on, or its result is too large."""
     capability = context.capabilities.registry.granted(context.caller, key, context.reader)
     trace.note(capability=key)
     task = _new_task(context, key, value, idempotency_key)
     # A retry is answered before its input is checked, because the schema may have changed since the first call.
     outcome = _find_earlier_task(context, capability, task) or _start(context, capability, value, task)
-    if isinstance(outcome, str) or capability.mode == "async":
+    if isinstance(outcome, DirectResult) or capability.mode == "async":
         return outcome
     if outcome.error:
         raise problem_for_task(outcome, outcome.error)
     if outcome.result and outcome.result.text:
-        return outcome.result.text
+        return DirectResult(outcome.result.text, outcome.headers)
     return outcome
 
 
@@ -75,7 +78,9 @@ def _find_earlier_task(context: CapabilityContext, capability: CapabilityDetails
     return earlier
 
 
-def _start(context: CapabilityContext, capability: CapabilityDetails, value: dict[str, Any], task: Task) -> Task | str:
+def _start(
+    context: CapabilityContext, capability: CapabilityDetails, value: dict[str, Any], task: Task
+) -> Task | DirectResult:
     _check_executable(context, capability)
     job_input = check_input(capability.input_schema, value, partial(context.capabilities.has_asset, context.caller))
     capability.check_request(value, task.caller)
@@ -146,7 +151,7 @@ def _accept_stored_task(context: CapabilityContext, stored: Task, requested: Tas
 
 def _run_directly(
     context: CapabilityContext, capability: CapabilityDetails, job_input: CheckedInput, task: Task
-) -> Task | str:
+) -> Task | DirectResult:
     """Run a sync job that has no idempotency key. Its task is stored only to hold a large result."""
     ledger = context.capabilities.ledger
     audit_record = context.audit.entry(context.caller, AUDIT_ACTION, capability=task.capability_key, jobId=task.id)
@@ -163,7 +168,7 @@ def _run_directly(
     if report.error:
         raise problem_for_report(report.error)
     if byte_size(report.result) <= context.max_result_bytes:
-        return report.result
+        return DirectResult(report.result, headers_of(report))
     with _storing_result():
         result = context.capabilities.payloads.save_result(task, report)
         return context.capabilities.tasks.create(lifecycle.apply_report(task, report, result))

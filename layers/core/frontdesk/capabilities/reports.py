@@ -100,6 +100,18 @@ class Report(Model):
         return self
 
 
+class ServiceReport(Report):
+    """The report on a call to an HTTP service. A backend's own report has no headers."""
+
+    headers: dict[str, str]
+
+
+def headers_of(report: Report) -> dict[str, str] | None:
+    if isinstance(report, ServiceReport):
+        return report.headers
+    return None
+
+
 def decode_json(body: bytes) -> Any:
     """Return a backend's JSON. Raises ValueError."""
     try:

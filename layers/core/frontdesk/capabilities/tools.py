@@ -12,7 +12,7 @@ from frontdesk.capabilities.json_text import byte_size
 from frontdesk.capabilities.reply_limits import MAX_PAGE_BYTES
 from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks.task import Task
-from frontdesk.capabilities.views import Execution, view_result, view_status, view_task
+from frontdesk.capabilities.views import DirectResult, Execution, view_result, view_status, view_task
 from frontdesk.models import Arguments, JsonObject, Model
 from frontdesk.operations import Effects, Operation, Rest, operation
 from frontdesk.paging import decode_cursor, decode_offset, encode_cursor, take_within_budget
@@ -113,8 +113,8 @@ def execute_open_capability(context: CapabilityContext, arguments: ExecuteArgume
     return view
 
 
-def _view_outcome(context: CapabilityContext, capability_key: str, outcome: Task | str) -> Execution:
-    if isinstance(outcome, str):
+def _view_outcome(context: CapabilityContext, capability_key: str, outcome: Task | DirectResult) -> Execution:
+    if isinstance(outcome, DirectResult):
         return view_result(capability_key, outcome)
     try:
         return view_task(outcome, context.capabilities.payloads, context.max_result_bytes)

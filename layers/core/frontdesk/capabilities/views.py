@@ -1,7 +1,7 @@
 """An execution as its caller sees it."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from pydantic_core import from_json
@@ -26,6 +26,7 @@ class Execution(Model):
     message: str | None = None
     poll_after_seconds: int | None = None
     result: Any = None
+    headers: dict[str, str] | None = Field(None, description="From a service's reply, such as link and etag.")
     error: JobError | None = None
     result_bytes: int | None = Field(None, description="Only for a result too large to be here whole.")
     result_url: str | None = Field(None, description="Downloads that result as JSON, for 15 minutes.")
@@ -46,8 +47,16 @@ class Execution(Model):
         return fields
 
 
-def view_result(capability_key: str, result_json: str) -> Execution:
-    return Execution(capability_key=capability_key, status="SUCCEEDED", result=from_json(result_json))
+class DirectResult(NamedTuple):
+    """The result of a sync job, which is given whole and with no task."""
+
+    text: str  # JSON
+    headers: dict[str, str] | None
+
+
+def view_result(capability_key: str, result: DirectResult) -> Execution:
+    value = from_json(result.text)
+    return Execution(capability_key=capability_key, status="SUCCEEDED", result=value, headers=result.headers)
 
 
 def view_status(task: Task) -> Execution:
@@ -58,6 +67,7 @@ def view_status(task: Task) -> Execution:
         status=task.status,
         progress=task.progress,
         message=task.message,
+        headers=task.headers,
         error=task.error,
         created_at=timestamp(task.created_at),
         updated_at=timestamp(task.updated_at),

@@ -87,7 +87,10 @@ class NamedTools:
         if execution.task_id:
             return text_result(execute_open_capability.present(execution))
         if not is_relayed:
-            return text_result([compact_json(execution.result)])
+            blocks = [compact_json(execution.result)]
+            if execution.headers:
+                blocks.append(compact_json({"headers": execution.headers}))
+            return text_result(blocks)
         content = self._with_images_shown(execution.result["content"])
         if "structuredContent" in execution.result and not any(block.get("type") == "text" for block in content):
             content.append({"type": "text", "text": compact_json(execution.result["structuredContent"])})

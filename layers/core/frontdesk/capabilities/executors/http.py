@@ -20,9 +20,10 @@ from frontdesk.capabilities.executors.service_calls import (
     result_not_kept,
 )
 from frontdesk.capabilities.job_files import MAX_JOB_FILE_BYTES, JobFile, JobFiles
-from frontdesk.capabilities.reports import MAX_REPORT_BYTES, Report, decode_json
+from frontdesk.capabilities.reports import MAX_REPORT_BYTES, Report, ServiceReport, decode_json
 from frontdesk.capabilities.upstream.endpoints import SAFE_METHODS, HttpOperation, ServiceEndpoint
 from frontdesk.capabilities.upstream.http_requests import RequestBuilder, ServiceRequest
+from frontdesk.capabilities.upstream.response_headers import passed_headers, within_limit
 from frontdesk.problems import Problem, StorageUnavailable
 
 
@@ -57,13 +58,22 @@ class HttpExecutor:
         repeatable = operation.method in SAFE_METHODS
         request = OutgoingRequest(built.method, config.url, headers, built.body, built.target, repeatable)
         reply = self._connections.send(request, _read_reply, deadline)
+        report = self._report(call, operation, built, reply, secret)
+        passed = within_limit(secret.redact(passed_headers(config, operation, reply.headers)))
+        if report.error or not passed:
+            return report
+        return ServiceReport.model_construct(status=report.status, result=report.result, headers=passed)
+
+    def _report(
+        self, call: Call, operation: HttpOperation, request: ServiceRequest, reply: _ServiceReply, secret: ServiceSecret
+    ) -> Report:
         if reply.status in operation.redirects:
             return secret.success({"status": reply.status, "location": reply.headers["Location"]})
         if not 200 <= reply.status < 300:
             return secret.report_for_status(reply.status, reply.body, reply.retry_after)
         if len(reply.body) > MAX_JOB_FILE_BYTES:
             return result_not_kept(f"Its reply is over {MAX_JOB_FILE_BYTES // 2**20} MiB.")
-        return _value_report(operation, reply, secret) or self._file_report(call, built, reply, secret)
+        return _value_report(operation, reply, secret) or self._file_report(call, request, reply, secret)
 
     def _build(self, endpoint: ServiceEndpoint, operation: HttpOperation, call: Call) -> ServiceRequest:
         bytes_left = MAX_JOB_FILE_BYTES

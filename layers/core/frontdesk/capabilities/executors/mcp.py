@@ -18,6 +18,7 @@ from frontdesk.capabilities.reports import MAX_REPORT_BYTES, Report
 from frontdesk.capabilities.upstream.endpoints import McpTool, ServiceEndpoint
 from frontdesk.capabilities.upstream.guards import UnsafeInput, with_fixed
 from frontdesk.capabilities.upstream.styles import scalar_text
+from frontdesk.capabilities.upstream.withheld import check_fields
 from frontdesk.problems import Problem
 
 MAX_SESSIONS = 1_000
@@ -40,6 +41,7 @@ class McpExecutor:
             raise TypeError("This executor needs an MCP tool.")
         deadline = time.monotonic() + timeout
         try:
+            check_fields(config, call.input or {})
             arguments = with_fixed("", call.input or {}, config.tool.fixed, config.fixed_names, call.caller)
         except UnsafeInput as problem:
             return refusal(problem)

@@ -15,12 +15,12 @@ from frontdesk.capabilities.executors.credentials import CredentialCache
 from frontdesk.capabilities.executors.errors import RetryLater, error_for_status
 from frontdesk.capabilities.json_text import compact_json
 from frontdesk.capabilities.reports import MAX_MESSAGE_CHARS, Report, decode_json
+from frontdesk.capabilities.upstream.response_headers import REDACTED
 from frontdesk.problems import Problem, join_sentences, shorten
 
 MAX_ERROR_BYTES = 64_000
 # Replacing a shorter text would damage ordinary words and numbers, and such a secret can be guessed anyway.
 MIN_REDACTED_CHARS = 6
-REDACTED = "[secret]"
 
 logger = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from frontdesk.capabilities.executors.errors import (
     NotDelivered,
     OutcomeUnknown,
 )
-from frontdesk.capabilities.reports import MAX_WAIT_SECONDS, JobError, Report
+from frontdesk.capabilities.reports import MAX_WAIT_SECONDS, JobError, Report, headers_of
 from frontdesk.capabilities.tasks.task import Payload, Task, TaskStatus
 from frontdesk.problems import shorten
 
@@ -98,7 +98,7 @@ def apply_report(task: Task, report: Report, result: Payload | None) -> Task:
     if task.final:
         return task
     if report.status == "SUCCEEDED":
-        return _finish(task, "SUCCEEDED").replace(result=result)
+        return _finish(task, "SUCCEEDED").replace(result=result, headers=headers_of(report))
     if report.status == "FAILED":
         return _finish(task, "FAILED").replace(error=report.error)
     changes = report.model_dump(include={"progress", "message", "state"}, exclude_none=True)

@@ -44,6 +44,7 @@ class Task(Model):
     progress: float | None = None
     message: str | None = None
     result: Payload | None = None
+    headers: dict[str, str] | None = None  # Those of a service's reply.
     error: JobError | None = None
     created_at: float
     updated_at: float

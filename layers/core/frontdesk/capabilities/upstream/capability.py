@@ -8,6 +8,7 @@ from frontdesk.capabilities.owner import TaskOwner
 from frontdesk.capabilities.upstream.endpoints import ServiceEndpoint
 from frontdesk.capabilities.upstream.guards import check_names
 from frontdesk.capabilities.upstream.http_requests import RequestBuilder
+from frontdesk.capabilities.upstream.withheld import check_fields
 from frontdesk.operations import Effects
 
 _EMPTY_FILE = JobFile(None, "application/octet-stream", b"")
@@ -35,3 +36,4 @@ class ServiceCapability(Capability):
             RequestBuilder(endpoint, endpoint.operation, caller, lambda asset_id: _EMPTY_FILE).build(value)
         else:
             check_names("", value, endpoint.fixed_names)
+            check_fields(endpoint, value)

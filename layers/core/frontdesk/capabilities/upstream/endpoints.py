@@ -59,12 +59,14 @@ class HttpOperation(Model):
     body: HttpBody | None = None
     # Patterns for the paths of other operations that this template could also produce.
     other_paths: list[str] = Field(default_factory=list)
-    # The names under which the service takes credentials.
+    # The names under which the service takes credentials, and those of its parameters that are withheld.
     reserved_names: list[str] = Field(default_factory=list)
     accept: str = "*/*"
     returns_file: bool = False
     # The 3xx statuses that the description lists as answers.
     redirects: list[int] = Field(default_factory=list)
+    # The headers of a reply that the caller gets, in lower case.
+    response_headers: list[str] = Field(default_factory=list)
 
 
 class McpTool(Model):
@@ -76,6 +78,19 @@ class McpTool(Model):
     header_arguments: dict[str, list[str]] = Field(default_factory=dict)
 
 
+class FieldRules(Model):
+    """What one schema of the input withholds from agents. Each number is an index into the endpoint's rules."""
+
+    withheld: list[str] = Field(default_factory=list)  # Canonical names.
+    # The names of its visible properties that could be taken for withheld ones.
+    offered: list[str] = Field(default_factory=list)
+    # The properties that have only one value. They tell the members of `oneOf` apart.
+    constants: dict[str, str] = Field(default_factory=dict)
+    properties: dict[str, list[int]] = Field(default_factory=dict)  # By canonical name.
+    other_properties: list[int] = Field(default_factory=list)
+    members: list[int] = Field(default_factory=list)  # These apply to the same value, or to its items.
+
+
 class ServiceEndpoint(ExecutorConfig):
     """It has either an `operation` or a `tool`."""
 
@@ -84,6 +99,20 @@ class ServiceEndpoint(ExecutorConfig):
     tool: McpTool | None = None
     # All of the service's fixed names, even those that this operation does not have.
     fixed_names: list[str] = Field(default_factory=list)
+    # The first are those of the whole input. There are none if it withholds nothing.
+    field_rules: list[FieldRules] = Field(default_factory=list)
+
+    @property
+    def fixed_values(self) -> dict[str, Any]:
+        """The values that each call sets, by the names that the service has for them."""
+        if self.tool:
+            return self.tool.fixed
+        values = {}
+        if self.operation:
+            values = {each.name: each.fixed for each in self.operation.parameters if each.input_name is None}
+            if self.operation.body:
+                values |= self.operation.body.fixed
+        return values
 
     @property
     def kind(self) -> ExecutorKind:

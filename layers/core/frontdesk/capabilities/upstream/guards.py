@@ -32,19 +32,35 @@ def canonical_name(name: str) -> str:
 
     Go and .NET ignore case, PHP reads a dot as an underscore, and Rails and Express read `id[]` and `[id]` as `id`.
     """
+    return name_parts(name)[0]
+
+
+def name_parts(name: str) -> list[str]:
+    """Return the canonical names along a path in brackets, such as `order[customer_id]`. There is at least one."""
     folded = normalize("NFKC", name).casefold().replace("ı", "i")
-    first_part = next(filter(None, _NAME_SEPARATORS.split(folded)), "")
-    return _NOT_ALPHANUMERIC.sub("", first_part) or folded
+    parts = [_NOT_ALPHANUMERIC.sub("", part) for part in _NAME_SEPARATORS.split(folded)]
+    return [part for part in parts if part] or [folded]
+
+
+def name_readings(name: str) -> list[list[str]]:
+    """Return each path that a server could read a name as. Spring and .NET read `customer.id` as `customer[id]`."""
+    readings = [name_parts(name)]
+    if "." in name:
+        readings.append(name_parts(name.replace(".", "[")))
+    return readings
+
+
+def reserved_name(path: str) -> UnsafeInput:
+    return UnsafeInput(path, "This name is reserved, so leave it out")
 
 
 def check_names(owner: str, names: Iterable[str], reserved: Iterable[str]) -> None:
     """Refuse a name from the agent that a server could take for a reserved one. `owner` is the object that has it."""
     canonical_reserved = set(map(canonical_name, reserved))
     for name in names:
-        # Spring and .NET read `customer.id` as a part of `customer`.
-        spellings = {canonical_name(name), canonical_name(name.partition(".")[0])}
+        spellings = {parts[0] for parts in name_readings(name)}
         if spellings & canonical_reserved or name.strip().replace(".", "_") == METHOD_OVERRIDE_FIELD:
-            raise UnsafeInput(f"{owner}.{name}".removeprefix("."), "This name is reserved, so leave it out")
+            raise reserved_name(f"{owner}.{name}".removeprefix("."))
 
 
 def check_path_segment(name: str, segment: str, *, allows_slash: bool) -> None:

@@ -22,6 +22,7 @@ from frontdesk.capabilities.upstream.guards import (
     fill_in,
     with_fixed,
 )
+from frontdesk.capabilities.upstream.withheld import check_fields
 
 BODY = "body"
 PATH_VARIABLE = re.compile(r"\{([^{}/]*)\}")
@@ -48,6 +49,7 @@ class RequestBuilder:
         self._read_file = read_file
 
     def build(self, value: dict[str, Any]) -> ServiceRequest:
+        check_fields(self._endpoint, value)
         target = urlsplit(self._endpoint.url).path.rstrip("/") + self._path(value)
         query = self._pairs("query", value)
         if query:
