@@ -1,6 +1,6 @@
 import json
 
-import httpx
+import urllib3
 from werkzeug.wrappers import Response
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
@@ -20,9 +20,14 @@ def send_writes_twice(action, request):
     """An interceptor that does what botocore does when the answer to a write is lost."""
     if action not in {"PutItem", "UpdateItem", "TransactWriteItems"} or "X-Repeat" in request.headers:
         return None
+    send_to_emulator(request)
+    return send_to_emulator(request)
+
+
+def send_to_emulator(request):
     headers = dict(request.headers) | {"X-Repeat": "1"}
-    replies = [httpx.post(request.url, headers=headers, content=request.get_data(), trust_env=False) for _ in range(2)]
-    return Response(replies[-1].content, replies[-1].status_code)
+    reply = urllib3.request("POST", request.url, headers=headers, body=request.get_data())
+    return Response(reply.data, reply.status)
 
 
 def everything(gateway):
@@ -45,6 +50,8 @@ def add_customer(gateway, org):
     client = gateway.client(*grants, org=org, limits={"minute": 99, "month": 99})
     succeed(gateway, "org", "limit", org, "--quota", "99/day")
     put_record(client, value=f"{org} note")
+    for action in ({"action": "put", "value": 1}, {"action": "delete"}):
+        client.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"key": "gone"} | action)
     put_record(gateway.client(DATA_SERVICE, org=org, agent="ada"))
     put_record(gateway.client(DATA_SERVICE, org=org, admin=True), scope="team")
     client.tool("frontdesk_create_asset", contentBase64="aGk=", fileName="../kept.txt")

@@ -12,6 +12,7 @@ from tests.access.support import ACME, DOCS, as_json, outcome, ping, problem_of,
 from tests.support.capabilities import API, EXECUTE
 from tests.support.clients import Client, rpc_message
 from tests.support.docs import provider_of
+from tests.usage.support import everything, send_to_emulator, send_writes_twice
 
 QUOTA = (429, "QUOTA_EXCEEDED")
 
@@ -23,6 +24,51 @@ def at(monkeypatch):
 
     stop("2040-06-30T23:00:00")
     return stop
+
+
+def send_updates_twice(action, request):
+    """DynamoDB ignores a repeated transaction by its token, and moto does not."""
+    if action == "UpdateItem":
+        return send_writes_twice(action, request)
+    return None
+
+
+def test_a_write_that_is_sent_again_counts_once_even_after_another_callers(gateway):
+    client, other = gateway.client(DATA_SERVICE, limits={"day": 2}), gateway.client(DATA_SERVICE, agent="ada")
+    succeed(gateway, "org", "limit", "acme", "--quota", "3/month")
+
+    def lose_a_reply(action, request):
+        if action == "UpdateItem" and b"_month" in request.get_data():
+            gateway.emulator.intercept = None
+            send_to_emulator(request)
+            put_record(other)
+
+    gateway.emulator.intercept = lose_a_reply
+    assert put_record(client).json()["quotaRemaining"] == 1
+    gateway.emulator.intercept = send_updates_twice
+    assert put_record(client).json()["quotaRemaining"] == 0
+    assert outcome(put_record(other)) == QUOTA
+
+
+def test_a_refund_that_is_sent_again_counts_once(gateway):
+    client = gateway.client(DATA_SERVICE, limits={"day": 9})
+    succeed(gateway, "org", "limit", "acme", "--quota", "1/month")
+    put_record(client)
+    gateway.emulator.intercept = send_updates_twice
+    assert outcome(put_record(client)) == QUOTA
+    succeed(gateway, "org", "limit", "acme", "--quota", "99/month")
+    assert put_record(client).json()["quotaRemaining"] == 7
+
+
+def test_a_counter_does_not_grow_with_every_function_that_ever_wrote_to_it(gateway, at, monkeypatch):
+    monkeypatch.setattr("frontdesk.access.write_marks.MIN_REMOVED", 2)
+    client = gateway.client(DATA_SERVICE, limits={"month": 99})
+    for minute in range(4):
+        at(f"2040-06-30T23:0{minute}:00")
+        with ThreadPoolExecutor(1) as new_thread:
+            new_thread.submit(put_record, client).result()
+    [counters] = [item for item in everything(gateway) if "_month" in item]
+    assert counters.count('"mark_') == 2
 
 
 def test_keys_share_their_apps_and_organisations_quotas_and_a_refusal_costs_nothing(gateway):

@@ -3,10 +3,11 @@
 import calendar
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from frontdesk.access.write_marks import marks_to_remove, update_once
 from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import PRESENT, Condition, ConditionFailed, Item, PrimaryKey, Table, Update, when
 from frontdesk.wording import counted
@@ -58,15 +59,19 @@ def count_calls(table: Table, key: PrimaryKey, usage: Item, windows: list[LimitW
     changes: Item = dict.fromkeys(_ended_counters(usage, now))  # Setting an attribute to None removes it.
     changes["ttl"] = _end_of("month", int(now)) + PERIOD_SECONDS["day"]
     increments = {window.counter: calls for window in windows}
+    # A rate limit forgets a call that was counted twice within the hour, so it does without the larger item.
+    write: Callable[[Table, Update], Item] = Table.update
+    if any(window.period in QUOTA_PERIODS for window in windows):
+        write = update_once
     try:
-        return table.update(Update(key, changes, _has_room(windows, calls), increments))
+        return write(table, Update(key, changes, _has_room(windows, calls), increments))
     except ConditionFailed as failed:
         _refuse_if_full(windows, failed.item or {}, calls, now, scope)
         raise _limit_exceeded(windows[0], calls, now, scope) from failed
 
 
 def remove_ended_counters(table: Table, key: PrimaryKey, usage: Item) -> None:
-    ended = dict.fromkeys(_ended_counters(usage, time.time()))
+    ended = dict.fromkeys([*_ended_counters(usage, time.time()), *marks_to_remove(usage)])
     if ended:
         # If this fails, the next call removes them.
         with suppress(ConditionFailed, StorageUnavailable):

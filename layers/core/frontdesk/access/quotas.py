@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from frontdesk.access.limits import Limits, LimitWindow, count_calls, current_windows, remove_ended_counters
+from frontdesk.access.write_marks import update_once
 from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import PRESENT, ConditionFailed, PrimaryKey, Table, Update
 
@@ -53,7 +54,7 @@ class QuotaMeter:
             counters = [balance.window.counter for balance in self._balances if balance.quota is quota]
             if counters:
                 with suppress(ConditionFailed, StorageUnavailable):
-                    quota.table.update(Update(quota.counters_key, {}, PRESENT, dict.fromkeys(counters, -count)))
+                    update_once(quota.table, Update(quota.counters_key, {}, PRESENT, dict.fromkeys(counters, -count)))
         self._balances = [balance._replace(remaining=balance.remaining + count) for balance in self._balances]
 
     @contextmanager
