@@ -1,5 +1,6 @@
 """The stack, region and profile that samconfig.toml saves for `sam deploy`."""
 
+import shlex
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,12 @@ class SavedSettings:
     region: str | None = None
     profile: str | None = None
     path: Path | None = None  # the file that names the stack
+    asks_for_public_docs: bool = False
+
+    @property
+    def is_deployed_from(self) -> bool:
+        """A file with no template beside it only names the stack, and says nothing of its parameters."""
+        return self.path is not None and _has_frontdesk_template(self.path.parent)
 
 
 def saved_settings(environment: str) -> SavedSettings:
@@ -57,6 +64,23 @@ def _read(path: Path, environment: str) -> SavedSettings:
         parameters: dict[str, Any] = {}
         for command in ("global", "deploy"):
             parameters |= sections.get(command, {}).get("parameters", {})
+        is_public = _docs_access(parameters.get("parameter_overrides", "")) == "public"
     except (ValueError, AttributeError, TypeError) as error:
         raise UserError(f"{path} cannot be read: {error}") from error
-    return SavedSettings(parameters.get("stack_name"), parameters.get("region"), parameters.get("profile"), path)
+    return SavedSettings(
+        parameters.get("stack_name"), parameters.get("region"), parameters.get("profile"), path, is_public
+    )
+
+
+def _docs_access(overrides: Any) -> str | None:
+    """Return the last value that `parameter_overrides` gives to DocsAccess. SAM takes text, a list or a table."""
+    if isinstance(overrides, dict):
+        return overrides.get("DocsAccess")
+    if isinstance(overrides, list):
+        return next(filter(None, map(_docs_access, reversed(overrides))), None)
+    access = None
+    for word in shlex.split(str(overrides)):
+        name, _, value = word.removeprefix("ParameterKey=").replace(",ParameterValue=", "=").partition("=")
+        if name == "DocsAccess":
+            access = value
+    return access

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from frontdesk.problems import UserError
 from frontdesk_cli.running_sandbox import confine_to, find_sandbox
-from frontdesk_cli.samconfig import DEFAULT_ENVIRONMENT, FRONTDESK_MARKER, SAM_CONFIG, saved_settings
+from frontdesk_cli.samconfig import DEFAULT_ENVIRONMENT, FRONTDESK_MARKER, SAM_CONFIG, SavedSettings, saved_settings
 
 if TYPE_CHECKING:
     from botocore.session import Session
@@ -36,6 +36,15 @@ class Stack:
     name: str
     outputs: dict[str, str]
     session: "Session"
+    saved: SavedSettings | None = None  # These are the settings that it is deployed with, if they are at hand.
+
+    def check_docs_access(self) -> None:
+        """CloudFormation keeps a parameter that is taken out, so docs can stay public against the owner's intent."""
+        if self.saved and self.outputs["DocsAccess"] == "public" and not self.saved.asks_for_public_docs:
+            raise UserError(
+                f"Anyone can read the docs on {self.name}, but {self.saved.path} does not ask for that. Put "
+                '"DocsAccess=key" in its parameter_overrides and run `sam deploy`, or put "DocsAccess=public" there.'
+            )
 
     def client(self, service: str, **config: Any) -> Any:
         from frontdesk import aws
@@ -116,7 +125,9 @@ def _open_deployed_stack(arguments: Namespace) -> Stack:
 
     with_profile = f", with the profile {profile}" if profile else ""
     print(f"Using the stack {name} in {region}{with_profile}.", file=sys.stderr)
-    return Stack(name, outputs, session)
+    if saved.stack_name != name or not saved.is_deployed_from:
+        return Stack(name, outputs, session)
+    return Stack(name, outputs, session, saved)
 
 
 def _describe(cloudformation: Any, name: str, region: str) -> dict[str, Any]:

@@ -10,13 +10,21 @@ from botocore.exceptions import ClientError
 from frontdesk.access.caller import docs_grant, entry_grant
 from frontdesk.access.directory import HolderDirectory
 from frontdesk.aws import error_code
-from frontdesk.problems import StorageUnavailable
+from frontdesk.problems import StorageUnavailable, UserError
 from frontdesk_cli.admin import Administration
 from frontdesk_cli.checking.findings import CheckSkipped, CheckWarning, Failed
 from frontdesk_cli.stack import Stack, frontdesk_stacks
 
 MIN_SPARE_FUNCTIONS = 50
 SWEEP_MINUTES = 5
+
+
+def _docs_access(stack: Stack) -> str:
+    try:
+        stack.check_docs_access()
+    except UserError as error:
+        raise Failed(str(error)) from error
+    return f"DocsAccess is {stack.outputs['DocsAccess']}."
 
 
 def _concurrency(stack: Stack) -> str:
@@ -124,6 +132,7 @@ def _if_allowed(check: Callable[[Stack], str], stack: Stack) -> str:
 
 
 CHECKS: dict[str, Callable[[Stack], str]] = {
+    "docs access": _docs_access,
     "concurrency": partial(_if_allowed, _concurrency),
     "queue": partial(_if_allowed, _queue),
     "namespace": partial(_if_allowed, _namespace),

@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)  # A wrong stack is reported before a build that can take minutes.
+    stack.check_docs_access()
     with built(arguments.source, arguments.config, strict=arguments.strict) as folder:
         release = ReleaseFolder(folder)
         totals = open_publisher(stack, arguments).publish(release, arguments.keep)

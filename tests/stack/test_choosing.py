@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import tomllib
 
 import pytest
 
@@ -61,6 +62,33 @@ def test_the_clones_settings_hold_in_every_folder_of_it(clone, monkeypatch, fold
     monkeypatch.chdir(clone / folder)
     assert stack_used() == "frontdesk"
     assert stack_used("--config-env", "staging") == "frontdesk-staging"
+
+
+def test_the_clones_settings_state_that_docs_are_private():
+    settings = tomllib.loads((ROOT / "samconfig.toml").read_text(encoding="utf-8"))
+    for environment in ("default", "staging"):
+        assert "DocsAccess=key" in settings[environment]["global"]["parameters"]["parameter_overrides"]
+
+
+def test_nothing_is_published_to_a_public_stack_unless_its_settings_ask_for_that(clone):
+    def is_refused(overrides):
+        settings = f'[default.global.parameters]\nstack_name = "frontdesk"\n{overrides}\n'
+        write_files(clone, {"samconfig.toml": settings})
+        return "Anyone can read the docs on frontdesk, but" in run_cli("publish", clone / "empty").err
+
+    (clone / "empty").mkdir()
+    assert is_refused("")
+    assert is_refused('parameter_overrides = ["DocsAccess=key"]')
+    assert is_refused(
+        'parameter_overrides = ["DocsAccess=public"]\n[default.deploy.parameters]\nparameter_overrides = ""'
+    )
+    for public in (
+        '["Namespace=acme", "DocsAccess=public"]',
+        r'"Namespace=\"acme\" DocsAccess=\"public\""',
+        '"ParameterKey=DocsAccess,ParameterValue=public"',
+        '{DocsAccess = "public"}',
+    ):
+        assert not is_refused(f"parameter_overrides = {public}")
 
 
 def test_a_folder_with_no_template_can_name_its_stack(account, tmp_path):
