@@ -83,3 +83,26 @@ def test_no_request_without_a_credential_crashes_writes_or_gets_in(gateway, priv
                 assert "<script" not in reply.text
 
         check()
+
+
+def test_whatever_a_clients_document_says_only_its_own_safe_redirect_gets_a_consent_page(site, internet):
+    url = "https://client.example/client.json"
+    good = {"client_id": url, "client_name": "Helper", "redirect_uris": [CALLBACK]}
+    fields = st.sampled_from([*good, "token_endpoint_auth_method", "token_endpoint_auth_methods_supported"])
+    documents = st.dictionaries(fields, JSON, max_size=2).map(lambda changes: json.dumps(good | changes).encode())
+    # No reply may be cached, or the next example would not be read.
+    caching = st.sampled_from(["no-store", "max-age=0", "no-cache, max-age=x", f"NO-STORE, max-age={'9' * 30}"])
+    redirects = st.just(CALLBACK) | st.sampled_from(AWKWARD)
+    site.writes()
+
+    @given(documents | JSON.map(json.dumps).map(str.encode) | st.binary(max_size=30), caching, redirects)
+    def check(document, cache_control, redirect):
+        internet.documents[url] = lambda server: server.reply(200, document, [("Cache-Control", cache_control)])
+        page = site.flow(client_id=url, redirect_uri=redirect).page()
+        assert (page.status_code in {200, 400}, site.writes(), "<script" in page.text) == (True, [], False)
+        if page.status_code == 200:
+            said = json.loads(document)
+            assert (said["client_id"], redirect in said["redirect_uris"]) == (url, True)
+            assert redirect.startswith("https://")
+
+    check()

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from frontdesk.signin import fetching
-from frontdesk.web.paths import GATEWAY_MCP
+from frontdesk.web.paths import GATEWAY_MCP, SERVER_METADATA
 from tests.signin.internet import PUBLIC_ADDRESS
 from tests.signin.support import CALLBACK, ORIGIN, REGISTER, TOKEN, answer_of, error_of, submit, text_of
 
@@ -41,7 +41,17 @@ DOCUMENTS = {
         },
         ["https://chatgpt.com/connector_platform_oauth_redirect"],
     ),
+    "ChatGPT, for one connection": (
+        "https://chatgpt.com/oauth/a1B2/client.json",
+        {"redirect_uris": ["https://chatgpt.com/connector/oauth/a1B2"]},
+        ["https://chatgpt.com/connector/oauth/a1B2"],
+    ),
     "Codex": (
+        "https://chatgpt.com/oauth/codex/client.json",
+        {"redirect_uris": ["http://127.0.0.1/callback"], "token_endpoint_auth_method": "none"},
+        ["http://127.0.0.1:40001/callback"],
+    ),
+    "Codex, for one server": (
         "https://chatgpt.com/oauth/codex/a1B2/client.json",
         {"redirect_uris": ["http://127.0.0.1/callback/a1B2"], "token_endpoint_auth_method": "none"},
         ["http://127.0.0.1:40001/callback/a1B2"],
@@ -100,6 +110,58 @@ def test_a_client_registers_with_no_write_and_keeps_its_id_for_years(site, key, 
     clock.advance(3 * 365 * 86_400)
     for uri in client["redirect_uris"]:
         assert sign_in_and_refresh(site, key, client_id=client["client_id"], redirect_uri=uri) == 200
+
+
+@pytest.mark.parametrize(
+    "uri", ["http://localhost{}/callback", "http://127.0.0.1{}/callback/a1B2", "http://127.0.0.1{}/"]
+)
+def test_claude_code_codex_and_vs_code_may_use_another_port_than_they_registered(site, key, uri):
+    client = site.browser().post(REGISTER, json={"redirect_uris": [uri.format("")]}).json()
+    assert sign_in_and_refresh(site, key, client_id=client["client_id"], redirect_uri=uri.format(":51234")) == 200
+
+
+def test_only_the_codex_that_drops_iss_is_not_promised_it_and_every_client_is_sent_it(site, key):
+    def is_promised(headers):
+        browser = site.browser()
+        del browser.headers["User-Agent"]
+        metadata = browser.get(SERVER_METADATA, headers=headers).json()
+        return metadata.get("authorization_response_iss_parameter_supported", False)
+
+    codex_0_144 = {"MCP-Protocol-Version": "2024-11-05"}
+    assert not is_promised(codex_0_144)
+    assert is_promised(codex_0_144 | {"User-Agent": "codex-mcp-client/0.177.4"})
+    assert is_promised({"MCP-Protocol-Version": "2026-07-28"})
+    assert is_promised({})
+    flow = site.flow()
+    assert answer_of(submit(flow.browser, flow.page(), key=key))["iss"] == ORIGIN
+
+
+def test_claude_registers_anew_for_each_connection_and_the_earlier_one_goes_on(site, key):
+    first, second = site.flow(), site.flow()
+    assert first.parameters["client_id"] != second.parameters["client_id"]
+    tokens = first.tokens(key)
+    second.tokens(key)
+    assert site.ping(first.refresh(tokens).json()["access_token"]).status_code == 200
+
+
+def test_claude_may_refresh_five_minutes_early_and_gets_invalid_grant_for_a_dead_token(site, key, clock):
+    flow = site.flow()
+    tokens = flow.tokens(key)
+    clock.advance(tokens["expires_in"] - 300)
+    renewed = flow.refresh(tokens).json()
+    assert renewed["expires_in"] > 300
+    assert [site.ping(each["access_token"]).status_code for each in (tokens, renewed)] == [200, 200]
+    clock.advance(365 * 86_400)
+    assert site.ping(renewed["access_token"]).status_code == 401
+    assert error_of(flow.refresh(renewed)) == (400, "invalid_grant")
+
+
+def test_claude_waits_only_seconds_for_tokens_so_they_never_wait_for_its_document(site, key, internet, clock):
+    flow = site.flow(client_id=internet.publish(DOCUMENT, redirect_uris=[CALLBACK]))
+    tokens = flow.tokens(key)
+    internet.dialled.clear()
+    clock.advance(86_400)
+    assert (flow.refresh(tokens).status_code, internet.dialled) == (200, [])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from urllib.parse import quote
 from pydantic_core import to_json
 from starlette.responses import Response
 
+from frontdesk.mcp.messages import VERSION_HEADER
 from frontdesk.problems import Problem
 from frontdesk.signin.clients import GRANT_TYPES
 from frontdesk.signin.context import SignInServer
@@ -34,7 +35,7 @@ def resource_metadata(server: SignInServer, request: Request) -> Response:
 
 def server_metadata(server: SignInServer, request: Request) -> Response:
     """Describe the authorization server (RFC 8414)."""
-    document = {
+    document: dict[str, object] = {
         "issuer": server.issuer(request),
         "authorization_endpoint": server.endpoint(request, "authorize"),
         "token_endpoint": server.endpoint(request, "token"),
@@ -48,9 +49,19 @@ def server_metadata(server: SignInServer, request: Request) -> Response:
         "token_endpoint_auth_methods_supported": ["none"],
         "revocation_endpoint_auth_methods_supported": ["none"],
         "client_id_metadata_document_supported": True,
-        "authorization_response_iss_parameter_supported": True,
     }
-    return Response(to_json(document), media_type=JSON)
+    if not _predates_issuer_check(request):
+        document["authorization_response_iss_parameter_supported"] = True
+    return Response(to_json(document), headers={"vary": f"{VERSION_HEADER}, User-Agent"}, media_type=JSON)
+
+
+def _predates_issuer_check(request: Request) -> bool:
+    """Codex 0.143 to 0.146 drops `iss` from the redirect, and then fails if the metadata promised it.
+
+    It asks as a client of 2024-11-05, which has no rule on `iss`, and sends no User-Agent. The redirect has `iss` all
+    the same, so any client that reads it is still protected from a mix-up.
+    """
+    return request.header.get(VERSION_HEADER) == "2024-11-05" and not request.header.get("user-agent")
 
 
 def no_sign_in() -> Problem:
