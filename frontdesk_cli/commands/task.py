@@ -6,10 +6,10 @@ from typing import get_args
 
 from frontdesk.access.audit import AdminActor
 from frontdesk.access.holders import HolderId
-from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES
 from frontdesk.capabilities.tasks.task import Task, TaskStatus
 from frontdesk.capabilities.views import view_task
 from frontdesk.gateway.services import Services
+from frontdesk.paging import MAX_AGENT_REPLY_BYTES
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import timestamp
 from frontdesk_cli.access.holders import add_action, add_organisation, chosen_organisation

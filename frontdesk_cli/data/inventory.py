@@ -111,7 +111,7 @@ def _owner_of(item: Item) -> str | None:
         return item.get("organisation")
     if kind == "task":
         return str(json.loads(item["task"])["caller"]["organisation"])
-    if kind in {"org", "audit", "tasks", "storage", "owners", "records", "asset", "upload"}:
+    if kind in {"org", "audit", "tasks", "storage", "owners", "records", "tombstones", "asset", "upload"}:
         return str(name.partition("/")[0])
     return None
 

@@ -187,11 +187,11 @@ def test_lists_page_newest_first_and_by_type_with_one_query(gateway, client):
 
 def test_large_metadata_shortens_a_page_and_loses_no_asset(client):
     for number in range(3):
-        ok(create(client, title=number, metadata={"notes": "x" * 16_000}))
+        ok(create(client, title=number, metadata={"notes": "x" * 9_000}))
     first = client.text("frontdesk_list_assets")
     rest = listed(client, cursor=json.loads(first)["nextCursor"])
 
-    assert len(first) < 40_000
+    assert len(first) <= 24_000
     assert [asset["title"] for asset in json.loads(first)["assets"] + rest] == ["2", "1", "0"]
 
 

@@ -70,6 +70,31 @@ def test_of_writers_that_expect_one_version_one_wins(data):
     assert data(admin=True)("summary")["owners"][0]["records"] == 1
 
 
+def test_a_record_that_is_deleted_and_put_again_never_repeats_a_version(data):
+    web = data()
+    stale = web("put", key="k", value="first")["version"]
+    web("delete", key="k")
+    assert web("put", key="k", value="stale", ifVersion=stale) == "VERSION_CONFLICT"
+    assert web("put", key="k", value="second", ifVersion=0)["version"] == stale + 1
+    assert web("put", key="k", value="stale", ifVersion=stale) == "VERSION_CONFLICT"
+    assert web("delete", key="k", ifVersion=stale) == "VERSION_CONFLICT"
+    assert web("put", key="new", value=1)["version"] == 1
+    assert [record["value"] for record in web("list")["records"]] == ["second", 1]
+
+
+def test_a_version_is_not_repeated_by_a_write_that_a_put_and_a_delete_overtake(gateway, data):
+    web = data()
+
+    def overtake(action, request):
+        if action == "TransactWriteItems" and b"tombstones#" in request.get_data():
+            gateway.emulator.intercept = None
+            web("put", key="k", value="quick")
+            web("delete", key="k")
+
+    gateway.emulator.intercept = overtake
+    assert web("put", key="k", value="slow")["version"] == 2
+
+
 def test_lists_are_paged_by_count_and_size(data):
     web = data()
     values = {f"k{number}": "x" * 7_000 for number in range(5)} | {"k5": "x" * 200_000, "other": 1}

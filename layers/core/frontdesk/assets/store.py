@@ -24,7 +24,7 @@ from frontdesk.assets.mime_types import AssetType
 from frontdesk.assets.models import Asset, AssetDescription
 from frontdesk.assets.parts import PartLayout
 from frontdesk.assets.scope import AssetScope
-from frontdesk.paging import take_within_budget
+from frontdesk.paging import MAX_PAGE_BYTES, take_within_budget
 from frontdesk.problems import Problem
 from frontdesk.tables import (
     PRESENT,
@@ -44,7 +44,6 @@ DUE_PARTITION = "upload"
 # A part that was on its way can arrive after a discarded upload is deleted from S3. The sweep deletes it once more.
 SECOND_DELETE_SECONDS = 60 * 60
 COMPLETED_RETENTION_SECONDS = 30 * 24 * 60 * 60
-MAX_PAGE_BYTES = 36_000
 
 IS_OPEN = when("#state = :open", open=UploadState.OPEN)
 

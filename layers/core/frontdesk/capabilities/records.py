@@ -1,8 +1,10 @@
 """The built-in `application-data-service`, which keeps JSON records by key.
 
-Each record has an owner: either a resource domain, or an organisation's team.
+Each record has an owner: either a resource domain, or an organisation's team. A deleted record leaves a tombstone with
+its last version, so that its key never has the same version twice.
 """
 
+import hashlib
 import os
 import time
 from dataclasses import dataclass
@@ -14,8 +16,7 @@ from pydantic_core import from_json
 from frontdesk.access.caller import Caller, KeyKind
 from frontdesk.capabilities.built_in import DEFAULT_RECORDS_LISTED, MAX_OWNER_BYTES, MAX_OWNER_RECORDS, MAX_RECORD_BYTES
 from frontdesk.capabilities.json_text import byte_size, compact_json
-from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PAGE_BYTES
-from frontdesk.paging import take_within_budget
+from frontdesk.paging import MAX_AGENT_REPLY_BYTES, MAX_PAGE_BYTES, take_within_budget
 from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import (
     ABSENT,
@@ -113,26 +114,30 @@ class RecordStore:
         key = PrimaryKey(_records_partition(owner), request["key"])
         totals_key = PrimaryKey(_totals_partition(organisation), owner)
         text = _encode_value(request)
-        old = self.table.get(key)
+        tombstone_key = _tombstone_key(owner, request["key"])
         for _ in backoff_attempts():
+            found = self.table.get_many([key, tombstone_key])
+            old, tombstone = found.get(key), found.get(tombstone_key)
             _check_version(request, old)
-            write: Write
+            writes: list[Write]
             if text is not None:
-                new = _new_item(key, text, _version(old) + 1)
-                write = Put(new, _unchanged_since(old))
+                new = _new_item(key, text, _version(old or tombstone) + 1)
+                writes = [Put(new, _unchanged_since(old))]
+                if old is None:
+                    writes.append(Delete(tombstone_key, _unchanged_since(tombstone)))
                 result = _describe(new)
             elif old:
                 new = None
-                write = Delete(key, _unchanged_since(old))
+                last = {"version": old["version"], "revision": old["revision"]}
+                writes = [Delete(key, _unchanged_since(old)), Put(tombstone_key._asdict() | last)]
                 result = {"key": key.sk, "deleted": True}
             else:
                 return {"owner": owner, "key": key.sk, "deleted": False}
             try:
-                self.table.transact(write, _update_totals(totals_key, old, new))
+                self.table.transact(*writes, _update_totals(totals_key, old, new))
             except ConditionFailed as conflict:
-                if conflict.index == 1:
+                if conflict.index == len(writes):
                     raise _records_full() from conflict
-                old = conflict.item
                 continue
             return {"owner": owner, **result}
         raise StorageUnavailable("contention")
@@ -196,6 +201,11 @@ def _records_partition(owner: str) -> str:
     return f"records#{owner}"
 
 
+def _tombstone_key(owner: str, key: str) -> PrimaryKey:
+    """It has a hash of the record's key, so that nothing which the caller wrote outlasts the record."""
+    return PrimaryKey(f"tombstones#{owner}", hashlib.sha256(key.encode()).hexdigest())
+
+
 def _totals_partition(organisation: str) -> str:
     return f"owners#{organisation}"
 
@@ -207,7 +217,6 @@ def _version(item: Item | None) -> int:
 
 
 def _unchanged_since(old: Item | None) -> Condition:
-    """Compare the random revision, because a version repeats when a record is deleted and put again."""
     if old is None:
         return ABSENT
     return when("#revision = :seen", seen=old["revision"])

@@ -9,13 +9,12 @@ from pydantic import Field
 from frontdesk.capabilities.declarations import CapabilityDetails, CapabilitySummary, copy_as
 from frontdesk.capabilities.execution import execute
 from frontdesk.capabilities.json_text import byte_size
-from frontdesk.capabilities.reply_limits import MAX_PAGE_BYTES
 from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks.task import Task
 from frontdesk.capabilities.views import DirectResult, Execution, view_result, view_status, view_task
 from frontdesk.models import Arguments, JsonObject, Model
 from frontdesk.operations import Effects, Operation, Rest, operation
-from frontdesk.paging import decode_cursor, decode_offset, encode_cursor, take_within_budget
+from frontdesk.paging import MAX_PAGE_BYTES, decode_cursor, decode_offset, encode_cursor, take_within_budget
 from frontdesk.problems import Problem, StorageUnavailable, shorten
 from frontdesk.web.paths import GATEWAY_API
 

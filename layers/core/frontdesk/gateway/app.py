@@ -17,7 +17,6 @@ from frontdesk.assets.scope import AssetScope
 from frontdesk.capabilities import api as capability_api
 from frontdesk.capabilities import callbacks
 from frontdesk.capabilities import tools as capability_tools
-from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES, MAX_PROGRAM_REPLY_BYTES
 from frontdesk.gateway.context import CallerContext, GatewayContext
 from frontdesk.gateway.named_tools import NamedTools
 from frontdesk.gateway.prefetch import likely_item
@@ -26,6 +25,7 @@ from frontdesk.gateway.usage import get_usage
 from frontdesk.mcp.server import McpServer
 from frontdesk.mcp.transport import count_messages
 from frontdesk.operations import Operation
+from frontdesk.paging import MAX_AGENT_REPLY_BYTES, MAX_PROGRAM_REPLY_BYTES
 from frontdesk.problems import Problem
 from frontdesk.web.app import App
 from frontdesk.web.event_size import check_event_size

@@ -10,13 +10,12 @@ from frontdesk import trace
 from frontdesk.capabilities.declarations import Capability
 from frontdesk.capabilities.json_text import byte_size, compact_json
 from frontdesk.capabilities.registry import CATALOG_KEY, CatalogState
-from frontdesk.capabilities.reply_limits import MAX_PROGRAM_REPLY_BYTES
 from frontdesk.capabilities.tools import ExecuteArguments, execute_open_capability
 from frontdesk.capabilities.views import Execution
 from frontdesk.gateway.context import CallerContext
 from frontdesk.mcp.server import Result, describe_effects, text_result
 from frontdesk.models import decode_json_string
-from frontdesk.paging import decode_offset, encode_cursor, take_within_budget
+from frontdesk.paging import MAX_PROGRAM_REPLY_BYTES, decode_offset, encode_cursor, take_within_budget
 from frontdesk.problems import Problem
 
 MAX_PAGE_BYTES = 3_000_000  # Some clients read only the first page, so it is as large as Lambda allows.

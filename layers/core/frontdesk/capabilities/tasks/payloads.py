@@ -8,9 +8,9 @@ from frontdesk import aws
 from frontdesk.access.object_owner import owner_metadata
 from frontdesk.capabilities.clients import AwsClients
 from frontdesk.capabilities.json_text import byte_size
-from frontdesk.capabilities.reply_limits import MAX_AGENT_REPLY_BYTES
 from frontdesk.capabilities.reports import Report
 from frontdesk.capabilities.tasks.task import Payload, Task, sha256_hex
+from frontdesk.paging import MAX_AGENT_REPLY_BYTES
 from frontdesk.problems import StorageUnavailable
 
 MAX_INLINE_INPUT_BYTES = 4_000  # This is small because every change to a task writes its whole item again.
