@@ -155,6 +155,7 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   UsesOpenSearch: !And [!Not [!Equals [!Ref OpenSearchUrl, ""]], !Not [!Equals [!Ref OpenSearchArn, ""]]]
   HasSignIn: !Not [!Equals [!Ref SignIn, "off"]]
+  HasOidcIssuer: !Not [!Equals [!Ref OidcIssuer, ""]]
   HasOidcSecret: !Not [!Equals [!Ref OidcSecret, ""]]
   OnX86: !Equals [!Ref Architecture, x86_64]
   OnArm: !Equals [!Ref Architecture, arm64]
@@ -186,6 +187,7 @@ Globals:
         AUDIT_TABLE: !Ref AuditTable
         WORK_TABLE: !Ref WorkTable
         SIGN_IN: !Ref SignIn
+        OIDC_ISSUER: !Ref OidcIssuer
         SIGN_IN_TABLE: !Ref SignInTable
         TASK_QUEUE_URL: !Ref TaskQueue
         # These two are for `sam local`, which passes only variables that are declared.
@@ -375,7 +377,6 @@ Resources:
         - [!Ref CoreLayer, !Ref X86Layer, !Ref SignInX86Layer]
       Environment:
         Variables:
-          OIDC_ISSUER: !Ref OidcIssuer
           OIDC_CLIENT_ID: !Ref OidcClientId
           OIDC_SECRET_NAME: !Ref OidcSecret
           OIDC_SCOPES: !Ref OidcScopes
@@ -964,6 +965,7 @@ Outputs:
   DocsRoleArn: {Value: !GetAtt DocsRole.Arn}
   DocsAccess: {Value: !Ref DocsAccess}
   SignIn: {Value: !Ref SignIn}
+  OidcIssuer: {Condition: HasOidcIssuer, Value: !Ref OidcIssuer}
   Namespace: {Value: !Ref Namespace}
   BackendPrefix: {Value: !Ref BackendPrefix}
   AuditDays: {Value: !Ref AuditDays}

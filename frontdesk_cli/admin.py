@@ -28,6 +28,7 @@ VARIABLES = {
     "WORK_TABLE": "WorkTable",
     "SIGN_IN_TABLE": "SignInTable",
     "SIGN_IN": "SignIn",
+    "OIDC_ISSUER": "OidcIssuer",
     "DOCS_ACCESS": "DocsAccess",
     "TASK_QUEUE_URL": "TaskQueue",
     "PUBLIC_URL": "Url",

@@ -1,6 +1,7 @@
 """`frontdesk rule`: say which people may sign in at the owner's provider, and whose grants they get."""
 
 import re
+import sys
 import time
 from argparse import ArgumentParser, Namespace
 
@@ -53,7 +54,14 @@ def _add(arguments: Namespace) -> None:
         raise UserError(f"A rule's value is one line of 1 to {MAX_VALUE_LENGTH} characters.")
     admin = open_admin(arguments)
     app = HolderId(chosen_organisation(admin.directory, arguments.org), HolderKind.APP, arguments.app)
-    rule = sign_ins_of(admin).add_rule(app, kind, claim, value, arguments.rate | arguments.quota)
+    administration = sign_ins_of(admin)
+    issuer = admin.services.settings.oidc_issuer
+    if not issuer:
+        raise UserError(
+            "A rule holds at one provider, and there is none yet. Deploy with SignIn=oidc and OidcIssuer first, "
+            "or start the sandbox with --oidc-issuer."
+        )
+    rule = administration.add_rule(app, issuer, kind, claim, value, arguments.rate | arguments.quota)
     if arguments.json:
         print_json(_row(rule))
         return
@@ -91,6 +99,10 @@ def _list(arguments: Namespace) -> None:
     names = {organisation.name for organisation in organisations_to_list(admin.directory, arguments.org)}
     rules = [rule for rule in sign_ins_of(admin).rules() if rule.organisation in names]
     print_rows(map(_row, rules), arguments.json, empty="None yet, so nobody can sign in at the provider.")
+    outdated = [rule.id for rule in rules if rule.issuer != admin.services.settings.oidc_issuer]
+    if outdated:
+        advice = "Add those that should hold at the present one again"
+        print(f"These are for an earlier provider, and let nobody in: {listed(outdated)}. {advice}.", file=sys.stderr)
 
 
 def _remove(arguments: Namespace) -> None:
@@ -107,6 +119,7 @@ def _row(rule: SignInRule) -> dict[str, object]:
     return {
         "id": rule.id,
         "condition": rule.condition,
+        "issuer": rule.issuer,
         "organisation": rule.organisation,
         "app": rule.app,
         "limits": values.format_limits(rule.limits) or None,

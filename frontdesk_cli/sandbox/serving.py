@@ -77,6 +77,7 @@ def serve_sandbox(
             stack.outputs["DocsAccess"] = "key"
         if provider:
             stack.outputs["SignIn"] = "oidc"
+            stack.outputs["OidcIssuer"] = provider.issuer
         admin = Administration(stack, sandbox=True)
         for secret, value in options.secrets.items():
             admin.services.client("secretsmanager").create_secret(Name=secret, SecretString=value)

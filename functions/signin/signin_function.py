@@ -28,11 +28,13 @@ def _assemble() -> App:
         sam_local.use_sandbox()
     dynamodb = aws.client("dynamodb", **CLIENT_CONFIG)
     table = Table(dynamodb, os.environ["SIGN_IN_TABLE"])
-    policy = SignInPolicy.for_mode(os.environ["SIGN_IN"], table, os.environ.get("PUBLIC_URL", ""))
+    policy = SignInPolicy.for_mode(
+        os.environ["SIGN_IN"], os.environ.get("OIDC_ISSUER", ""), table, os.environ.get("PUBLIC_URL", "")
+    )
     if policy is None:
         raise no_sign_in()
     provider = None
-    if policy.admits_people:
+    if policy.issuer is not None:
         provider = OidcProvider.from_environment(os.environ, _client_secret)
     server = SignInServer(
         access=Table(dynamodb, os.environ["ACCESS_TABLE"]),

@@ -7,7 +7,7 @@ from frontdesk.signin.provider import OidcProvider
 from tests.access.support import as_json, succeed
 from tests.services.test_mcp import sdk_server
 from tests.signin.provider import ADA, CLIENT_ID, CLIENT_SECRET, running_provider
-from tests.signin.support import DOCS_GRANT, ORIGIN, site_of
+from tests.signin.support import DOCS_GRANT, ORIGIN, site_of, using_provider
 from tests.signin.test_people import BOB, token_of
 from tests.support.capabilities import EXECUTE
 from tests.support.docs import provider_of
@@ -23,11 +23,12 @@ def freeze_services(folder, scratch):
     with (
         mock.patch("time.time", return_value=MOMENT),
         mock.patch("getpass.getuser", return_value="owner"),
-        open_gateway(url=ORIGIN, sign_in="oidc") as gateway,
+        open_gateway(url=ORIGIN) as gateway,
+        running_provider() as provider,
+        using_provider(gateway, provider.issuer),
     ):
-        gateway.admin.environment["SIGN_IN"] = "oidc"
         ids = use_services(gateway, scratch)
-        save_stores(gateway, folder, ids | sign_in(gateway, ids["key"], scratch / "signing-in"))
+        save_stores(gateway, folder, ids | sign_in(gateway, provider, ids["key"], scratch / "signing-in"))
 
 
 def use_services(gateway, scratch):
@@ -48,22 +49,25 @@ def use_services(gateway, scratch):
         client = gateway.client_with(key)
         client.tool(EXECUTE, capabilityKey="shop.put-order", input={"id": 1, "body": {}})
         client.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "put", "key": "note", "value": "kept"})
+        other = gateway.client(DATA_SERVICE, agent="ada")
+        for action in ({"action": "put", "value": 1}, {"action": "delete"}):
+            other.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"key": "gone"} | action)
         client.tool("frontdesk_create_asset", fileName="a.txt", contentBase64="aGk=")
         upload = client.tool("frontdesk_start_upload", fileName="open.bin", size=10)
     return {"key": key, "restricted": restricted, "upload": upload["uploadId"], "shop": shop.url, "crm": crm_url}
 
 
-def sign_in(gateway, key, scratch):
+def sign_in(gateway, provider, key, scratch):
     rule = as_json(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "web")
-    with running_provider() as provider:
-        settings = {"OIDC_ISSUER": provider.issuer, "OIDC_CLIENT_ID": CLIENT_ID}
-        oidc = OidcProvider.from_environment(settings, lambda: CLIENT_SECRET)
-        site = site_of(gateway, provider_of(scratch, {"index.md": "# Acme\n"}), provider=oidc)
-        people = {"ada": token_of(site, provider, ADA), "bob": token_of(site, provider, BOB)}
+    settings = {"OIDC_ISSUER": provider.issuer, "OIDC_CLIENT_ID": CLIENT_ID}
+    oidc = OidcProvider.from_environment(settings, lambda: CLIENT_SECRET)
+    site = site_of(gateway, provider_of(scratch, {"index.md": "# Acme\n"}), provider=oidc)
+    people = {"ada": token_of(site, provider, ADA), "bob": token_of(site, provider, BOB)}
     succeed(gateway, "person", "remove", BOB["email"])
     flow = site.flow()
     return people | {
         "rule": rule["id"],
+        "issuer": provider.issuer,
         "client": flow.parameters["client_id"],
         "tokens": flow.tokens(key),
         "code": flow.code(key),

@@ -6,7 +6,7 @@ from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.web.paths import GATEWAY_MCP
 from tests.access.support import as_json, outcome
 from tests.services.test_mcp import sdk_server
-from tests.signin.support import ORIGIN, Flow, site_of
+from tests.signin.support import ORIGIN, Flow, site_of, using_provider
 from tests.support.capabilities import API
 from tests.support.docs import provider_of
 from tests.support.gateway import open_gateway
@@ -38,8 +38,7 @@ def crm_url():
 
 @pytest.fixture
 def gateway(stores, ids, shop, crm_url, after):
-    with open_gateway(url=ORIGIN, sign_in="oidc") as opened:
-        opened.admin.environment["SIGN_IN"] = "oidc"
+    with open_gateway(url=ORIGIN) as opened, using_provider(opened, ids["issuer"]):
         load_stores(opened, stores, moved={f"{ids['shop']}/v1": f"{shop.url}/v1", ids["crm"]: crm_url})
         yield opened
 
@@ -76,11 +75,17 @@ def test_usage_and_a_shared_quota_go_on_from_their_counts(gateway, ids):
         return {row["capabilityKey"]: (row["succeeded"], row["storedBytes"]) for row in as_json(gateway, "usage")}
 
     # The assets' bytes are those of a file and of an open upload.
-    assert usage() == {"shop.put-order": (1, 0), DATA_SERVICE: (1, 6), ASSET_SERVICE: (0, 2 + 10)}
+    assert usage() == {"shop.put-order": (1, 0), DATA_SERVICE: (3, 6), ASSET_SERVICE: (0, 2 + 10)}
     assert as_json(gateway, "org", "list")[0]["quota"] == ["50/month"]
     client = gateway.client_with(ids["restricted"])
     assert [outcome(put_order(client)) for _ in range(3)] == [200, 200, (429, "QUOTA_EXCEEDED")]
     assert usage()["shop.put-order"] == (3, 0)
+
+
+def test_a_deleted_records_versions_go_on(gateway):
+    request = {"input": {"action": "put", "key": "gone", "value": 2}}
+    reply = gateway.client(DATA_SERVICE, agent="ada").post(f"{API}/capabilities/{DATA_SERVICE}/execute", json=request)
+    assert reply.json()["result"]["version"] == 2
 
 
 def test_an_open_upload_is_listed(gateway, ids):

@@ -14,7 +14,17 @@ from frontdesk.signin.provider import OidcProvider
 from frontdesk.web.paths import GATEWAY_MCP, SIGN_IN_API
 from tests.access.support import as_json, outcome, ping, succeed
 from tests.signin.provider import ADA, CLIENT_ID, CLIENT_SECRET, running_provider
-from tests.signin.support import DOCS_GRANT, ORIGIN, answer_of, error_of, query_of, site_of, submit, text_of
+from tests.signin.support import (
+    DOCS_GRANT,
+    ORIGIN,
+    answer_of,
+    error_of,
+    query_of,
+    site_of,
+    submit,
+    text_of,
+    using_provider,
+)
 from tests.support.capabilities import EXECUTE, GET_TASK
 from tests.support.clients import Client
 from tests.support.gateway import open_gateway
@@ -32,9 +42,8 @@ def provider():
 
 
 @pytest.fixture
-def gateway(internet):
-    with open_gateway(url=ORIGIN, sign_in="oidc") as opened:
-        opened.admin.environment["SIGN_IN"] = "oidc"
+def gateway(internet, provider):
+    with open_gateway(url=ORIGIN) as opened, using_provider(opened, provider.issuer):
         opened.key(DOCS_GRANT, DATA_SERVICE, ASSET_SERVICE)
         yield opened
 
@@ -64,6 +73,25 @@ def visit(flow, provider, claims):
 def token_of(site, provider, claims, route=GATEWAY_MCP):
     flow = site.flow(route)
     return flow.exchange(answer_of(visit(flow, provider, claims))["code"]).json()["access_token"]
+
+
+def test_rules_and_sign_ins_end_with_a_change_of_issuer(gateway, site, private_docs, provider, rule):
+    tokens = {route: token_of(site, provider, ADA, route) for route in ("/mcp", GATEWAY_MCP)}
+    with running_provider() as other, using_provider(gateway, other.issuer):
+        settings = {"OIDC_ISSUER": other.issuer, "OIDC_CLIENT_ID": CLIENT_ID}
+        moved = site_of(gateway, private_docs, provider=OidcProvider.from_environment(settings, lambda: CLIENT_SECRET))
+        assert "no rule that lets ada@acme.example in" in text_of(visit(moved.flow(), other, ADA))
+        assert f"earlier provider, and let nobody in: {rule}" in gateway.cli("rule", "list").err
+
+        succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "web")
+        assert moved.ping(token_of(moved, other, ADA)).status_code == 200
+        assert [moved.ping(token, route).status_code for route, token in tokens.items()] == [401, 401]
+
+
+def test_a_rule_needs_a_provider():
+    with open_gateway() as gateway:
+        gateway.key()
+        assert "there is none yet" in gateway.cli("rule", "add", "--group", "staff", "--app", "web").err
 
 
 def test_a_person_is_named_in_usage_has_a_quota_and_is_exported_and_erased(gateway, site, provider, tmp_path):

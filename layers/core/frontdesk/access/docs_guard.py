@@ -21,7 +21,12 @@ def docs_guard(environment: Mapping[str, str]) -> Callable[[Request], Callable[[
     access_table = Table(client, environment["ACCESS_TABLE"])
     usage_table = Table(client, environment["USAGE_TABLE"])
     sign_in_table = Table(client, environment["SIGN_IN_TABLE"])
-    sign_in = SignInPolicy.for_mode(environment.get("SIGN_IN", "off"), sign_in_table, environment.get("PUBLIC_URL", ""))
+    sign_in = SignInPolicy.for_mode(
+        environment.get("SIGN_IN", "off"),
+        environment.get("OIDC_ISSUER", ""),
+        sign_in_table,
+        environment.get("PUBLIC_URL", ""),
+    )
     access = AccessControl(access_table, usage_table, sign_in)
     ledger = Ledger(usage_table)
 

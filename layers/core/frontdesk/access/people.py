@@ -28,6 +28,8 @@ class SignInRule(Model):
     """People who match a rule get the grants of its app."""
 
     id: str
+    # A group or an address means something else at another provider, so the rule holds only at this one.
+    issuer: str
     kind: RuleKind
     # This is the name of the claim, for a rule of that kind.
     claim: str | None = None

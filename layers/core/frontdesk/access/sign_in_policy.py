@@ -13,16 +13,18 @@ TOKEN_PREFIX = "fd_"
 
 class SignInPolicy(NamedTuple):
     table: Table
-    # People may sign in at the owner's provider, and not only with a key.
-    admits_people: bool
+    # This names the owner's provider. It is None if people can sign in only with a key.
+    issuer: str | None
     public_url: str  # If this is empty, each request's own origin is used.
 
     @classmethod
-    def for_mode(cls, mode: str, table: Table, public_url: str) -> Self | None:
-        """`mode` is the stack's parameter SignIn. Return None if sign-in is off."""
-        if mode not in {"key", "oidc"}:
-            return None
-        return cls(table, mode == "oidc", public_url.rstrip("/"))
+    def for_mode(cls, mode: str, issuer: str, table: Table, public_url: str) -> Self | None:
+        """`mode` and `issuer` are the stack's parameters SignIn and OidcIssuer. Return None if sign-in is off."""
+        if mode == "oidc":
+            return cls(table, issuer, public_url.rstrip("/"))
+        if mode == "key":
+            return cls(table, None, public_url.rstrip("/"))
+        return None
 
     def origin(self, request: Request) -> str:
         return self.public_url or request.origin

@@ -54,8 +54,6 @@ class TokenAuthenticator:
 
     def _identity_of_person(self, organisation: str, key_id: str) -> Identity:
         trace.note(organisation=organisation, key_id=key_id)
-        if not self.policy.admits_people:
-            raise _access_removed()
         person_id, rule_id = person_and_rule_ids(key_id)
         rule, removal, person = self.read_items(
             [
@@ -64,7 +62,7 @@ class TokenAuthenticator:
                 (self.policy.table, person_key(organisation, person_id)),
             ]
         )
-        if rule is None or person is None or removal is not None:
+        if rule is None or rule["issuer"] != self.policy.issuer or person is None or removal is not None:
             raise _access_removed()
         return Person.model_validate(person).to_identity(SignInRule.model_validate(rule))
 

@@ -25,6 +25,7 @@ class Settings:
     work_table: str
     sign_in_table: str | None  # The command also works on a stack that was deployed without one.
     sign_in: str
+    oidc_issuer: str
     data_bucket: str
     task_queue_url: str
     backend_prefix: str
@@ -44,6 +45,7 @@ class Settings:
             work_table=environment["WORK_TABLE"],
             sign_in_table=environment.get("SIGN_IN_TABLE"),
             sign_in=environment.get("SIGN_IN", "off"),
+            oidc_issuer=environment.get("OIDC_ISSUER", ""),
             data_bucket=environment["DATA_BUCKET"],
             task_queue_url=environment["TASK_QUEUE_URL"],
             backend_prefix=environment["BACKEND_PREFIX"],
@@ -56,7 +58,9 @@ class Settings:
     def sign_in_policy(self, dynamodb: Any) -> SignInPolicy | None:
         if self.sign_in_table is None:
             return None
-        return SignInPolicy.for_mode(self.sign_in, Table(dynamodb, self.sign_in_table), self.public_url)
+        return SignInPolicy.for_mode(
+            self.sign_in, self.oidc_issuer, Table(dynamodb, self.sign_in_table), self.public_url
+        )
 
 
 def check_namespace(namespace: str) -> str:

@@ -41,14 +41,17 @@ class SignInAdministration:
     def rules(self) -> list[SignInRule]:
         return read_rules(self.directory.table)
 
-    def add_rule(self, app: HolderId, kind: RuleKind, claim: str | None, value: str, limits: Limits) -> SignInRule:
+    def add_rule(
+        self, app: HolderId, issuer: str, kind: RuleKind, claim: str | None, value: str, limits: Limits
+    ) -> SignInRule:
         self.directory.get(app)  # This raises an error if the app does not exist.
         for other in self.rules():
-            if (other.kind, other.claim, other.value) == (kind, claim, value):
+            if (other.issuer, other.kind, other.claim, other.value) == (issuer, kind, claim, value):
                 raise UserError(f"Rule {other.id} already sends these people to the {other.holder}. Remove it first.")
         # The id is random, so that adding a rule again does not revive the sign-ins that its removal ended.
         rule = SignInRule(
             id=secrets.token_hex(4),
+            issuer=issuer,
             kind=kind,
             claim=claim,
             value=value,

@@ -42,6 +42,8 @@ def lower_ascii(text: str) -> str:
 
 
 def _matches(rule: SignInRule, claims: Claims) -> bool:
+    if rule.issuer != claims["iss"]:
+        return False
     email = _verified_email(claims)
     match rule.kind:
         case RuleKind.EMAIL:
