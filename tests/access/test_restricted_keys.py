@@ -16,6 +16,7 @@ from frontdesk.web.paths import GATEWAY_API
 from tests.access.support import ACME, DOCS, ENTRY, WEB, as_json, outcome, ping, stored_items, succeed
 from tests.support.clients import Client
 from tests.support.docs import provider_of
+from tests.support.gateway import using_provider
 
 BOTH = [ASSET_SERVICE, DATA_SERVICE]
 
@@ -193,9 +194,10 @@ def test_a_key_that_would_widen_what_people_sign_in_to_is_refused(gateway, flags
     gateway.admin.directory.create(staff)
     if flags == "--admin":  # The app has the grant already, and its organisation caps it.
         gateway.admin.directory.grant(staff, [DATA_SERVICE])
-    succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "staff")
-    before = stored_items(gateway)
-    run = gateway.cli("key", "create", *flags.split(), "--grant", DATA_SERVICE)
+    with using_provider(gateway, "https://login.acme.example"):
+        succeed(gateway, "rule", "add", "--email-domain", "acme.example", "--app", "staff")
+        before = stored_items(gateway)
+        run = gateway.cli("key", "create", *flags.split(), "--grant", DATA_SERVICE)
     assert (run.status, run.out, stored_items(gateway)) == (1, "", before)
     assert "the people who sign in with email-domain=acme.example" in run.err
 

@@ -7,11 +7,11 @@ from frontdesk.signin.provider import OidcProvider
 from tests.access.support import as_json, succeed
 from tests.services.test_mcp import sdk_server
 from tests.signin.provider import ADA, CLIENT_ID, CLIENT_SECRET, running_provider
-from tests.signin.support import DOCS_GRANT, ORIGIN, site_of, using_provider
+from tests.signin.support import DOCS_GRANT, ORIGIN, site_of
 from tests.signin.test_people import BOB, token_of
 from tests.support.capabilities import EXECUTE
 from tests.support.docs import provider_of
-from tests.support.gateway import open_gateway
+from tests.support.gateway import open_gateway, using_provider
 from tests.support.samples import MOMENT, save_stores
 from tests.support.services import description, loopback_service, operation, parameter, write_service
 
@@ -49,7 +49,7 @@ def use_services(gateway, scratch):
         client = gateway.client_with(key)
         client.tool(EXECUTE, capabilityKey="shop.put-order", input={"id": 1, "body": {}})
         client.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"action": "put", "key": "note", "value": "kept"})
-        other = gateway.client(DATA_SERVICE, agent="ada")
+        other = gateway.client(DATA_SERVICE, app="notes")
         for action in ({"action": "put", "value": 1}, {"action": "delete"}):
             other.tool(EXECUTE, capabilityKey=DATA_SERVICE, input={"key": "gone"} | action)
         client.tool("frontdesk_create_asset", fileName="a.txt", contentBase64="aGk=")

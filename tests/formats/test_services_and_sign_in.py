@@ -6,10 +6,10 @@ from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.web.paths import GATEWAY_MCP
 from tests.access.support import as_json, outcome
 from tests.services.test_mcp import sdk_server
-from tests.signin.support import ORIGIN, Flow, site_of, using_provider
+from tests.signin.support import ORIGIN, Flow, site_of
 from tests.support.capabilities import API
 from tests.support.docs import provider_of
-from tests.support.gateway import open_gateway
+from tests.support.gateway import open_gateway, using_provider
 from tests.support.samples import SAMPLES, SERVICES, load_stores, read
 from tests.support.services import loopback_service
 
@@ -84,7 +84,7 @@ def test_usage_and_a_shared_quota_go_on_from_their_counts(gateway, ids):
 
 def test_a_deleted_records_versions_go_on(gateway):
     request = {"input": {"action": "put", "key": "gone", "value": 2}}
-    reply = gateway.client(DATA_SERVICE, agent="ada").post(f"{API}/capabilities/{DATA_SERVICE}/execute", json=request)
+    reply = gateway.client(DATA_SERVICE, app="notes").post(f"{API}/capabilities/{DATA_SERVICE}/execute", json=request)
     assert reply.json()["result"]["version"] == 2
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from base64 import urlsafe_b64encode
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,8 +11,6 @@ from selectolax.lexbor import LexborHTMLParser
 from frontdesk.access.docs_guard import docs_guard
 from frontdesk.docs.app import docs_app
 from frontdesk.web.paths import GATEWAY_MCP, SIGN_IN_API
-from frontdesk_cli.admin import Administration
-from frontdesk_cli.running_sandbox import advertised
 from frontdesk_cli.sandbox.sign_in import local_sign_in
 from frontdesk_cli.server import route_like_the_stack
 from tests.support.clients import Client, rpc_message
@@ -48,17 +45,6 @@ class Site:
         found = [call for call in calls if call not in READS]
         calls.clear()
         return found
-
-
-@contextmanager
-def using_provider(gateway, issuer):
-    """Do what a deploy with SignIn=oidc and this OidcIssuer does, for the commands and for sites made afterwards."""
-    outputs = gateway.admin.stack.outputs
-    outputs.update(SignIn="oidc", OidcIssuer=issuer)
-    gateway.admin = Administration(gateway.admin.stack, sandbox=True)
-    vars(gateway).pop("app", None)
-    with advertised(gateway.admin.stack.name, gateway.emulator.endpoint, outputs):
-        yield
 
 
 def site_of(gateway, docs, *, private=True, provider=None):

@@ -23,11 +23,10 @@ from tests.signin.support import (
     site_of,
     submit,
     text_of,
-    using_provider,
 )
 from tests.support.capabilities import EXECUTE, GET_TASK
 from tests.support.clients import Client
-from tests.support.gateway import open_gateway
+from tests.support.gateway import open_gateway, using_provider
 from tests.usage.support import everything
 
 BOB = {"sub": "1002", "email": "bob@acme.example", "email_verified": "true"}

@@ -134,6 +134,17 @@ def open_gateway(namespace="frontdesk", url="http://localhost", *, environment=N
             shared.intercept = None
 
 
+@contextmanager
+def using_provider(gateway, issuer):
+    """Do what a deploy with SignIn=oidc and this OidcIssuer does, for the commands and for sites made afterwards."""
+    outputs = gateway.admin.stack.outputs
+    outputs.update(SignIn="oidc", OidcIssuer=issuer)
+    gateway.admin = Administration(gateway.admin.stack, sandbox=True)
+    vars(gateway).pop("app", None)
+    with advertised(gateway.admin.stack.name, gateway.emulator.endpoint, outputs):
+        yield
+
+
 @pytest.fixture
 def gateway():
     with open_gateway() as opened:
