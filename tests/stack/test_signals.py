@@ -52,7 +52,7 @@ def work(step):
         return SlowToRead()
     time.sleep(0.3)
     signal.setitimer(signal.ITIMER_REAL, 0.3)
-    return bytes(2**20)
+    return bytes(2**23)  # This is more than the pipe holds.
 with forked_pool(2, None) as pool:
     list(pool.map(work, ["first", "second"]))
 """

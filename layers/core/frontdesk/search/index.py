@@ -13,7 +13,6 @@ semantic/                   with `semantic_model`: the model, and vectors for pa
 
 from array import array
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,10 +53,10 @@ def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = No
     from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
 
     builder = DocumentBuilder(corpus)
-    with ExitStack() as committing:
-        # This forks, so it must precede any thread.
-        with analysing(corpus, builder.pages, builder.analyzers) as analysed:
-            committing.enter_context(tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER))
+    with (
+        analysing(corpus, builder.pages, builder.analyzers) as analysed,  # It forks, so it must precede any thread.
+        tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER),
+    ):
         builder.save_tables(folder)
     if semantic_model:
         try:
