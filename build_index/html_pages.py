@@ -105,9 +105,9 @@ class HtmlCompiler:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
         repeated = self._site.repeated[source.locale, source.version]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
-        # The owner's selector says exactly what the content is.
-        for root in roots if not self._content.selector else ():
-            remove_frame(root, title, repeated)
+        if not self._content.selector:  # The owner's selector says exactly what the content is.
+            for root in roots:
+                remove_frame(root, title, repeated)
         root_ids = {root.mem_id for root in roots}
         for gap in gaps:
             is_in_content = not root_ids.isdisjoint(parent.mem_id for parent in ancestors(gap.marker))

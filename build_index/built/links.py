@@ -16,7 +16,7 @@ from build_index.site.sources import SourceFile
 
 _HELD_BACK = frozenset({Status.UNPUBLISHED, Status.EXCLUDED})
 _MAX_REDIRECTS = 5
-_MAX_BASE_FOLDERS = 3
+MAX_BASE_FOLDERS = 3  # in the path that a site is served under
 
 
 class BuiltLinks:
@@ -96,7 +96,7 @@ class BuiltLinks:
         if self._address or not address.startswith("/"):
             return [path]
         parts = path.split("/")
-        rests = ("/".join(["", *parts[start:]]) for start in range(2, min(len(parts), _MAX_BASE_FOLDERS + 2)))
+        rests = ("/".join(["", *parts[start:]]) for start in range(2, min(len(parts), MAX_BASE_FOLDERS + 2)))
         return [path, *(rest for rest in rests if rest != "/index.html")]
 
     def _outside(self, address: str, folder: str) -> str:

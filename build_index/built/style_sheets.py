@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from build_index.built.links import MAX_BASE_FOLDERS
 from build_index.diagnostics import SourceError
 from build_index.files import is_allowed, is_file, read_bytes
 from build_index.readers.html.cascade import Cascade
@@ -24,7 +25,6 @@ from build_index.readers.html.parsing import attribute
 from build_index.site.fetched import FetchedSite
 from build_index.site.model import Site
 
-_MAX_BASE_FOLDERS = 3
 _UNKNOWN_ADDRESS = "https://site.invalid"
 
 
@@ -93,7 +93,7 @@ class StyleSheets:
             return b""
         folders = unquote(parts.path).split("/")[1:]
         base_folders = urlsplit(self._address).path.count("/")
-        for start in (base_folders, *range(_MAX_BASE_FOLDERS + 1)):
+        for start in (base_folders, *range(MAX_BASE_FOLDERS + 1)):
             path = Path(os.path.realpath(self._docs.joinpath(*folders[start:])))
             if is_file(path) and is_allowed(path, self._roots):
                 return read_bytes(path, "/".join(folders[start:]))

@@ -96,6 +96,8 @@ def test_an_admonition_is_a_quote_that_says_its_kind(markdown, html):
             '<div class="summary-table"><div class="header">Type</div><div><code>static T<br>List</code></div></div>',
             "| Type |\n| --- |\n| `static T List` |",
         ),
+        ('<aside class="tip" aria-label="Try"><p aria-hidden="true">Try</p>It.</aside>', "> **Try**\n>\n> It."),
+        ('<div class="sidebar-preview"><a href="#">Stars</a></div>', "Stars"),
         ("<dl><dt>Key</dt><dd>Value</dd></dl>", "**Key**\n\nValue"),
         ("<table><tr><th>A<th>B<tr><td><code>x|y</code><td>2</table>", "| A | B |\n| --- | --- |\n| `x\\|y` | 2 |"),
         ("<p>a<span>_</span>b and *c*</p><div>one</div><div>two</div>", "a_b and \\*c\\*\n\none\n\ntwo"),

@@ -31,6 +31,7 @@ _FRAME_WORDS = frozenset(
     | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview", "toplang"}
 )
 _CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
+_SAMPLE_WORDS = frozenset({"preview", "example", "demo"})  # A guide to a theme shows samples of its menus.
 _TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS
 _MAX_NEIGHBOURS = 4  # that a frame names: this page, the one above it, the previous and the next
 _MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
@@ -179,7 +180,7 @@ def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborN
         return element.parent is not None and element.parent.tag not in {"blockquote", "figure"}
     if element.tag in {"header", "aside"} and root.tag == "body" and element.css_first("a[href]"):
         return role_of(element.tag, attribute(element, "class")) is Role.PLAIN
-    if _FRAME_WORDS.isdisjoint(words):
+    if _FRAME_WORDS.isdisjoint(words) or not _SAMPLE_WORDS.isdisjoint(words):
         return False
     # In a book, a sidebar is a box of text.
     if "sidebar" in words or "menu" in words:
@@ -235,13 +236,14 @@ def _remove_repeated_edges(root: LexborNode, pivot: LexborNode | None, repeated:
             _remove_repeated_end(list(root.iter(include_text=True)), root, repeated)
         return
     for node in path[: ids.index(root.mem_id)]:
+        if not node.is_element_node:
+            continue
         siblings = list(next(ancestors(node)).iter(include_text=True))
         position = [sibling.mem_id for sibling in siblings].index(node.mem_id)
-        for earlier in siblings[:position] if node.is_element_node else ():
+        for earlier in siblings[:position]:
             if _is_repeated(earlier, repeated) or _is_logo(earlier):
                 remove(earlier)
-        if node.is_element_node:
-            _remove_repeated_end(siblings[position + 1 :], root, repeated)
+        _remove_repeated_end(siblings[position + 1 :], root, repeated)
 
 
 def _is_logo(node: LexborNode) -> bool:

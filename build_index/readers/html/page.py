@@ -303,7 +303,8 @@ class PageReader:
     def _admonition(self, element: LexborNode) -> list[Node]:
         words = class_words(attribute(element, "class"))
         kind = next((kind for kind in ADMONITION_KINDS if kind in words), "")
-        title: list[Node] = [Text(kind.capitalize())]
+        # A theme may hide the title from screen readers, and give it to them as a label.
+        title: list[Node] = [Text(attribute(element, "aria-label").strip() or kind.capitalize())]
         label = _admonition_label(element)
         content = element.css_first("td.icon + td.content")
         if content is not None and "admonitionblock" in words:  # AsciiDoc lays out its icon and text as a table.
