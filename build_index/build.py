@@ -25,6 +25,7 @@ class BuildReport:
     generator: str
     unpublished: int
     fetched: str  # how much of a live site was downloaded
+    missing: dict[str, str]  # the pages that a live site names and did not serve: each path, by the name of its file
 
     def messages(self) -> list[str]:
         """Return what to print when the build has ended: the warnings, then the loss report."""
@@ -54,11 +55,12 @@ def build_release(
     diagnostics = Diagnostics()
     config = find_config(folder or Path(), config)
     settings = read_config(config, diagnostics)
+    missing: dict[str, str] = {}
     try:
         if isinstance(docs, Path):
             site, fetched = compile_site(docs, settings, diagnostics, progress), ""
         else:
-            site, fetched = _compile_live_site(docs, settings, diagnostics, progress)
+            site, fetched, missing = _compile_live_site(docs, settings, diagnostics, progress)
     except SourceError as error:  # In the settings of a folder's sidebar, which are read last.
         diagnostics.errors.append(error)
         raise diagnostics.as_user_error() from error
@@ -75,12 +77,13 @@ def build_release(
     if config:
         watched.append(config.resolve())
     warnings = diagnostics.all_warnings()
-    return BuildReport(manifest, warnings, loss_lines(diagnostics), watched, site.generator, site.unpublished, fetched)
+    losses = loss_lines(diagnostics)
+    return BuildReport(manifest, warnings, losses, watched, site.generator, site.unpublished, fetched, missing)
 
 
 def _compile_live_site(
     url: str, config: Config, diagnostics: Diagnostics, progress: Progress
-) -> tuple[CompiledSite, str]:
+) -> tuple[CompiledSite, str, dict[str, str]]:
     from build_index.fetching.crawl import fetch_site  # A folder builds sooner without the HTTP client.
 
     if diagnostics.errors:  # Without its settings, the build could fetch pages that they exclude.
@@ -89,7 +92,7 @@ def _compile_live_site(
     with tempfile.TemporaryDirectory(prefix="frontdesk-") as scratch:
         folder = Path(scratch).resolve()
         fetched = fetch_site(url, folder, excluded_patterns(config), diagnostics, partial(progress, "Fetching"))
-        return compile_site(folder, config, diagnostics, progress, fetched.site), fetched.summary
+        return compile_site(folder, config, diagnostics, progress, fetched.site), fetched.summary, fetched.missing
 
 
 def _sources_read(docs: Path, diagnostics: Diagnostics) -> list[Path]:

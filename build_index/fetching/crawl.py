@@ -63,6 +63,7 @@ _WARNINGS = {
 class Fetched(NamedTuple):
     site: FetchedSite
     summary: str  # how much was downloaded
+    missing: dict[str, str]  # the path of each page that the site names and did not serve, by the name of its file
 
 
 def fetch_site(
@@ -74,10 +75,11 @@ def fetch_site(
     # The client closes first, which ends the waits of the pool's threads.
     with ThreadPoolExecutor(CONNECTIONS) as pool, closing(Client(scope.origin, cache)) as client:
         visitor = Visitor(scope, client, excluded)
-        site = _Crawl(scope, visitor, SiteFolder(scope, folder), pool, diagnostics, progress).run()
+        crawl = _Crawl(scope, visitor, SiteFolder(scope, folder), pool, diagnostics, progress)
+        site = crawl.run()
     cache.prune()
     downloaded = f"{counted(client.downloaded, 'file')} ({client.downloaded_bytes / 1e6:.1f} MB)"
-    return Fetched(site, f"{downloaded}, and {client.unchanged:,} unchanged since the last run")
+    return Fetched(site, f"{downloaded}, and {client.unchanged:,} unchanged since the last run", crawl.missing_pages())
 
 
 class _Crawl:
@@ -133,6 +135,11 @@ class _Crawl:
         self._report()
         sheets = fetch_style_sheets(self._style_sheets, self._scope, self._visitor, self._diagnostics)
         return self._folder.site()._replace(style_sheets=sheets)
+
+    def missing_pages(self) -> dict[str, str]:
+        unserved = {Outcome.MISSING, Outcome.ELSEWHERE}
+        urls = [url for url, visit in self._not_found.items() if visit.outcome in unserved]
+        return {self._scope.file_name(url): self._label(url) for url in urls if not self._folder.has_page(url)}
 
     def _visits(self, queue: deque[str], wants_body: Callable[[str], bool]) -> Iterator[tuple[str, Visit]]:
         """Empty a queue, which may grow meanwhile. Only a few replies are held in memory at once."""

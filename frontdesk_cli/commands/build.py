@@ -3,7 +3,7 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,11 +30,18 @@ def build(docs: DocsSource, out: Path, config: Path | None, *, strict: bool) -> 
 
 
 @contextmanager
-def built(source: DocsSource, config: Path | None, *, strict: bool) -> Iterator[Path]:
-    """Yield the release folder for a DOCS|RELEASE argument, showing the progress of any build."""
+def built(
+    source: DocsSource, config: Path | None, *, strict: bool, check: Callable[[BuildReport], None] = lambda report: None
+) -> Iterator[Path]:
+    """Yield the release folder for a DOCS|RELEASE argument, showing the progress of any build.
+
+    `check` may refuse what was built.
+    """
 
     def build_and_report(docs: DocsSource, out: Path, config: Path | None) -> None:
-        _show_messages(build(docs, out, config, strict=strict))
+        report = build(docs, out, config, strict=strict)
+        _show_messages(report)
+        check(report)
 
     with release_folder(source, config, build_and_report, strict=strict) as folder:
         yield folder

@@ -3,6 +3,8 @@
 import argparse
 from collections.abc import Iterator
 
+from build_index.build import BuildReport
+from build_index.publish.missing_pages import check_missing_pages
 from build_index.publish.release_folder import ReleaseFolder
 from frontdesk.docs import connect
 from frontdesk.docs.directory import PageDirectory
@@ -27,9 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     stack = open_stack(arguments)  # A wrong stack is reported before a build that can take minutes.
     stack.check_docs_access()
-    with built(arguments.source, arguments.config, strict=arguments.strict) as folder:
+    publisher = open_publisher(stack, arguments)
+
+    def check(report: BuildReport) -> None:
+        check_missing_pages(publisher.bucket, report.missing)
+
+    with built(arguments.source, arguments.config, strict=arguments.strict, check=check) as folder:
         release = ReleaseFolder(folder)
-        totals = open_publisher(stack, arguments).publish(release, arguments.keep)
+        totals = publisher.publish(release, arguments.keep)
 
     name = f"Release {release.manifest.id} ({counted(release.manifest.page_count, 'page')})"
     if totals is None:
