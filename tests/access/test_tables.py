@@ -1,19 +1,26 @@
 """What DynamoDB's documentation says can happen, made to happen."""
 
+import json
 from contextlib import suppress
+from io import BytesIO
 
 import pytest
+from botocore.awsrequest import AWSResponse
 from hypothesis import given
 from hypothesis import strategies as st
+from urllib3 import HTTPResponse
 
+from frontdesk import aws
 from frontdesk.problems import Problem, StorageUnavailable
 from frontdesk.tables import (
     ABSENT,
+    CLIENT_CONFIG,
     PRESENT,
     ConditionFailed,
     Delete,
     PrimaryKey,
     Put,
+    Table,
     Update,
     make_cursor,
     read_cursor,
@@ -27,9 +34,33 @@ def table(gateway):
 
 
 def test_an_item_comes_back_as_it_went_in(table):
-    item = {"pk": "p", "sk": "检索", "n": -3, "x": 1e-7, "yes": True, "raw": b"\0", "deep": {"a": [None, ""]}}
+    item = {"pk": "p", "sk": "检索", "n": -3, "x": 1e-7, "yes": True, "deep": {"a": [None, ""]}}
     table.put(item | {"absent": None})
     assert table.get(PrimaryKey("p", "检索")) == item
+
+
+def test_bytes_are_refused_since_the_client_would_not_convert_them(table):
+    with pytest.raises(TypeError, match="cannot hold a bytes"):
+        table.put({"pk": "p", "sk": "s", "raw": b"\0"})
+
+
+@pytest.mark.parametrize(("region", "domain"), [("eu-west-1", "amazonaws.com"), ("cn-north-1", "amazonaws.com.cn")])
+def test_a_call_is_signed_for_the_regions_endpoint(monkeypatch, region, domain):
+    for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_DYNAMODB"):
+        monkeypatch.delenv(name, raising=False)
+    client = aws.client("dynamodb", session=aws.new_session(region=region), **CLIENT_CONFIG)
+    sent = []
+
+    def answer_without_sending(request, **details):
+        sent.append(request)
+        return AWSResponse(request.url, 200, {}, HTTPResponse(BytesIO(b"{}"), preload_content=False))
+
+    client.meta.events.register("before-send", answer_without_sending)
+    Table(client, "work").transact(Delete(PrimaryKey("p", "s")))
+    [request] = sent
+    assert request.url == f"https://dynamodb.{region}.{domain}/"
+    assert f"/{region}/dynamodb/aws4_request".encode() in request.headers["Authorization"]
+    assert json.loads(request.body).keys() == {"TransactItems", "ClientRequestToken"}
 
 
 def test_paging_passes_the_1_mb_limit_and_expired_items(table):

@@ -9,6 +9,9 @@ from botocore.configprovider import ConfiguredEndpointProvider
 from botocore.loaders import Loader
 from botocore.session import Session
 
+from frontdesk import VERSION
+from frontdesk.dynamodb import skip_repeated_work
+
 # Three attempts that all time out still end inside API Gateway's 30 s.
 DEFAULTS: dict[str, Any] = {
     "connect_timeout": 2,
@@ -16,6 +19,7 @@ DEFAULTS: dict[str, Any] = {
     "retries": {"mode": "standard", "total_max_attempts": 3},
     "max_pool_connections": 32,
     "tcp_keepalive": True,
+    "user_agent": f"frontdesk/{VERSION}",  # botocore would put its own together twice for each call.
 }
 
 
@@ -36,7 +40,10 @@ def client(service: str, *, session: Session | None = None, endpoint_url: str | 
         configured = ConfiguredEndpointProvider(session.full_config, session.get_scoped_config(), service).provide()
         style = "path" if endpoint_url or configured else "virtual"
         config = {"signature_version": "s3v4", "s3": {"addressing_style": style}} | config
-    return session.create_client(service, endpoint_url=endpoint_url, config=Config(**DEFAULTS | config))
+    made = session.create_client(service, endpoint_url=endpoint_url, config=Config(**DEFAULTS | config))
+    if service == "dynamodb":
+        skip_repeated_work(made)
+    return made
 
 
 def error_code(error: Exception) -> str:

@@ -12,8 +12,8 @@ from frontdesk.problems import StorageUnavailable
 from frontdesk.tables.items import Item, decode_item
 
 # DynamoDB answers in milliseconds, so it is better to send a slow call again than to wait. Three tries end well inside
-# API Gateway's 30 s. DynamoDB validates each request itself, and botocore's validation is a tenth of a call's CPU time.
-CLIENT_CONFIG: dict[str, Any] = {"connect_timeout": 1, "read_timeout": 2, "parameter_validation": False}
+# API Gateway's 30 s.
+CLIENT_CONFIG: dict[str, Any] = {"connect_timeout": 1, "read_timeout": 2}
 
 # With these errors nothing was written and the next try may succeed, but botocore does not retry them.
 CONFLICT_CODES = frozenset({"TransactionConflictException", "TransactionConflict"})

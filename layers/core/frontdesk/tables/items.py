@@ -63,8 +63,6 @@ def encode(value: Any) -> Item:
             return {"BOOL": value}
         case int() | float():
             return {"N": repr(value)}
-        case bytes():
-            return {"B": value}
         case None:
             return {"NULL": True}
         case dict():
@@ -77,7 +75,7 @@ def encode(value: Any) -> Item:
 def decode(stored: Mapping[str, Any]) -> Any:
     [(kind, value)] = stored.items()
     match kind:
-        case "S" | "BOOL" | "B":
+        case "S" | "BOOL":
             return value
         case "NULL":
             return None
