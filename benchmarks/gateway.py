@@ -74,7 +74,7 @@ def sandbox():
 
 
 def through_lambda(key, path, message):
-    from functions.gateway.gateway_function import handler  # It is imported late, since it binds its log to stdout.
+    from functions.gateway.gateway_function import handler  # It is imported late, since it takes over the log.
 
     reply = handler(lambda_event("POST" if message else "GET", path, message, {"Authorization": f"Bearer {key}"}), None)
     if reply["statusCode"] != 200:

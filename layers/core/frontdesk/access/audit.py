@@ -68,4 +68,4 @@ def limit_details(limits: Limits) -> dict[str, Detail]:
 
 def sortable_time(moment: float) -> str:
     """Format a Unix time as ISO 8601 with a fixed width, so that times sort as text."""
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")

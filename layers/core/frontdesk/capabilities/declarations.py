@@ -178,4 +178,5 @@ PublicModel = TypeVar("PublicModel", bound=CapabilitySummary)
 
 def copy_as(model: type[PublicModel], capability: CapabilitySummary) -> PublicModel:
     """Copy only the fields that the model has, so that a caller never sees the executor."""
-    return model(**{name: value for name, value in capability if name in model.model_fields})
+    fields = model.model_fields
+    return model(**{name: value for name, value in vars(capability).items() if name in fields})

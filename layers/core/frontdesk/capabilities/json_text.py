@@ -7,6 +7,8 @@ from typing import Any
 
 MAX_DEPTH = 100
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
 
 def checked_json(value: Any, max_values: float = inf) -> str:
     """Return compact JSON for a value from outside, after checking that it can be read back.
@@ -21,7 +23,7 @@ def checked_json(value: Any, max_values: float = inf) -> str:
 
 
 def compact_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def byte_size(text: str) -> int:

@@ -9,6 +9,7 @@ import hashlib
 import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -71,7 +72,7 @@ class CapabilityRegistry:
         if item is None:
             return None
         if "digest" not in item:
-            return Capability.model_validate_json(item["definition"])
+            return _parse_declaration(item["definition"])
         return self._by_digest.get(item["digest"]) or self._read_definitions([key]).get(key)
 
     def definitions(self, entries: Collection[CapabilityEntry]) -> list[Capability]:
@@ -180,9 +181,15 @@ def change_catalog(**changes: Any) -> Update:
     return Update(CATALOG_KEY, changes | {"v": SERVICE_FORMAT, "revision": os.urandom(8).hex()})
 
 
+@lru_cache(maxsize=256)
+def _parse_declaration(definition: str) -> Capability:
+    """The cache's key is the text that was just read, so a changed declaration is never served from it."""
+    return Capability.model_validate_json(definition)
+
+
 def _entry(item: Item) -> CapabilityEntry:
     if "digest" not in item:
-        capability = Capability.model_validate_json(item["definition"])
+        capability = _parse_declaration(item["definition"])
         return CapabilityEntry(capability, capability.mode, capability.executor.address, item.get("file"))
     summary = CapabilitySummary.model_validate_json(item["summary"])
     return CapabilityEntry(

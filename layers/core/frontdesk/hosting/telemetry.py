@@ -5,6 +5,8 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from traceback import format_tb
 
@@ -16,14 +18,17 @@ MODULES_WITH_SAFE_MESSAGES = ("botocore.", "frontdesk.")
 # Any other attribute of a log record was passed as `extra`.
 STANDARD_ATTRIBUTES = frozenset(vars(logging.makeLogRecord({})))
 
+# It escapes all but ASCII, so that no text, not even a lone surrogate, can make a line unprintable.
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
+
 logger = logging.getLogger("frontdesk")
+_constant_fields: dict[str, str] = {}
 
 
 def log_as_json(function: str) -> None:
     """Set up Frontdesk's own loggers and no others, since botocore's debug output holds payloads and signatures."""
-    handler = logging.StreamHandler(sys.stdout)
-    handler.setFormatter(_JsonFormatter(function))
-    logger.handlers = [handler]
+    _constant_fields["function"] = function
+    logger.handlers = [_JsonLineHandler()]
     logger.propagate = False  # Lambda's own handler would print each line again.
     logger.setLevel(logging.INFO)
 
@@ -33,7 +38,7 @@ def record(facts: trace.Facts) -> None:
     query = fields.pop("query", None)
     if query is not None and os.environ.get("QUERY_LOGGING") == "on":
         fields["query"] = str(query)[:MAX_QUERY_CHARS]
-    logger.info("Finished", extra=fields)
+    _write_line("INFO", "Finished", fields)
 
 
 def _metrics(facts: trace.Facts) -> dict[str, object]:
@@ -61,28 +66,30 @@ def _metrics(facts: trace.Facts) -> dict[str, object]:
     }
 
 
-class _JsonFormatter(logging.Formatter):
-    def __init__(self, function: str) -> None:
-        super().__init__()
-        self._function = function
-        self._encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
+def _write_line(level: str, message: str, fields: Mapping[str, object]) -> None:
+    line = {
+        "level": level,
+        "message": message,
+        "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "request_id": trace.request_id(),
+        **_constant_fields,
+        **fields,
+    }
+    with suppress(OSError):  # The request's work is done, so its caller must get the reply even if the line is lost.
+        sys.stdout.write(_ENCODER.encode(line) + "\n")
+        sys.stdout.flush()
 
-    def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "level": record.levelname,
-            "message": record.getMessage(),
-            "timestamp": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "function": self._function,
-            "request_id": trace.request_id(),
-        }
-        line |= {name: value for name, value in vars(record).items() if name not in STANDARD_ATTRIBUTES}
+
+class _JsonLineHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        fields = {name: value for name, value in vars(record).items() if name not in STANDARD_ATTRIBUTES}
         if record.levelno >= logging.ERROR:
             trace.note(fault=True)
         if record.exc_info and record.exc_info[1]:
             error = record.exc_info[1]
-            line["exception"] = _describe(error)
-            line["exception_name"] = type(error).__name__
-        return self._encoder.encode(line)
+            fields["exception"] = _describe(error)
+            fields["exception_name"] = type(error).__name__
+        _write_line(record.levelname, record.getMessage(), fields)
 
 
 def _describe(error: BaseException) -> str:

@@ -4,11 +4,10 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from frontdesk.tables.items import FIRST_FORMAT, Item, PrimaryKey, encode, encode_item
-
-PLACEHOLDER = re.compile(r"[#:]\w+")
 
 
 class Condition(NamedTuple):
@@ -99,10 +98,17 @@ def _expression_parameters(
         available.update(update_values or {})
 
     # DynamoDB refuses a placeholder that no expression uses, and an empty map of placeholders.
-    for placeholder in PLACEHOLDER.findall(" ".join(expressions)):
-        name = placeholder[1:]
-        if placeholder.startswith("#"):
-            request.setdefault("ExpressionAttributeNames", {})[placeholder] = name
-        else:
-            request.setdefault("ExpressionAttributeValues", {})[placeholder] = encode(available[name])
+    names, values = _placeholders(" ".join(expressions))
+    if names:
+        request["ExpressionAttributeNames"] = {placeholder: placeholder[1:] for placeholder in names}
+    if values:
+        request["ExpressionAttributeValues"] = {
+            placeholder: encode(available[placeholder[1:]]) for placeholder in values
+        }
     return request
+
+
+@lru_cache(maxsize=256)
+def _placeholders(expression: str) -> tuple[list[str], list[str]]:
+    """Return the placeholders for names, and those for values."""
+    return re.findall(r"#\w+", expression), re.findall(r":\w+", expression)
