@@ -333,7 +333,7 @@ Resources:
     Properties:
       Description: Serves the docs over MCP and HTTP
       CodeUri: functions/docs
-      Handler: docs_function.handler
+      Handler: frontdesk.hosting.handlers.docs.handler
       Role: !GetAtt DocsRole.Arn
       MemorySize: !Ref DocsMemory
       EphemeralStorage: {Size: !Ref DocsStorage}
@@ -358,7 +358,7 @@ Resources:
     Properties:
       Description: Checks keys, runs capabilities and keeps assets
       CodeUri: functions/gateway
-      Handler: gateway_function.handler
+      Handler: frontdesk.hosting.handlers.gateway.handler
       Role: !GetAtt GatewayRole.Arn
       MemorySize: 1024
 
@@ -368,7 +368,7 @@ Resources:
     Properties:
       Description: Signs people in from their MCP clients
       CodeUri: functions/signin
-      Handler: signin_function.handler
+      Handler: frontdesk.hosting.handlers.signin.handler
       Role: !GetAtt SignInRole.Arn
       MemorySize: 1024
       Layers: !If
@@ -388,7 +388,7 @@ Resources:
     Properties:
       Description: Runs queued tasks, and settles what is overdue
       CodeUri: functions/worker
-      Handler: worker_function.handler
+      Handler: frontdesk.hosting.handlers.worker.handler
       Role: !GetAtt WorkerRole.Arn
       MemorySize: 512
       Timeout: 900

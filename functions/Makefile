@@ -1,3 +1,3 @@
-# A function is its handler alone. Everything else is in the layers.
+# A function's own package is one small file. All that runs is in the layers.
 build-%:
 	cp *_function.py "$(ARTIFACTS_DIR)"

@@ -21,7 +21,7 @@ from tests.support.tools import ROOT
 
 class Function:
     def __init__(self, name):
-        self.handler = runpy.run_path(ROOT / "functions" / name / f"{name}_function.py")["handler"]
+        self.handler = runpy.run_path(ROOT / f"layers/core/frontdesk/hosting/handlers/{name}.py")["handler"]
 
     def invoke(self, event):
         context = SimpleNamespace(aws_request_id=str(uuid.uuid4()), get_remaining_time_in_millis=lambda: 900_000)

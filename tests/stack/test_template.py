@@ -75,6 +75,13 @@ def test_a_browser_may_follow_a_signed_link_to_either_bucket():
         assert "GET" in rule["AllowedMethods"]
 
 
+def test_an_update_changes_each_handler_in_the_same_step_as_its_layer():
+    for function in resources("AWS::Serverless::Function").values():
+        module, _, name = function["Properties"]["Handler"].rpartition(".")
+        source = ROOT / "layers/core" / f"{module.replace('.', '/')}.py"
+        assert re.search(rf"^(def )?{name}\b", source.read_text(encoding="utf-8"), re.MULTILINE)
+
+
 def test_no_layer_version_outlives_its_use():
     layers = resources("AWS::Serverless::LayerVersion").values()
     assert {layer["Properties"].get("RetentionPolicy") for layer in layers} == {"Delete"}
