@@ -174,7 +174,19 @@ def _as_header(name: str) -> str:
 
 def _undeclared_variable(name: str) -> Parameter:
     """Many descriptions forget to declare a variable of the path, and its meaning is clear."""
-    return Parameter(name, "path", "", True, False, False, "simple", False, False, "", {"type": "string"}, ())
+    return Parameter(
+        name=name,
+        location="path",
+        description="",
+        required=True,
+        deprecated=False,
+        hidden=False,
+        style="simple",
+        explode=False,
+        media_type="",
+        schema={"type": "string"},
+        examples=(),
+    )
 
 
 def _frozen_parameter(parameter: Parameter) -> HttpParameter:
