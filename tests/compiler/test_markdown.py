@@ -32,7 +32,7 @@ CASES = {
         "a :(",
     ),
     "hidden-elements.md": (
-        '<div STYLE="Display: None">x</div>\n\na <span hidden>x\n\nx</span>\n\n<pre>b<i hidden>x</i></pre>\n\n'
+        '<div STYLE="Display: None">x</div>\n\na <span hidden>x\n\nx</span>\n\n<pre>b<i hidden>x</i><my-note hidden>x</my-note></pre>\n\n'
         'c <llm-exclude>x\n\nx</llm-exclude>\n\n<p v-if="false">x</p>',
         "a\n\n```\nb\n```\n\nc",
     ),
@@ -90,6 +90,10 @@ CASES = {
     "code.md": ("```html\n<!-- kept -->\n\n\n:::tip  \n\t<Note>\\. &amp; [a](b.md)\n```\n\n`<!-- a -->`", SAME),
     "indented-code.md": ("    <div>\n    <!--\n\na\n\n    </div>", "```\n<div>\n<!--\n```\n\na\n\n```\n</div>\n```"),
     "indented-code-in-details.md": ("<details>\n\n    a\n\n</details>", "```\na\n```"),
+    "placeholders-in-pre.md": (
+        "<pre><b>run</b> <region> List<T> <item>a</item></pre>\n\n| a |\n|---|\n| <pre>b <state></pre> |",
+        "```\nrun <region> List<T> <item>a</item>\n```\n\n| a |\n| --- |\n| `b <state>` |",
+    ),
     "table-cell.md": ("| a |\n|---|\n| b<br/>c<ul><li>d</li></ul> |", "| a |\n| --- |\n| b<br>c<br>- d |"),
     "bar-in-cell.md": ("a | b\n-|-\n`c|d` | e", "| a | b |\n| --- | --- |\n| `c\\|d` | e |"),
     "open-fence.mdx": ("```\n<b>a</b>", "```\n<b>a</b>\n```"),

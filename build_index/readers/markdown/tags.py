@@ -25,6 +25,9 @@ _QUOTED_GAP = re.compile(r"(?:\n[ \t>]*>(?=[ \t]*[\w/>])|\s)*+")
 _ATTRIBUTE = re.compile(
     r"""([\w:@#.$-]++)(?:\s*+=\s*+("[^"]{0,5000000}+"|'[^']{0,20000}+'|(?=\{)|(?:[^\s"'<>/]|/(?!>))++))?"""
 )
+_ANY_TAG = re.compile(rf"</?({_NAME})")
+# An element of any name may hide its text, so a sample with one of these is left to the HTML parser.
+_HIDING_SIGN = re.compile(r"(?i)<llms?-|<[^<>\n]*?(?:\bhidden\b|display\s*:\s*none)")
 _PARAGRAPH_TAG = re.compile(r"</?p[\s>]", re.IGNORECASE)
 _TAG_END = re.compile(r"/?>")
 _RAW_TEXT_END = {name: re.compile(rf"(?i)</{name}\s*>") for name in ("script", "style", "pre")}
@@ -158,7 +161,17 @@ def _raw_text_element(cursor: Cursor, tag: TagSpan) -> Span | None:
         tag.key = "<pre>"
         return tag
     source = remove_margin(cursor.text[tag.start : closer.end()], cursor.lead(tag.start))
+    if not _HIDING_SIGN.search(source):
+        source = _ANY_TAG.sub(_escape_unless_element, source)
     return Leaf(tag.start, closer.end(), read_html(source), is_block=cursor.is_alone(tag.start, closer.end()))
+
+
+def _escape_unless_element(found: re.Match[str]) -> str:
+    """In a sample, `<region>` or `template<class T>` is part of the code, which an HTML parser would drop."""
+    name = found[1]
+    if name in HTML_ELEMENTS or name in _OLD_CAPITALS:
+        return found[0]
+    return "&lt;" + found[0][1:]
 
 
 def _read_attributes(cursor: Cursor, position: int) -> tuple[dict[str, Any], re.Match[str] | None]:
