@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from frontdesk.access.audit import AdminActor
+from frontdesk.assets.items import UploadState, upload_from_item
 from frontdesk.capabilities import job_errors
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.items import task_from_item, task_to_item
@@ -41,6 +42,7 @@ class StackRestore:
         for output in self._tables:
             items = self._items_to_copy(self._table(self.source[output]))
             self.report(f"{output}: {counted(put_items(self._table(self._target[output]), items), 'item')}")
+        self._abort_open_uploads()
         services = self.admin.services
         services.audit.record(AdminActor(self.admin.name), "stack.restore", source=self.source["AccessTable"])
         services.work_table.delete(RESTORE_MARKER)
@@ -100,6 +102,15 @@ class StackRestore:
         with suppress(ConditionFailed):
             services.work_table.transact(Put(task_to_item(task), ABSENT), entry)
         self.report(f"Task {task.id} of {task.caller.organisation} was unfinished, and is now {task.outcome}.")
+
+    def _abort_open_uploads(self) -> None:
+        """S3 cannot copy the parts of an unfinished upload. Left open, it would seem whole and could never complete."""
+        assets = self.admin.services.assets
+        for item in map(plain, stored_items(self.admin.services.work_table)):
+            if kind_of(item) == "upload" and item.get("state") == UploadState.OPEN:
+                upload = upload_from_item(item)
+                if not assets.files.exists(upload.id):
+                    assets.abort_upload(upload)
 
     def _copy_bucket(self, output: str) -> int:
         s3 = self.admin.services.client("s3")

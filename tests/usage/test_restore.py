@@ -3,8 +3,9 @@ import os
 
 import pytest
 
+from frontdesk.access.caller import ASSET_SERVICE
 from frontdesk_cli.data import restore
-from tests.access.support import dynamodb_fails, outcome, ping, succeed
+from tests.access.support import as_json, dynamodb_fails, outcome, ping, succeed
 from tests.support.gateway import open_gateway
 from tests.usage.support import add_customer, everything, outcomes
 
@@ -31,15 +32,28 @@ def test_a_restore_resumes_copies_everything_and_runs_no_unfinished_task(gateway
         new.emulator.intercept = None
         assert "OUTCOME_UNKNOWN" in succeed(new, "restore", describe(gateway, tmp_path))
 
-        missing = [entry for entry in before - everything(new) if "Uploads" not in entry]
+        changed_by_aborting = ("Uploads", '"S": "OPEN"', '"S": "open#', '"S": "storage#')
+        missing = [entry for entry in before - everything(new) if not any(map(entry.count, changed_by_aborting))]
         assert ["waiting" in entry for entry in missing] == [True]
         assert outcome(ping(new.client_with(key))) == 200
+        stored = {row["capabilityKey"]: row["storedBytes"] for row in as_json(new, "usage", "--org", "globex")}
+        assert stored[ASSET_SERVICE] == len("hi")
         clock.advance(3600)
         new.sweep()
         assert (new.work(), len(job.events)) == (0, 1)
-        assert outcomes(new, "--org", "globex") == {"succeeded": 4, "outcomeUnknown": 1}
+        assert outcomes(new, "--org", "globex") == {"succeeded": 6, "outcomeUnknown": 1}
         assert "has data already" in new.cli("restore", describe(gateway, tmp_path)).err
     assert everything(gateway) == before
+
+
+def test_an_unfinished_upload_is_aborted_so_that_its_caller_starts_again(gateway, tmp_path):
+    key = gateway.key(ASSET_SERVICE)
+    started = gateway.client_with(key).tool("frontdesk_start_upload", fileName="open.bin", size=10)
+    with open_gateway() as new:
+        succeed(new, "restore", describe(gateway, tmp_path))
+        client = new.client_with(key)
+        assert "Start a new upload" in client.tool_error("frontdesk_get_upload", uploadId=started["uploadId"])
+        assert as_json(new, "usage") == []  # It holds no storage.
 
 
 def test_an_object_too_large_for_one_copy_goes_in_parts(gateway, tmp_path, monkeypatch):
