@@ -1,14 +1,12 @@
 """Calling a remote MCP server: one built on the official SDK, and one that misbehaves on purpose."""
 
 import json
-import threading
 from base64 import b64decode
 from contextlib import contextmanager
 from typing import Annotated
 
 import httpx
 import pytest
-import uvicorn
 from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -16,7 +14,7 @@ from pydantic import Field
 
 from frontdesk.access.caller import ASSET_SERVICE
 from frontdesk_cli.capabilities.importing import mcp as importer
-from frontdesk_cli.server import claim_port, url_of
+from tests.support.hosted import hosted
 from tests.support.services import SyncedService, write_service
 
 PICTURE = bytes(range(256)) * 200
@@ -41,16 +39,8 @@ def sdk_server(**options):
     def merge() -> str:
         raise ToolError("These contacts differ.")
 
-    with claim_port("127.0.0.1", 0) as listener:
-        listener.listen()
-        host = uvicorn.Server(uvicorn.Config(server.streamable_http_app(**options), log_config=None))
-        thread = threading.Thread(target=host.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            yield f"{url_of(listener)}/mcp"
-        finally:
-            host.should_exit = True
-            thread.join()
+    with hosted(server.streamable_http_app(**options), lifespan="on") as url:
+        yield f"{url}/mcp"
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from tests.support.processes import free_port, listening, wait_until
 
 
 @contextmanager
-def hosted(app):
+def hosted(app, lifespan="off"):
     port = free_port()
-    server = uvicorn.Server(uvicorn.Config(app, port=port, lifespan="off", log_config=None, interface="asgi3"))
+    server = uvicorn.Server(uvicorn.Config(app, port=port, lifespan=lifespan, log_config=None, interface="asgi3"))
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
