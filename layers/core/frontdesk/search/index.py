@@ -13,6 +13,7 @@ semantic/                   with `semantic_model`: the model, and vectors for pa
 
 from array import array
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,14 +51,20 @@ def documents(corpus: Corpus) -> Iterator[SearchDocument]:
 
 
 def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> None:
+    with writing_index(corpus, folder, semantic_model=semantic_model):
+        pass
+
+
+@contextmanager
+def writing_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> Iterator[None]:
+    """Write the index. The caller's `with` block runs first, while another process starts on the pages."""
     from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
 
     builder = DocumentBuilder(corpus)
-    with (
-        analysing(corpus, builder.pages, builder.analyzers) as analysed,  # It forks, so it must precede any thread.
-        tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER),
-    ):
-        builder.save_tables(folder)
+    with analysing(corpus, builder.pages, builder.analyzers) as analysed:  # It forks, so it must precede any thread.
+        yield
+        with tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER):
+            builder.save_tables(folder)
     if semantic_model:
         try:
             from frontdesk.search.semantic.build import write_vectors  # optional, and slow to import
