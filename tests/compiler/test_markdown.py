@@ -32,7 +32,8 @@ CASES = {
         "a :(",
     ),
     "hidden-elements.md": (
-        '<div STYLE="Display: None">x</div>\n\na <span hidden>x\n\nx</span>\n\n<pre>b<i hidden>x</i><my-note hidden>x</my-note></pre>\n\n'
+        '<div STYLE="Display: None">x</div>\n\na <span hidden>x\n\nx</span>\n\n'
+        "<pre>b<i hidden>x</i><my-note hidden>x</my-note></pre>\n\n"
         'c <llm-exclude>x\n\nx</llm-exclude>\n\n<p v-if="false">x</p>',
         "a\n\n```\nb\n```\n\nc",
     ),
