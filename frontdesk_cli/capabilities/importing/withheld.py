@@ -6,6 +6,7 @@ from build_index.openapi.references import Resolver
 from build_index.openapi.values import as_items, as_mapping, is_hidden
 from frontdesk.capabilities.upstream.endpoints import FieldRules
 from frontdesk.capabilities.upstream.guards import canonical_name, name_readings
+from frontdesk.capabilities.upstream.withheld import reachable_rules
 from frontdesk_cli.capabilities.importing.schemas import (
     JsonSchema,
     identity,
@@ -95,14 +96,8 @@ def _leading_to_withheld_names(rules: list[FieldRules]) -> list[int]:
         for children in (each.members, each.other_properties, *each.properties.values()):
             for child in children:
                 parents[child].append(index)
-    found = set()
-    pending = [index for index, each in enumerate(rules) if each.withheld or each.offered]
-    while pending:
-        index = pending.pop()
-        if index not in found:
-            found.add(index)
-            pending += parents[index]
-    return sorted(found)
+    starts = [index for index, each in enumerate(rules) if each.withheld or each.offered]
+    return sorted(reachable_rules(starts, lambda index: parents[index]))
 
 
 def _only(rules: list[FieldRules], kept: list[int]) -> list[FieldRules]:

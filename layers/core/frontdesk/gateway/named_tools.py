@@ -18,7 +18,7 @@ from frontdesk.models import decode_json_string
 from frontdesk.paging import MAX_PROGRAM_REPLY_BYTES, decode_offset, encode_cursor, take_within_budget
 from frontdesk.problems import Problem
 
-MAX_PAGE_BYTES = 3_000_000  # Some clients read only the first page, so it is as large as Lambda allows.
+MAX_LIST_BYTES = 3_000_000  # Some clients read only the first page, so it is as large as Lambda allows.
 MAX_SHOWN_IMAGE_BYTES = 2_500_000  # For all images of one result.
 MAX_ARGUMENT_NAME_CHARS = 64
 # Model APIs refuse a whole conversation if one tool's argument has another character in its name.
@@ -42,7 +42,7 @@ class NamedTools:
         if cursor:
             start = decode_offset(listing, cursor, range(len(capabilities)))
         described = map(self._describe, capabilities[start:])
-        tools, has_more = take_within_budget(described, lambda tool: byte_size(compact_json(tool)), MAX_PAGE_BYTES)
+        tools, has_more = take_within_budget(described, lambda tool: byte_size(compact_json(tool)), MAX_LIST_BYTES)
         page: Result = {"tools": tools}
         if has_more:
             page["nextCursor"] = encode_cursor(listing, start + len(tools))

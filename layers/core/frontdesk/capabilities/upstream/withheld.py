@@ -3,7 +3,7 @@
 The input's schema cannot do this. It would show their names, and it is cut short where it is large or contains itself.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from frontdesk.capabilities.upstream.endpoints import FieldRules, ServiceEndpoint
@@ -64,14 +64,19 @@ class _FieldChecker:
         return self._with_members(indexes)
 
     def _with_members(self, indexes: Iterable[int]) -> Position:
-        found = set()
-        pending = list(indexes)
-        while pending:
-            index = pending.pop()
-            if index not in found:
-                found.add(index)
-                pending += self._rules[index].members
-        return frozenset(found)
+        return reachable_rules(indexes, lambda index: self._rules[index].members)
+
+
+def reachable_rules(starts: Iterable[int], next_to: Callable[[int], list[int]]) -> frozenset[int]:
+    """Return the indexes of these rules, and of all that they lead to."""
+    found = set()
+    pending = list(starts)
+    while pending:
+        index = pending.pop()
+        if index not in found:
+            found.add(index)
+            pending += next_to(index)
+    return frozenset(found)
 
 
 def _offers(rules: FieldRules, name: str, fields: dict[str, Any]) -> bool:
