@@ -105,7 +105,7 @@ def test_a_call_reads_its_capability_along_with_its_key(gateway, shop):
 def test_tools_that_outgrow_one_reply_come_in_pages(shop, monkeypatch):
     client = shop(SHOP, tools=True).client
     everything = client.rpc("tools/list")["result"]["tools"]
-    monkeypatch.setattr(named_tools, "MAX_PAGE_BYTES", 1_000)
+    monkeypatch.setattr(named_tools, "MAX_LIST_BYTES", 1_000)
     pages = [client.rpc("tools/list")["result"]]
     while "nextCursor" in pages[-1]:
         pages.append(client.rpc("tools/list", {"cursor": pages[-1]["nextCursor"]})["result"])
