@@ -46,8 +46,8 @@ def measure(docs, query, folder):
     artifacts = project / ".aws-sam/build"
     run_quietly([*FRONTDESK, "build", docs, "--out", release])
     with running_ministack(folder) as ministack:
-        stack = ministack.deploy(project, DocsAccess="public")
-        run_quietly([*FRONTDESK, "publish", release], cwd=project, env=ministack.environment)
+        stack = ministack.deploy(project, "public-docs", DocsAccess="public")
+        run_quietly([*FRONTDESK, "publish", release, "--stack", stack.name], cwd=project, env=ministack.environment)
         report = {"ministack": search_in_each_era(stack.url, query)}
         starts = [first_answer(built_function(artifacts, stack))["first_answer_s"] for _ in range(COLD_STARTS)]
     release.rename(artifacts / "DocsFunction/release")
