@@ -4,7 +4,7 @@ import gzip
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from build_index.compiler import compile_site
@@ -89,6 +89,7 @@ def test_any_markup_gives_a_page_without_its_hidden_text(compile_html, markup):
 
 
 @given(css=SHEETS)
+@example(css=r'@import "\d800"; [a="\d800"] { display: none }')
 def test_no_style_sheet_undoes_an_important_rule(compile_html, css):
     markup = "<h1>T</h1><p class=a id=b>Text</p><div class=staff id=memo>QUOKKA</div>"
     page = compile_html(f"#memo#memo#memo#memo.staff {{ display: none !important }} {css}", markup)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tinycss2
 
-from build_index.readers.html.selectors import Selector, Token, nest, read_selector, split_list
+from build_index.readers.html.selectors import Selector, Token, nest, read_selector, split_list, without_surrogates
 
 MAX_SHEET_BYTES = 5_000_000
 _MAX_SELECTOR = 20_000  # characters; nested rules can double a selector at each level
@@ -66,7 +66,7 @@ def _import(prelude: Sequence[Token]) -> SheetLink:
     address = next((token.value for token in target if token.type in {"url", "string"}), "")
     conditions = (token.serialize() for token in tokens[1:])
     media = " ".join(condition for condition in conditions if not condition.startswith("layer"))
-    return SheetLink(address, not is_for_every_screen(media))
+    return SheetLink(without_surrogates(address), not is_for_every_screen(media))
 
 
 def _rules(nodes: Sequence[Token], context: _Context) -> Iterator[DisplayRule]:

@@ -55,6 +55,11 @@ def is_state_class(name: str) -> bool:
     return _STATE_CLASS.fullmatch(name) is not None
 
 
+def without_surrogates(text: str) -> str:
+    """A CSS escape may name half of a surrogate pair, which tinycss2 passes on and nothing can encode."""
+    return text.encode(errors="replace").decode()
+
+
 def split_list(tokens: Sequence[Token]) -> list[list[Token]]:
     """Split at each comma, and strip the white space around each item."""
     items: list[list[Token]] = [[]]
@@ -75,7 +80,7 @@ def read_selector(tokens: Sequence[Token]) -> Selector:
     names = frozenset(part.name for part in last if part.name)
     tag = "".join(part.tag for part in last)
     ids, classes, types = (sum(part.specificity[place] for part in parts) for place in range(3))
-    text = "".join(part.text for part in parts)
+    text = without_surrogates("".join(part.text for part in parts))
     return Selector(text, any(part.has_state for part in parts), names, tag, (ids, classes, types))
 
 
