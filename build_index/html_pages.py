@@ -103,7 +103,7 @@ class HtmlCompiler:
         self, roots: list[LexborNode], gaps: list[Gap], source: SourceFile, diagnostics: Diagnostics
     ) -> tuple[list[Node], Heading]:
         """Return the content, and the heading in it that names the page, which is empty if there is none."""
-        repeated = self._site.repeated[source.locale, source.version]
+        repeated = self._site.repeated[source.name]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
         if not self._content.selector:  # The owner's selector says exactly what the content is.
             for root in roots:

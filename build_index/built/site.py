@@ -38,7 +38,7 @@ _PAGES_TO_COMPARE = 12
 class BuiltSite(Site):
     html_links: BuiltLinks
     style_sheets: StyleSheets
-    repeated: Mapping[tuple[str, str], Repeated]  # by locale and version
+    repeated: Mapping[str, Repeated]  # by the name of each page's file
     twins: Mapping[str, str]  # the name of the file with the same page as Markdown, by the name of an HTML file
 
 
@@ -62,7 +62,7 @@ def read_built_site(
         twins=fetched.twins if fetched else {},
         html_links=links,
         style_sheets=StyleSheets(site, bases, fetched),
-        repeated=_find_repeated(site.sources),
+        repeated=_find_repeated(site.sources, heads),
     )
 
 
@@ -174,15 +174,28 @@ def _url(file: Candidate) -> str:
     return file.mount.prefix + f"/{file.stem}".removesuffix("/index")
 
 
-def _find_repeated(sources: Sequence[SourceFile]) -> dict[tuple[str, str], Repeated]:
-    """Learn the frame of each locale and version from a few of its pages, taken from all over it."""
+def _find_repeated(sources: Sequence[SourceFile], heads: Mapping[str, Head]) -> dict[str, Repeated]:
+    """Learn the frame of each locale and version. Pages there that declare another language have their own."""
     groups: dict[tuple[str, str], list[SourceFile]] = defaultdict(list)
     for source in sources:
         if is_html(source.name):
             groups[source.locale, source.version].append(source)
-    repeated = {}
-    for group, pages in groups.items():
-        sample = pages[:: max(1, len(pages) // _PAGES_TO_COMPARE)]
+    repeated: dict[str, Repeated] = {}
+    for pages in groups.values():
         titles = [page.front_matter.text("title") for page in pages]
-        repeated[group] = compare_pages(map(read_body, sample), titles)
+        usual = _compare_sample(pages, titles)
+        by_language: dict[str, list[SourceFile]] = defaultdict(list)
+        for page in pages:
+            by_language[heads[page.name].language].append(page)
+        for alike in by_language.values():
+            frame = usual
+            if 2 * len(alike) <= len(pages):
+                frame = usual._replace(texts=usual.texts | _compare_sample(alike, []).texts)
+            repeated |= {page.name: frame for page in alike}
     return repeated
+
+
+def _compare_sample(pages: Sequence[SourceFile], titles: Sequence[str]) -> Repeated:
+    """A few pages are enough, if they are taken from all over the site."""
+    sample = pages[:: max(1, len(pages) // _PAGES_TO_COMPARE)]
+    return compare_pages(map(read_body, sample), titles)

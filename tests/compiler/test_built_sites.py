@@ -84,6 +84,15 @@ def test_a_frame_with_no_telling_markup_is_found_by_its_repetition(build):
     assert build(files).text("/usage").strip() == "# Usage\n\nOn usage.\n\n## Options\n\n> **Note**\n>\n> Needs a key."
 
 
+def test_a_few_pages_in_another_language_lose_their_frame_too(build):
+    def html(number, language, banner):
+        return f"<html lang={language}><title>P{number}</title><p>{banner}</p><h1>P{number}</h1><p>Text {number}.</p>"
+
+    files = {f"p{number}.html": html(number, "en", "Acme manual") for number in range(3, 12)}
+    files |= {f"p{number}.html": html(number, "pt", "Manual da Acme") for number in range(3)}
+    assert build(files).text("/p1").strip() == "# P1\n\nText 1."
+
+
 def test_a_list_of_excerpts_is_no_page(build):
     excerpt = '<article><h2><a href="/blog/first">First</a></h2><p>The start of a long post.</p></article>'
     files = {"blog/first.html": page("First"), "news.html": page("News", "<article><h2>May</h2>Fixed.</article>")}
