@@ -14,9 +14,10 @@ from pathlib import Path
 from botocore.client import BaseClient
 
 from benchmarks import gateway, publishing
-from benchmarks.harness import corpus
+from benchmarks.harness import corpus, run_quietly
 from benchmarks.lambda_process import docs_function
 from tests.support.minio import running_minio
+from tests.support.processes import FRONTDESK
 from tests.support.published import running_cloud
 
 CALLS_PER_TURN = 5
@@ -65,8 +66,9 @@ def serve_docs(replies, kit, name):
         running_minio() as minio,
         running_cloud(environment=minio.environment) as cloud,
     ):
-        release = publishing.build(corpus(Path(kit), name) / "docs", Path(scratch, "release"))
-        publishing.publish(cloud, release, set())
+        release = Path(scratch, "release")
+        run_quietly([*FRONTDESK, "build", corpus(Path(kit), name) / "docs", "--out", release])
+        run_quietly([*FRONTDESK, "publish", release, "--stack", cloud.name])
         serve({"cold_start": partial(docs_cold_start, cloud)}, replies)
 
 
