@@ -25,7 +25,9 @@ CALLS_PER_TURN = 5
 
 def docs_cold_start(cloud):
     start = publishing.first_answer(docs_function(cloud))
-    return {"Docs cold start": start.first_answer_s * 1000, "Docs cold start, CPU": start.cpu_s * 1000}
+    if not isinstance(start, dict):  # 0.1.0 gives a named tuple.
+        start = start._asdict()
+    return {"Docs cold start": start["first_answer_s"] * 1000, "Docs cold start, CPU": start["cpu_s"] * 1000}
 
 
 def gateway_cold_start(key):
