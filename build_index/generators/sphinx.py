@@ -99,8 +99,10 @@ def _changed_names(statement: ast.stmt) -> list[tuple[str, int]]:
                 changed.append((name, node.lineno))
             case ast.Subscript(ast.Name(name), _, ast.Store()) if name == "exclude_patterns":
                 changed.append((name, node.lineno))
-            case ast.alias("*") | ast.Call(ast.Name("exec"), [_]) | ast.Call(ast.Name("globals")):
-                # These can set any name. An `exec` with a namespace of its own, as for a version file, cannot.
+            case ast.alias("*") | ast.Call(ast.Attribute(ast.Call(ast.Name("globals")), "update")):
+                changed.append(("exclude_patterns", node.lineno))
+            # An `exec` with a namespace of its own, as for a version file, sets nothing here.
+            case ast.Call(ast.Name("exec"), [_] | [_, ast.Call(ast.Name("globals" | "locals")), *_]):
                 changed.append(("exclude_patterns", node.lineno))
             case ast.alias(name, alias):
                 changed.append((alias or name, node.lineno))
