@@ -84,6 +84,16 @@ def test_a_frame_with_no_telling_markup_is_found_by_its_repetition(build):
     assert build(files).text("/usage").strip() == "# Usage\n\nOn usage.\n\n## Options\n\n> **Note**\n>\n> Needs a key."
 
 
+def test_a_copyright_notice_is_frame_only_where_pages_share_it(build):
+    def html(title, notice):
+        return page(title, f'<div><p>On {title}.</p><div class="copyright"><p>{notice}</p></div></div>')
+
+    files = {f"{topic}.html": html(topic, "By Acme Corp.") for topic in TOPICS}
+    site = build(files | {"legal.html": html("legal", "By its authors.")})
+    assert site.text("/usage").strip() == "# usage\n\nOn usage."
+    assert "By its authors." in site.text("/legal")
+
+
 def test_a_few_pages_in_another_language_lose_their_frame_too(build):
     def html(number, language, banner):
         return f"<html lang={language}><title>P{number}</title><p>{banner}</p><h1>P{number}</h1><p>Text {number}.</p>"

@@ -32,7 +32,7 @@ _FRAME_WORDS = frozenset(
 )
 _CONTENTS_WORDS = frozenset({"toc", "contents", "outline"})
 _SAMPLE_WORDS = frozenset({"preview", "example", "demo"})  # A guide to a theme shows samples of its menus.
-_TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS
+_TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS | {"copyright"}
 _MAX_NEIGHBOURS = 4  # that a frame names: this page, the one above it, the previous and the next
 _MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -173,6 +173,8 @@ def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNod
                 yield element
         elif _is_named_as_frame(element, words, root) and _has_little_prose(element, repeated):
             yield element
+        elif "copyright" in words and _is_repeated(element, repeated):
+            yield element  # A notice that only this page has is content.
 
 
 def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborNode) -> bool:
