@@ -94,15 +94,18 @@ def test_whatever_a_clients_document_says_only_its_own_safe_redirect_gets_a_cons
     caching = st.sampled_from(["no-store", "max-age=0", "no-cache, max-age=x", f"NO-STORE, max-age={'9' * 30}"])
     redirects = st.just(CALLBACK) | st.sampled_from(AWKWARD)
     site.writes()
+    statuses = set()
 
     @given(documents | JSON.map(json.dumps).map(str.encode) | st.binary(max_size=30), caching, redirects)
     def check(document, cache_control, redirect):
-        internet.documents[url] = lambda server: server.reply(200, document, [("Cache-Control", cache_control)])
+        internet.documents[url] = lambda server: server.reply(200, document, Cache_Control=cache_control)
         page = site.flow(client_id=url, redirect_uri=redirect).page()
         assert (page.status_code in {200, 400}, site.writes(), "<script" in page.text) == (True, [], False)
+        statuses.add(page.status_code)
         if page.status_code == 200:
             said = json.loads(document)
             assert (said["client_id"], redirect in said["redirect_uris"]) == (url, True)
             assert redirect.startswith("https://")
 
     check()
+    assert statuses == {200, 400}
