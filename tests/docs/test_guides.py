@@ -62,6 +62,8 @@ def api(owner):
         }
         write_files(owner.folder, files)
         serve = shlex.split(Template(blocks("serve-api.md", "sh")[0]).substitute(owner.variables))
+        # The guide's sign-in rule needs a provider. Nobody signs in there, so it is never called.
+        serve += ["--oidc-issuer", "https://127.0.0.1:9", "--oidc-client-id", "frontdesk"]
         port = free_port()
         options = {"cwd": owner.folder, "env": owner.variables, "stdout": subprocess.PIPE, "text": True}
         with running([*FRONTDESK, *serve[1:], "--port", port], port, **options) as sandbox:
