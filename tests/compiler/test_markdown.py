@@ -183,6 +183,10 @@ CASES = {
         "1\\. Ready\\-made \\(v2\\.0\\) max\\_size\\.\n\\- \\*not\\* [a]\\(b\\) \\<b>",
         "1\\. Ready-made (v2.0) max_size.\n\\- \\*not\\* [a]\\(b) \\<b>",
     ),
+    "escapes-beside-code.md": (
+        "A \\(b\\) c\\. Do\\. Go\\.\n\n```\n. . . . . . . .\n```",
+        "A (b) c. Do. Go.\n\n```\n. . . . . . . .\n```",
+    ),
     "formulas.md": ("\\(a\\) and\n\n$$\n<b> \\_ x\n$$", SAME),
     "entities.md": ("a&nbsp;&amp;&nbsp;b &lt; c &lt;b&gt; &amp;lt;", "a & b < c \\<b> \\&lt;"),
     "directive.md": (

@@ -2,14 +2,20 @@
 
 import html
 import re
+from itertools import islice
 
 _ENTITY = re.compile(r"(?<!\\)&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _UNDERSCORE_IN_WORD = re.compile(r"\\(?=_[^\W_])(?<=[^\W_]\\)")
+_ESCAPED_SENTENCE_END = re.compile(r"\\\.(?<=[a-z]\\\.)[ \n]")
+_SURE_SENTENCE_ENDS = 3  # No person escapes this many, however many plain full stops the page's code and lists have.
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]")
 
 
 def escapes_everything(text: str) -> bool:
     """Whether a tool wrote the page and escaped all its punctuation. On other pages, `\\(` opens a formula."""
+    sentence_ends = list(islice(_ESCAPED_SENTENCE_END.finditer(text), _SURE_SENTENCE_ENDS))
+    if len(sentence_ends) == _SURE_SENTENCE_ENDS:
+        return True
     escaped = text.count("\\.")
     return escaped > 0 and escaped * 2 > text.count(". ") + text.count(".\n")
 
