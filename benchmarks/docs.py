@@ -12,6 +12,7 @@ from benchmarks.harness import (
     corpus,
     kit_parser,
     labelled_queries,
+    medians,
     milliseconds,
     peak_megabytes,
     searchable,
@@ -20,6 +21,7 @@ from benchmarks.harness import (
 from tests.support.processes import FRONTDESK, free_port
 
 RUNS = 3
+BUILD_ROUNDS = 5
 PASSES = 5
 
 
@@ -47,11 +49,9 @@ def build_times(kit, folder, release):
             return seconds
 
     seconds_to_answer(peers.blume(kit, folder))  # Installs Blume and copies the corpus for it.
-    return {
-        "frontdesk": median_of(lambda: build(folder / "docs", release)),
-        "blume": median_of(blume),
-        "qmd": median_of(qmd),
-    }
+    builders = {"frontdesk": lambda: build(folder / "docs", release), "blume": blume, "qmd": qmd}
+    # They take turns, so that all meet the same load.
+    return medians([{name: seconds() for name, seconds in builders.items()} for _ in range(BUILD_ROUNDS)])
 
 
 def serve_side_by_side(servers, queries):
