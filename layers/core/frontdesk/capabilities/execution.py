@@ -216,7 +216,9 @@ def _run(context: CapabilityContext, capability: CapabilityDetails, job_input: C
     if not isinstance(capability, Capability):
         # The data service is the only built-in capability that can be executed.
         result = context.capabilities.records.handle(context.caller, job_input.value)
-        return Report.model_construct(status="SUCCEEDED", result=compact_json(result))
+        report = Report(status="SUCCEEDED")
+        report.result = compact_json(result)  # Our own result needs none of the checks that a backend's gets.
+        return report
     call = Call("start", task.capability_key, task.id, task.caller, job_input.value)
     timeout = min(capability.timeout_seconds, _seconds_left(context))
     return context.capabilities.dispatcher.execute(capability.executor, call, timeout)

@@ -73,9 +73,11 @@ def encode(value: Any) -> Item:
 
 
 def decode(stored: Mapping[str, Any]) -> Any:
+    if "S" in stored:  # Most values are text.
+        return stored["S"]
     [(kind, value)] = stored.items()
     match kind:
-        case "S" | "BOOL":
+        case "BOOL":
             return value
         case "NULL":
             return None
