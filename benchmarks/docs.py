@@ -54,6 +54,17 @@ def build_times(kit, folder, release):
     return medians([{name: seconds() for name, seconds in builders.items()} for _ in range(BUILD_ROUNDS)])
 
 
+def reconnect(connection):
+    """A server may have dropped the connection while the others had their turns."""
+    connection.connection.close()
+    connection.connection.connect()
+
+
+def reply_chars(connection, queries):
+    reconnect(connection)
+    return round(statistics.median(len("".join(connection.search(query))) for query in queries))
+
+
 def serve_side_by_side(servers, queries):
     """Time searches on each server. They alternate after each pass over the queries, so all meet the same load."""
     with ExitStack() as stack:
@@ -61,11 +72,11 @@ def serve_side_by_side(servers, queries):
         seconds = {name: [] for name in live}
         for _ in range(PASSES):
             for name, (_, connection, _) in live.items():
+                reconnect(connection)
                 seconds[name] += [timed(connection.search, query) for query in queries]
         return {
             name: milliseconds(seconds[name])
-            | {"reply_chars": round(statistics.median(len("".join(connection.search(query))) for query in queries))}
-            | {"peak_mb": peak_megabytes(process.pid)}
+            | {"reply_chars": reply_chars(connection, queries), "peak_mb": peak_megabytes(process.pid)}
             for name, (process, connection, _) in live.items()
         }
 
