@@ -15,7 +15,7 @@ import urllib3
 from build_index.fetching import client, crawl, endless
 from tests.compiler.support import Built
 from tests.support.clients import run_cli
-from tests.support.website import page, reply, website
+from tests.support.website import page, reply, website, website_to_fetch
 
 HTML = {"Content_Type": "text/html"}
 
@@ -27,10 +27,7 @@ def sitemap(*paths, tag="url"):
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(client, "FIRST_RETRY_SECONDS", 0.001)
-    with website() as site:
+    with website_to_fetch(tmp_path, monkeypatch) as site:
         site.routes = {
             "/docs/": page("Home", "a", "b/"),
             "/docs/a": page("Alpha", "/docs/b/#x"),

@@ -2,16 +2,12 @@
 
 import pytest
 
-from build_index.fetching import client
-from tests.support.website import page, reply, website
+from tests.support.website import page, reply, website_to_fetch
 
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(client, "FIRST_RETRY_SECONDS", 0.001)
-    with website() as site:
+    with website_to_fetch(tmp_path, monkeypatch) as site:
         site.routes = {
             "/docs/sitemap.xml": "ORIGIN/docs/\nORIGIN/docs/listed",
             "/docs/": page("Home", "a", "b/", "never-written"),

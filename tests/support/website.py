@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import contextmanager
 
+from build_index.fetching import client
 from tests.support.servers import QuietHandler, http_server
 
 _TYPES = {"md": "text/markdown", "txt": "text/plain", "xml": "application/xml", "gz": "application/gzip"}
@@ -61,3 +62,11 @@ def website():
         server.site = Website()
         server.site.url = f"http://127.0.0.1:{server.server_port}"
         yield server.site
+
+
+def website_to_fetch(folder, monkeypatch):
+    """Return a context with a website. A build then runs in the folder, has its own cache, and retries at once."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+    monkeypatch.setattr(client, "FIRST_RETRY_SECONDS", 0.001)
+    return website()
