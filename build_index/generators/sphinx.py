@@ -99,6 +99,8 @@ def _changed_names(statement: ast.stmt) -> list[tuple[str, int]]:
                 changed.append((name, node.lineno))
             case ast.Subscript(ast.Name(name), _, ast.Store()) if name == "exclude_patterns":
                 changed.append((name, node.lineno))
+            case ast.Subscript(ast.Call(ast.Name("globals")), _, ast.Store()):
+                changed.append(("exclude_patterns", node.lineno))
             case ast.alias("*") | ast.Call(ast.Attribute(ast.Call(ast.Name("globals")), "update")):
                 changed.append(("exclude_patterns", node.lineno))
             # An `exec` with a namespace of its own, as for a version file, sets nothing here.

@@ -81,6 +81,7 @@ def test_a_computed_exclusion_stops_the_build_until_it_is_stated(build, run_buil
         {"docs/conf.py": "project = 'A'\nfrom shared import *"},
         {"docs/conf.py": "project = 'A'\nwith open('shared.py') as file:\n    exec(file.read())"},
         {"docs/conf.py": "project = 'A'\nglobals().update(shared)"},
+        {"docs/conf.py": "project = 'A'\nglobals()['exclude_patterns'] = ['team']"},
     ],
 )
 def test_every_generator_stops_on_an_exclusion_that_it_cannot_read(run_build, files):
