@@ -4,12 +4,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from build_index.document.nodes import CodeBlock, Node
 from build_index.readers.html.anchors import is_permalink
 from build_index.readers.html.parsing import attribute, next_element, remove, select, words_in
 
 _MAX_TERM = 120
 _SPHINX_DOMAIN = re.compile(r"^(?:c|js|rb|php)\.")
-_RUST_MEMBER = re.compile(r"(?:method|tymethod|variant|structfield|associated\w+)\.(\w+)(?:\.field\.(\w+))?")
 _JAVA_CLASS = re.compile(r"package: ([\w.]+), [\w ]+: ([\w.]+)")
 _RUST_ITEM = re.compile(r"[A-Z][\w ]*? ((?:\w+::)*\w+)")
 _DOXYGEN_NAME = re.compile(r"[\w:~]+")
@@ -57,13 +57,6 @@ def page_subject(description: str, title: str) -> str:
     return rust[1] if rust else ""
 
 
-def rust_name(anchor: str, subject: str) -> str:
-    member = _RUST_MEMBER.match(anchor)
-    if not member:
-        return ""
-    return "::".join(filter(None, [subject, *member.groups()]))
-
-
 def _doxygen_name(heading: LexborNode) -> str:
     item = next_element(heading)
     declaration = item.css_first("td.memname") if item else None
@@ -82,3 +75,15 @@ def member_name(heading: LexborNode, anchor: str, subject: str) -> str:
     if subject and parent is not None and "detail" in attribute(parent, "class").split():
         return f"{subject}.{words_in(heading)}"
     return ""
+
+
+def signature_in_heading(heading: LexborNode) -> list[Node]:
+    codes = [code for code in heading.css("code") if not code.css_first(".doc-symbol")]
+    signatures = [words_in(code) for code in codes]
+    return [CodeBlock(text) for text in signatures if any(sign in text for sign in "(=:")]
+
+
+def shows_source(details: LexborNode) -> bool:
+    """mkdocstrings folds each definition's source under it, which would match most questions about its neighbours."""
+    summary = details.css_first("summary")
+    return summary is not None and words_in(summary).startswith("Source code in")

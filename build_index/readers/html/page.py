@@ -27,15 +27,14 @@ from build_index.document.nodes import (
     Unsearched,
 )
 from build_index.document.tree import as_blocks, as_inlines, find_all, has_blocks, is_blank, titled
-from build_index.readers.html import definitions
+from build_index.readers.html import definitions, docbook, javadoc, rustdoc
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import cells_of_code_table, code_block, code_text, flowed_code_text
 from build_index.readers.html.maths import formula
-from build_index.readers.html.parsing import attribute, child_elements, next_element, previous_element, remove, words_in
+from build_index.readers.html.parsing import attribute, next_element, previous_element, remove, words_in
 from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, is_source_link, role_of
 
 MAX_ELEMENT_DEPTH = 100  # Below this, only the text is kept.
-_MAX_CONTENTS_DEPTH = 6
 
 _EMPHASIS_MARKERS = {"em": "*", "i": "*", "var": "*", "strong": "**", "b": "**"}
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th"})  # These are converted with their table.
@@ -43,8 +42,6 @@ _KEPT_PROPS = frozenset(
     {"alt", "aria-label", "checked", "colspan", "disabled", "rowspan", "src", "start", "title", "type"}
 )
 _ARIA_TAGS = {"table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowgroup": "tbody"}
-# rustdoc repeats these on the page of nearly every type.
-_UNSEARCHED_IDS = frozenset({"blanket-implementations-list", "synthetic-implementations-list"})
 _TITLE_WORDS = frozenset({"title", "heading", "header", "label"})
 
 
@@ -125,11 +122,12 @@ class PageReader:
         if role is not Role.PLAIN or props.get("role") in _ARIA_TAGS:
             return self._other(element)
         anchor = props.get("id") or ""
-        if "." in anchor and definitions.rust_name(anchor, self._subject):
-            return self._rust_member(element)
+        if "." in anchor and rustdoc.member_name(anchor, self._subject):
+            return rustdoc.member(element, self._subject, self._children)
         children = _apart(self._children(element))
         is_marked = "data-search-exclude" in props or "data-pagefind-ignore" in props
-        if is_marked or anchor in _UNSEARCHED_IDS or (element.tag == "details" and _shows_source(element)):
+        is_source = element.tag == "details" and definitions.shows_source(element)
+        if is_marked or is_source or anchor in rustdoc.REPEATED_LIST_IDS:
             return [Unsearched(as_blocks(children))]
         return children
 
@@ -157,7 +155,7 @@ class PageReader:
         if "description" in classes and (element.prev or element).tag == "a":
             return [Text(" "), *self._children(element)]  # A card's style sheet sets it apart from the link.
         if (props.get("id") or "").startswith("structfield."):
-            return self._rust_member(element)
+            return rustdoc.member(element, self._subject, self._children)
         return self._children(element)
 
     def _link(self, element: LexborNode) -> list[Node]:
@@ -233,7 +231,7 @@ class PageReader:
             words: list[Node] = [Code(definitions.signature_text(element))]
         elif name:
             words = [Code(name)]
-            signature = _signature_in_heading(element)
+            signature = definitions.signature_in_heading(element)
         else:
             words = self._heading_words(element)
         heading = Heading(words, level, anchor=anchor)
@@ -249,36 +247,14 @@ class PageReader:
                 link.target = ""
         return words
 
-    def _rust_member(self, element: LexborNode) -> list[Node]:
-        anchor = element.id or ""
-        header = element.css_first(".code-header, code") or element
-        level = int(header.tag[1]) if header.tag in {"h3", "h4"} else 3
-        name = definitions.rust_name(anchor, self._subject)
-        signature = CodeBlock(definitions.signature_text(header), "rust")
-        notes = [Paragraph(self._children(note)) for note in element.css(".since, .stab")]
-        return [Heading([Code(name)], level, anchor=anchor), signature, *notes]
-
     def _definition_list(self, element: LexborNode) -> list[Node]:
-        if "toc" in attribute(element, "class").split():
-            return self._contents(element, 0)
+        if docbook.is_contents(element):
+            return docbook.contents_list(element, self._children, self._convert)
         outer_level = self._level
         self._level = min(outer_level + 1, 6)
         nodes = self._container(element)
         self._level = outer_level
         return nodes
-
-    def _contents(self, element: LexborNode, depth: int) -> list[Node]:
-        """DocBook lays out a table of contents as terms, with the entries below each one as its definition."""
-        items: list[Element] = []
-        for child in child_elements(element):
-            if child.tag == "dt" or not items:
-                items.append(Element([], "li", is_block=True))
-            inner = child_elements(child)
-            if child.tag == "dd" and [entry.tag for entry in inner] == ["dl"] and depth < _MAX_CONTENTS_DEPTH:
-                items[-1].children += self._contents(inner[0], depth + 1)
-            else:
-                items[-1].children += self._children(child)
-        return self._convert([Element([*items], "ul", is_block=True)])
 
     def _term(self, element: LexborNode) -> list[Node]:
         anchor = own_anchor(element)
@@ -318,15 +294,10 @@ class PageReader:
         return [Quote(titled(as_inlines(title), self._children(element)))]
 
     def _grid(self, element: LexborNode) -> list[Node]:
-        cells = child_elements(element)
-        width = sum("header" in class_words(attribute(cell, "class")) for cell in cells)
-        if not width:
+        table = javadoc.summary_table(element, self._children)
+        if table is None:
             return _apart(self._children(element))
-        for line_break in element.css("code br"):  # It only wraps a long type, which must stay in its cell.
-            line_break.replace_with(" ")
-        nodes: list[Node] = [Element(self._children(cell), "td") for cell in cells]
-        rows: list[Node] = [Element(nodes[start : start + width], "tr") for start in range(0, len(nodes), width)]
-        return self._convert([Element(rows, "table", is_block=True)])
+        return self._convert([table])
 
     def _svg(self, element: LexborNode) -> list[Node]:
         """The labels of a diagram say something. An icon has none."""
@@ -342,12 +313,6 @@ def _text(text: str) -> Text:
         # The dots keep a space at either end.
         text = " ".join(f".{text}.".split())[1:-1]
     return Text(text)
-
-
-def _shows_source(details: LexborNode) -> bool:
-    """mkdocstrings folds each definition's source under it, which would match most questions about its neighbours."""
-    summary = details.css_first("summary")
-    return summary is not None and words_in(summary).startswith("Source code in")
 
 
 def _is_words(node: Node) -> bool:
@@ -383,12 +348,6 @@ def _code_lines(element: LexborNode) -> list[Node]:
     for line in lines:
         nodes += [LineBreak(), Code(" ".join(line.split()))]
     return nodes[1:]
-
-
-def _signature_in_heading(heading: LexborNode) -> list[Node]:
-    codes = [code for code in heading.css("code") if not code.css_first(".doc-symbol")]
-    signatures = [words_in(code) for code in codes]
-    return [CodeBlock(text) for text in signatures if any(sign in text for sign in "(=:")]
 
 
 def _admonition_label(admonition: LexborNode) -> LexborNode | None:
