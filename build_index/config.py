@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.files import read_text
+from build_index.files import is_file, read_text
 from build_index.formats import line_of, syntax_error
 from frontdesk.problems import UserError
 from frontdesk.suggestions import closest_name
@@ -65,6 +65,16 @@ def _selector(selector: str) -> str:
     return selector
 
 
+def _sheet_copy(value: object) -> object:
+    if value is False:
+        return None
+    if isinstance(value, dict):
+        raise ValueError('write the address in quotes, as in "/css/site.css" = false')
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("name a copy of the style sheet, or write false if it hides no text")
+    return value.strip().replace("\\", "/")
+
+
 def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -111,6 +121,7 @@ class ContentSettings(TomlTable):
     openapi: Annotated[list[str] | None, BeforeValidator(_one_or_more)] = None
     selector: Selector | None = None
     remove: Annotated[list[Selector], BeforeValidator(_one_or_more)] = []
+    style_sheets: dict[str, Annotated[Path | None, BeforeValidator(_sheet_copy)]] = {}
 
 
 class Locale(TomlTable):
@@ -181,11 +192,28 @@ def read_config(path: Path | None, diagnostics: Diagnostics) -> Config:
     else:
         config._file, config._text = str(path), text
         config.include_roots = [(path.parent / root).resolve() for root in config.include_roots]
+        diagnostics.errors += _find_sheet_copies(config, path.parent)
         model = config.search.semantic_model
         if model and (path.parent / model).is_dir():
             config.search.semantic_model = (path.parent / model).resolve().as_posix()
         return config
     return Config()
+
+
+def _find_sheet_copies(config: Config, folder: Path) -> list[SourceError]:
+    """Make the paths in `content.style_sheets` start from `folder`, and return an error for each missing file."""
+    errors = []
+    sheets = config.content.style_sheets
+    for address, copy in sheets.items():
+        if copy is None:
+            continue
+        if is_file(folder / copy):
+            sheets[address] = (folder / copy).resolve()
+        else:
+            sheets[address] = None  # The same run can then check the pages.
+            message = f"there is no file '{copy}'. Save the style sheet there, or write false if it hides no text."
+            errors.append(config.error(("content", "style_sheets", address), message))
+    return errors
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -32,14 +32,16 @@ class TwinCompiler:
         of_twin = Diagnostics()
         with suppress(SourceError):
             from_twin = self._markdown.compile(self._twin_of(source), of_twin)
-        if of_twin.errors:
-            from_twin = None
-        if from_twin is None or of_twin.losses or leftover_syntax(from_twin):
+        if from_twin is None or of_twin.errors:
+            return self._html.compile(source, diagnostics)
+        if of_twin.losses or leftover_syntax(from_twin):
             of_html = Diagnostics()
-            from_html = self._html.compile(source, of_html)
-            if from_twin is None or not of_html.losses:
-                diagnostics.merge(of_html)
-                return from_html
+            # The Markdown will do if the HTML cannot be read, as when its style sheets are on another origin.
+            with suppress(SourceError):
+                from_html = self._html.compile(source, of_html)
+                if not of_html.losses:
+                    diagnostics.merge(of_html)
+                    return from_html
         diagnostics.merge(of_twin)
         return from_twin
 

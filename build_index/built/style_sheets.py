@@ -1,31 +1,31 @@
 """The style sheets of a built site's pages."""
 
-import os
+import json
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, urldefrag, urljoin
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from build_index.built.links import MAX_BASE_FOLDERS
+from build_index.built.sheet_sources import SheetSources
 from build_index.diagnostics import SourceError
-from build_index.files import is_allowed, is_file, read_bytes
 from build_index.readers.html.cascade import Cascade
 from build_index.readers.html.css import (
     DisplayRule,
     SheetLink,
-    StyleSheet,
     StyleSheetError,
     is_for_every_screen,
+    linked_sheet,
     read_style_sheet,
 )
 from build_index.readers.html.parsing import attribute
-from build_index.site.fetched import FetchedSite
+from build_index.site.fetched import FetchedSite, LinkedSheet
 from build_index.site.model import Site
 
 _UNKNOWN_ADDRESS = "https://site.invalid"
+_MAX_LABEL = 300
 
 
 class _UsedSheet(NamedTuple):
@@ -34,83 +34,99 @@ class _UsedSheet(NamedTuple):
     is_conditional: bool
 
 
+@dataclass
+class _SheetWalk:
+    """What has been met while following one page's sheets through their imports."""
+
+    linked: frozenset[str]
+    seen: set[SheetLink] = field(default_factory=set)
+    unread: dict[str, str] = field(default_factory=dict)  # the problem with each sheet, by its label
+
+
 class StyleSheets:
     def __init__(self, site: Site, bases: Mapping[str, str], fetched: FetchedSite | None) -> None:
         """`bases` has the `base` of each page that has one, by file name."""
-        self._docs = site.docs
-        self._roots = [site.docs, *site.config.include_roots]
-        self._address = site.routes.address or _UNKNOWN_ADDRESS
+        self._config = site.config
         self._bases = bases
-        self._fetched = None
+        self._address = site.routes.address or _UNKNOWN_ADDRESS
+        self._page_urls: Mapping[str, str] = {}
+        fetched_sheets = None
         if fetched:
-            self._address = fetched.address
-            self._fetched = fetched.style_sheets
+            self._address, self._page_urls = fetched.address, fetched.page_urls
+            fetched_sheets = fetched.style_sheets
+        self._sources = SheetSources(site, self._address, fetched_sheets)
         self._cascade = lru_cache(maxsize=64)(self._combine)
         self._parse = lru_cache(maxsize=256)(read_style_sheet)
 
     def cascade(self, document: LexborHTMLParser, name: str) -> Cascade:
         """`name` is that of the page's file."""
-        base = f"{self._address}/{quote(name)}".rpartition("/")[0] + "/"
+        page_url = self._page_urls.get(name) or f"{self._address}/{quote(name)}"
+        base = page_url.rpartition("/")[0] + "/"
         if name in self._bases:
-            base = _join(base, self._bases[name])
+            base = _join(base, self._bases[name]) or base
         used = []
-        for element in filter(_is_applied, document.css("link, style")):
-            is_conditional = not is_for_every_screen(attribute(element, "media"))
+        for element in document.css("link, style"):
             if element.tag == "style":
+                is_conditional = not is_for_every_screen(attribute(element, "media"))
                 used.append(_UsedSheet(_join(base, "."), element.text(), is_conditional))
-            else:
-                used.append(_UsedSheet(_join(base, attribute(element, "href")), None, is_conditional))
+                continue
+            link = linked_sheet(element.attributes)
+            if link:
+                used.append(_UsedSheet(_join(base, link.address), None, link.is_conditional))
         try:
-            return self._cascade(tuple(used))
+            cascade, unread = self._cascade(tuple(used))
         except StyleSheetError as error:
             raise SourceError(name, 1, f"one of its style sheets {error}, so what it hides is unknown.") from error
+        if unread:
+            # The error is placed in the settings, so that the pages which share these sheets give one error.
+            raise self._config.error(("content", "style_sheets"), _unread_message(unread))
+        return cascade
 
-    def _combine(self, used: tuple[_UsedSheet, ...]) -> Cascade:
-        seen: set[SheetLink] = set()
-        return Cascade([rule for sheet in used for rule in self._rules(sheet, seen)])
+    def _combine(self, used: tuple[_UsedSheet, ...]) -> tuple[Cascade, dict[str, str]]:
+        walk = _SheetWalk(frozenset(sheet.url for sheet in used if sheet.css is None))
+        rules = [rule for sheet in used for rule in self._rules(sheet, walk)]
+        return Cascade(rules), walk.unread
 
-    def _rules(self, used: _UsedSheet, seen: set[SheetLink]) -> Iterator[DisplayRule]:
-        sheet = self._read(used)
+    def _rules(self, used: _UsedSheet, walk: _SheetWalk) -> Iterator[DisplayRule]:
+        found = self._read(used, walk)
+        # A sheet for print, or for some screens only, hides nothing from every reader.
+        if found.problem and not used.is_conditional:
+            walk.unread[self._sources.label(used.url)] = found.problem
+        sheet = self._parse(found.css)
         for address, is_conditional in sheet.imports:
-            link = SheetLink(_join(used.url, address), used.is_conditional or is_conditional)
-            if address and link not in seen:
-                seen.add(link)
-                yield from self._rules(_UsedSheet(link.address, None, link.is_conditional), seen)
+            link = SheetLink(_join(found.url, address), used.is_conditional or is_conditional)
+            if address and link not in walk.seen:
+                walk.seen.add(link)
+                yield from self._rules(_UsedSheet(link.address, None, link.is_conditional), walk)
         for rule in sheet.rules:
             yield rule._replace(is_conditional=True) if used.is_conditional else rule
 
-    def _read(self, used: _UsedSheet) -> StyleSheet:
+    def _read(self, used: _UsedSheet, walk: _SheetWalk) -> LinkedSheet:
         if used.css is not None:
-            return self._parse(used.css.encode("utf-8-sig"))
-        if self._fetched is not None:
-            return self._parse(self._fetched.get(unquote(used.url), b""))
-        return self._parse(self._file_at(used.url))
-
-    def _file_at(self, url: str) -> bytes:
-        """A site may be served under any path, with which its absolute links then start."""
-        parts = urlsplit(url)
-        if parts.netloc != urlsplit(self._address).netloc or "%00" in url:
-            return b""
-        folders = unquote(parts.path).split("/")[1:]
-        base_folders = urlsplit(self._address).path.count("/")
-        for start in (base_folders, *range(MAX_BASE_FOLDERS + 1)):
-            path = Path(os.path.realpath(self._docs.joinpath(*folders[start:])))
-            if is_file(path) and is_allowed(path, self._roots):
-                return read_bytes(path, "/".join(folders[start:]))
-        return b""
+            return LinkedSheet(used.url, used.css.encode("utf-8-sig"))
+        if not used.url:  # No browser can load it either.
+            return LinkedSheet("")
+        return self._sources.read(used.url, walk.linked)
 
 
-def _is_applied(element: LexborNode) -> bool:
-    if element.tag == "style":
-        return True
-    relations = attribute(element, "rel").lower().split()
-    return "stylesheet" in relations and "alternate" not in relations and "disabled" not in element.attrs
+def _unread_message(unread: Mapping[str, str]) -> str:
+    lines = [
+        "style sheets that cannot be read may hide text. Add these lines, with the name of a saved copy in place of "
+        'each "copy.css", or false if that sheet hides no text:',
+        "[content.style_sheets]",
+    ]
+    for label, problem in unread.items():
+        if len(label) > _MAX_LABEL:
+            label = label[:_MAX_LABEL] + "*"
+        key = json.dumps(label, ensure_ascii=False)  # A JSON string is also one in TOML.
+        lines.append(f'{key} = "copy.css"  # It {problem}.')
+    return "\n    ".join(lines)
 
 
 @lru_cache(maxsize=1024)
 def _join(base: str, link: str) -> str:
-    """Return a URL with no query, or an empty string for a link that is none."""
+    """Return a URL, or an empty string for a link that is none. Browsers read a backslash as a slash."""
     try:
-        return urlsplit(urljoin(base, link.strip()))._replace(query="", fragment="").geturl()
+        return urldefrag(urljoin(base, link.strip().replace("\\", "/"))).url
     except ValueError:
         return ""

@@ -133,7 +133,7 @@ class _Crawl:
             if visit.outcome is Outcome.EXCLUDED:
                 self._folder.add_excluded(self._visitor.excluded_name(visit.url))
         self._report()
-        sheets = fetch_style_sheets(self._style_sheets, self._scope, self._visitor, self._diagnostics)
+        sheets = fetch_style_sheets(self._style_sheets, self._scope, self._visitor)
         return self._folder.site()._replace(style_sheets=sheets)
 
     def missing_pages(self) -> dict[str, str]:

@@ -66,7 +66,7 @@ class SiteFolder:
     def site(self) -> FetchedSite:
         base_path = path_of(self._scope.root).rstrip("/")
         site_paths = {name: path_of(url).removeprefix(base_path) or "/" for name, url in self._urls.items()}
-        return FetchedSite(self._scope.root.rstrip("/"), site_paths, self._twins)
+        return FetchedSite(self._scope.root.rstrip("/"), site_paths, self._twins, self._urls)
 
     def _add_page(self, name: str, url: str, content: bytes) -> bool:
         if not self._write(name, content):

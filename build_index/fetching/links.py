@@ -13,7 +13,7 @@ from defusedxml.ElementTree import iterparse
 from build_index.diagnostics import SourceError
 from build_index.fetching.client import FetchError
 from build_index.files import MAX_FILE_BYTES
-from build_index.readers.html.css import StyleSheetError, read_style_sheet
+from build_index.readers.html.css import StyleSheetError, linked_sheet, read_style_sheet
 from build_index.readers.html.parsing import parse_page
 
 MAX_LINKS = 50_000  # different ones, in one page
@@ -51,7 +51,8 @@ def html_links(html: bytes) -> PageLinks:
         raise FetchError(f"has more than {MAX_LINKS:,} links")
     bases = values("base[href]", "href")
     twins = values("link[rel=alternate][type^='text/markdown']", "href")
-    sheets = values("link[rel~=stylesheet i][href]", "href")
+    sheet_links = (linked_sheet(element.attributes) for element in document.css("link"))
+    sheets = [link.address for link in sheet_links if link]
     for style in document.css("style"):
         sheets += _imports(style.text())
     return PageLinks(bases[0] if bases else "", targets, twins[0] if twins else "", sheets)

@@ -2,39 +2,43 @@
 
 from collections import deque
 from collections.abc import Iterable
-from urllib.parse import unquote
 
-from build_index.diagnostics import Diagnostics
 from build_index.fetching.client import FetchError, LimitReached
 from build_index.fetching.listings import fetching
-from build_index.fetching.scope import CrawlScope, absolute_url, without_query
-from build_index.fetching.visitor import Outcome, Visitor
+from build_index.fetching.scope import CrawlScope, absolute_url
+from build_index.fetching.visitor import Outcome, Visit, Visitor
 from build_index.readers.html.css import StyleSheetError, read_style_sheet
+from build_index.site.fetched import LinkedSheet, sheet_key
 
 MAX_STYLE_SHEETS = 2_000
-NOT_ALLOWED = "Style sheets could not be read, so any text that they hide is published"
 
 
-def fetch_style_sheets(
-    urls: Iterable[str], scope: CrawlScope, visitor: Visitor, diagnostics: Diagnostics
-) -> dict[str, bytes]:
+def fetch_style_sheets(urls: Iterable[str], scope: CrawlScope, visitor: Visitor) -> dict[str, LinkedSheet]:
     """Return the sheets on the site's origin, and those that they import. Sites often keep them above the docs."""
-    sheets: dict[str, bytes] = {}
+    sheets: dict[str, LinkedSheet] = {}
     queue = deque(urls)
     while queue:
         url = queue.popleft()
-        key = unquote(without_query(url))
-        if key in sheets or not scope.has_origin(url):
+        if sheet_key(url) in sheets or not scope.has_origin(url):
             continue
         with fetching(url, scope):
             if len(sheets) >= MAX_STYLE_SHEETS:
                 raise LimitReached(f"has more than {MAX_STYLE_SHEETS:,} style sheets")
-            visit = visitor.listing(url)
-            sheets[key] = visit.body
-            queue += _imports(visit.body, url)
-        if visit.outcome in {Outcome.DISALLOWED, Outcome.REFUSED, Outcome.ELSEWHERE}:
-            diagnostics.count(NOT_ALLOWED, url.removeprefix(scope.origin))
+            visit = visitor.style_sheet(url)
+            sheets[sheet_key(url)] = LinkedSheet(visit.url, visit.body, _problem(visit))
+            queue += _imports(visit.body, visit.url)
     return sheets
+
+
+def _problem(visit: Visit) -> str:
+    """A sheet that the site does not have is no problem, since it hides nothing from visitors either."""
+    if visit.outcome is Outcome.REFUSED:
+        return str(visit.refusal())
+    if visit.outcome is Outcome.DISALLOWED:
+        return "is disallowed by robots.txt"
+    if visit.outcome is Outcome.ELSEWHERE:
+        return "redirects to another origin"
+    return ""
 
 
 def _imports(css: bytes, base: str) -> list[str]:

@@ -53,19 +53,28 @@ class Visitor:
 
     def listing(self, url: str) -> Visit:
         """Fetch a file that lists pages. It may lie above the site's path, as one at the top of the origin does."""
-        visit = self._follow(url, self._scope.has_origin, lambda media_type: True)
+        return self._file(url, self.excluded_name)
+
+    def style_sheet(self, url: str) -> Visit:
+        """A sheet is read even in an excluded folder, since it says what the other pages hide."""
+        return self._file(url, lambda url: "")
+
+    def page(self, url: str, wants_body: WantsBody) -> Visit:
+        return self._follow(url, self._scope.holds, self.excluded_name, wants_body)
+
+    def _file(self, url: str, excluded_name: Callable[[str], str]) -> Visit:
+        visit = self._follow(url, self._scope.has_origin, excluded_name, lambda media_type: True)
         if visit.outcome is Outcome.FOUND and looks_like_html(visit.body):
             return Visit(Outcome.MISSING, url)  # Many hosts answer every unknown path with the home page.
         return visit
 
-    def page(self, url: str, wants_body: WantsBody) -> Visit:
-        return self._follow(url, self._scope.holds, wants_body)
-
-    def _follow(self, url: str, is_inside: Callable[[str], bool], wants_body: WantsBody) -> Visit:
+    def _follow(
+        self, url: str, is_inside: Callable[[str], bool], excluded_name: Callable[[str], str], wants_body: WantsBody
+    ) -> Visit:
         for _ in range(MAX_REDIRECTS + 1):
             if not is_inside(url):
                 return Visit(Outcome.ELSEWHERE, url)
-            if self.excluded_name(url):
+            if excluded_name(url):
                 return Visit(Outcome.EXCLUDED, url)
             if not self._robots.can_fetch(url, USER_AGENT):
                 return Visit(Outcome.DISALLOWED, url)

@@ -1,5 +1,7 @@
 """What a built site's style sheets hide stays out, and what a reader can bring into view stays in."""
 
+import tomllib
+
 import pytest
 
 from build_index.compiler import compile_site
@@ -10,6 +12,7 @@ from tests.support.docs import write_files
 
 NOTE = '<div class="box staff" id="memo">quokka</div>'
 HIDE = ".staff { display: none }"
+ACME = '<meta property="og:site_name" content="Acme Docs">'
 
 
 def page(head, content=NOTE):
@@ -99,8 +102,13 @@ def test_what_a_reader_can_see_is_kept(is_published, rules, content):
         ("<style>@import '/css/first.css' print;</style>", False),
         ('<link rel="stylesheet" href="/css/first.css" media="print">', False),
         ('<link rel="alternate stylesheet" href="/css/first.css">', False),
-        ('<link rel="stylesheet" href="https://other.example/css/first.css">', False),
-        ('<link rel="stylesheet" href="gone.css"><link rel="stylesheet" href="//[%00">', False),
+        ('<link rel="stylesheet" href="/css/first.css" media="print" onload="this.media=\'all\'">', True),
+        ('<link rel="preload" href="/css/first.css" as="style" onload="this.rel=\'stylesheet\'">', True),
+        ('<link rel="stylesheet" href="..\\css\\first.css">', True),
+        ('<link rel="stylesheet" href="https://cdn.acme.example/v3/css/first.css">', True),
+        ('<link rel="stylesheet" href="https://unpkg.com/kit/css/first.css">', False),
+        ('<link rel="stylesheet" href="gone.css" media="print">', False),
+        ('<link rel="stylesheet" href=""><link rel="stylesheet" href="//[%00">', False),
     ],
 )
 def test_linked_sheets_apply_as_in_a_browser(is_published, head, applies):
@@ -131,3 +139,73 @@ def test_a_sheet_that_cannot_be_read_stops_the_build(run_build, monkeypatch, rul
     run = run_build({"a.html": page(f"<style>{rules}</style>")})
     assert run.status == 1
     assert f"a.html:1: one of its style sheets {reason}" in run.err
+
+
+def link(address):
+    return f'<link rel="stylesheet" href="{address}">'
+
+
+def test_sheets_are_read_above_the_folder_and_through_symlinks(tmp_path):
+    content = f'{NOTE}<p class="draft">quokka</p>'
+    files = {"index.html": "", "css/a.css": HIDE, ".theme/b.css": ".draft { display: none }"}
+    write_files(tmp_path, {**files, "docs/a.html": page(link("../css/a.css") + link("b.css"), content)})
+    (tmp_path / "docs/b.css").symlink_to(tmp_path / ".theme/b.css")
+    [compiled] = compile_site(tmp_path / "docs", Config(), Diagnostics(), lambda *_: None).pages
+    assert compiled.markdown == b"# T\n\nShown.\n"
+
+
+@pytest.mark.parametrize(
+    ("address", "hides_utilities"),
+    [
+        ("https://fonts.googleapis.com/css2?family=Inter", False),
+        ("//cdn.jsdelivr.net/npm/uikit@3/dist/css/uikit.min.css", True),
+        ("https://cdn.acme.example/vendor/bootstrap.min.css", True),
+        ("resources/fonts/dejavu.css", True),
+    ],
+)
+def test_a_published_library_needs_no_setting(is_published, address, hides_utilities):
+    assert is_published({"a.html": page(link(address))})
+    assert is_published({"a.html": page(link(address), '<p class="uk-hidden">quokka</p>')}) != hides_utilities
+
+
+@pytest.mark.parametrize(
+    ("head", "name", "problem"),
+    [
+        (link("https://cdn.acme.example/site.css?v=2"), "https://cdn.acme.example/site.css", "is on another origin"),
+        (link("//cdn.jsdelivr.net/gh/acme/docs/a.css"), "https://cdn.jsdelivr.net/gh/acme/docs/a.css", "is on another"),
+        (ACME + link("https://unpkg.com/@acme/ui"), "https://unpkg.com/@acme/ui", "is on another"),
+        (link("own.css") + link("https://acme.example/own.css"), "https://acme.example/own.css", "is on another"),
+        (link("css/[id]%20é.css"), "/css/[id] é.css", "is not in the folder"),
+        ("<style>@import '../../theme.css';</style>", "/theme.css", "is not in the folder"),
+    ],
+)
+def test_any_other_unread_sheet_stops_the_build_until_it_is_settled(run_build, build, head, name, problem):
+    run = run_build({"a.html": page(head), "b.html": page(head), "own.css": ""})
+    assert run.status == 1
+    assert "1 error" in run.err
+    assert f"# It {problem}" in run.err
+    advice = run.err[run.err.index("[content.style_sheets]") :]
+    assert tomllib.loads(advice) == {"content": {"style_sheets": {name: "copy.css"}}}
+    assert not build({"frontdesk.toml": advice, "copy.css": HIDE}).holds("quokka")
+    assert build({"frontdesk.toml": advice.replace('"copy.css"', "false")}).holds("quokka")
+
+
+def test_a_setting_covers_many_sheets_but_none_that_can_be_read(build):
+    head = link("https://cdn.acme.example/site.3f9c.css") + link("own.css")
+    settings = '[content.style_sheets]\n"*.css" = false'
+    assert not build({"a.html": page(head), "own.css": HIDE, "frontdesk.toml": settings}).holds("quokka")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('"/a.css" = "gone.css"', "there is no file 'gone.css'"),
+        ('"/a.css" = true', "name a copy of the style sheet"),
+        ("a.css = false", "write the address in quotes"),
+    ],
+)
+def test_a_mistake_in_the_setting_is_named_at_its_line(run_build, line, message):
+    run = run_build({"a.html": page(""), "frontdesk.toml": f"[content.style_sheets]\n{line}"})
+    assert run.status == 1
+    assert "frontdesk.toml:2: " in run.err
+    assert message in run.err

@@ -76,18 +76,52 @@ def test_nothing_outside_the_origin_and_path_is_fetched(site, build):
     assert "[link](/a)" in built.text("/b")
 
 
+def page_with_a_note(*sheets):
+    head = "".join(f'<link rel="stylesheet" href="{sheet}">' for sheet in sheets)
+    return page("Alpha", head=head).replace("</main>", '<p class="staff">quokka</p></main>')
+
+
 def test_text_that_the_style_sheets_hide_is_left_out(site, build):
-    head = '<link rel="stylesheet" href="../css/main.css?v=1"><link rel="stylesheet" href="/private/a.css">'
     site.routes |= {
-        "/docs/a": page("Alpha", head=head).replace("</main>", '<p class="staff">quokka</p></main>'),
-        "/css/main.css?v=1": '@import "my parts.css";',
-        "/css/my%20parts.css": ".staff { display: none }",
-        "/robots.txt": "User-agent: *\nDisallow: /private/",
+        "/docs/a": page_with_a_note("/gone.css", "../load?part=1", "../load?part=2"),
+        "/load?part=1": "p { color: red }",
+        "/load?part=2": reply(302, Location="/docs/static/main.css"),
+        "/docs/static/main.css": '@import "my parts.css";',
+        "/docs/static/my%20parts.css": ".staff { display: none }",
     }
+    Path("frontdesk.toml").write_text("[content]\nexclude = ['static/']", encoding="utf-8")
     built = build()
     assert not built.holds("quokka")
     assert "hide with: .staff." in built.losses[0]
-    assert built.warnings[0].endswith("any text that they hide is published: /private/a.css.")
+
+
+def test_a_style_sheet_that_is_not_given_stops_the_build_until_it_is_settled(site, run_build, build):
+    with website() as other:
+        site.routes |= {
+            "/docs/a": page_with_a_note("/private/a.css", "/b.css", "/c.css", f"{other.url}/d.css"),
+            "/robots.txt": "User-agent: *\nDisallow: /private/",
+            "/b.css": reply(403),
+            "/c.css": reply(302, Location=f"{other.url}/c.css"),
+        }
+        run = run_build()
+    assert (run.status, other.log) == (1, [])
+    advice = run.err[run.err.index("[content.style_sheets]") :]
+    assert [line.strip() for line in advice.splitlines()[1:]] == [
+        '"/private/a.css" = "copy.css"  # It is disallowed by robots.txt.',
+        '"/b.css" = "copy.css"  # It answered 403 Forbidden.',
+        '"/c.css" = "copy.css"  # It redirects to another origin.',
+        f'"{other.url}/d.css" = "copy.css"  # It is on another origin.',
+    ]
+    Path("frontdesk.toml").write_text(advice, encoding="utf-8")
+    Path("copy.css").write_text(".staff { display: none }", encoding="utf-8")
+    assert not build().holds("quokka")
+
+
+def test_a_page_with_a_markdown_copy_needs_no_style_sheet(site, build):
+    twin = '<link rel="alternate" type="text/markdown" href="a.md">'
+    site.routes["/docs/a"] = page("Alpha", head=f'{twin}<link rel="stylesheet" href="/b.css">')
+    site.routes |= {"/docs/a.md": "# Alpha\n\nFrom the copy.\n\n<Prices />", "/b.css": reply(403)}
+    assert "From the copy." in build().text("/a")
 
 
 def test_a_page_is_told_from_a_download_by_its_type(site, build):

@@ -1,6 +1,6 @@
 """The rules of a style sheet that hide or show elements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import tinycss2
@@ -45,6 +45,18 @@ class _Context(NamedTuple):
 
 def is_for_every_screen(media: str) -> bool:
     return any(" ".join(query.split()) in _EVERY_SCREEN for query in media.lower().split(","))
+
+
+def linked_sheet(link: Mapping[str, str | None]) -> SheetLink | None:
+    """Return the sheet that a `link` element with these attributes applies, if any."""
+    relations = (link.get("rel") or "").lower().split()
+    address = (link.get("href") or "").strip()
+    # To load a sheet without blocking the page, sites link it as a preload or for print, and switch it on afterwards.
+    on_load = link.get("onload") or ""
+    is_sheet = "stylesheet" in relations or "stylesheet" in on_load
+    if not is_sheet or not address or "alternate" in relations or "disabled" in link:
+        return None
+    return SheetLink(address, "media" not in on_load and not is_for_every_screen(link.get("media") or ""))
 
 
 def read_style_sheet(css: bytes) -> StyleSheet:
