@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from build_index.built.css_libraries import is_on_public_host, library_rules
 from build_index.built.links import MAX_BASE_FOLDERS
-from build_index.files import is_file, read_bytes
+from build_index.files import first_file, is_file, read_bytes
 from build_index.site.fetched import LinkedSheet, sheet_key
 from build_index.site.model import Site
 
@@ -79,7 +79,7 @@ class SheetSources:
             yield self._docs.joinpath(*folders[start:])
         # The docs may be one folder of a larger built site.
         for height, parent in enumerate(self._docs.parents[:MAX_BASE_FOLDERS], start=1):
-            if is_file(parent / "index.html"):
+            if first_file(parent, "index.html", "404.html"):
                 yield parent.joinpath(*folders[max(0, base_folders - height) :])
 
     def _is_own(self, url: str) -> bool:
