@@ -81,6 +81,14 @@ def test_variables_settle_a_condition_without_a_generator(build):
     assert not site.holds("quokka")
 
 
+def test_a_condition_in_a_sentence_runs_where_the_page_is_seen_to_be_a_template(build, run_build):
+    sentence = "Ask {% if staff -%}quokka{% else %}us{% endif %}.{% comment %}quokka{% endcomment %} `{% if a %}`"
+    site = build({"a.md": f"# A\n\n{sentence}", "frontdesk.toml": "[variables]\nstaff = false"})
+    assert body(site, "/a") == "Ask us. `{% if a %}`"
+    run = run_build({"a.md": "Ask {% if beta %}quokka{% endif %}.\n\n{% if false %}\nx\n{% endif %}"})
+    assert "a.md:1: this 'if' may hide text" in run.err
+
+
 def test_a_page_can_turn_templates_off(build):
     settings = MKDOCS + "plugins: [macros]\nextra: {plan: pro}"
     site = build({"mkdocs.yml": settings, "docs/a.md": front("render_macros: false", "{{ plan }}")})

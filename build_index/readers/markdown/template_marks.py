@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from build_index.readers.markdown.fences import fenced_ranges, is_in
 from build_index.readers.markdown.lines import LEAD, ends_line, is_alone, starts_line
@@ -13,6 +13,8 @@ BLOCKS = frozenset({"if", "unless", "case", "switch", "for", "capture", "macro",
 BRANCHES = frozenset({"else", "elif", "elsif", "elseif", "when"})
 
 _NEED_A_BLOCK = BLOCKS | BRANCHES | {"comment"}
+_CONDITIONS = frozenset({"if", "unless"})
+_HIDING_BLOCKS = _CONDITIONS | {"case", "switch", "comment"}
 _CODE_SPAN = re.compile(r"`++[^`\n]++`++")
 # After a list item or the opener of a container, indentation means nesting and not code.
 _INDENTED_CODE = r"(?:\A\n*+|^(?![\s<>:{]|[-*+] |\d+[.)] |!!!|\?\?\?|===).++\n\n++)(?:(?: {4}|\t).*+\n*+)++"
@@ -46,12 +48,25 @@ def is_assignment(mark: Mark) -> bool:
     return mark[1] == "set" and "=" in mark[2]
 
 
-def statements_to_run(text: str) -> set[int]:
-    """Return where each statement starts that cannot be prose or part of a code sample."""
+def statements_to_run(text: str, is_set: Callable[[str], bool]) -> set[int]:
+    """Return where each statement starts that cannot be prose or part of a code sample.
+
+    `is_set` says whether the owner's variables decide a condition.
+    """
     marks = _marks_outside_code(text)
     if not marks:
         return set()
     ends = {opener.start(): closer for opener, closer in _pairs(marks)}
+    starts = _starts_to_run(text, marks, ends, frozenset())
+    # A condition in a sentence may be its subject, unless there is a sign that this page is a template.
+    conditions = [mark for mark in marks if block_kind(mark[1]) in _CONDITIONS and mark.start() in ends]
+    if any(mark.start() in starts or is_set(mark[2]) for mark in conditions):
+        return _starts_to_run(text, marks, ends, _HIDING_BLOCKS)
+    return starts
+
+
+def _starts_to_run(text: str, marks: list[Mark], ends: dict[int, Mark], anywhere: frozenset[str]) -> set[int]:
+    """`ends` has each opener's closer, and `anywhere` the kinds of block that count even inside a sentence."""
     samples = _samples_and_comments(text)
     # Authors put a statement in a comment to keep it out of a preview. It still runs.
     commented = {found.start(1) for found in _COMMENTED_STATEMENT.finditer(text)}
@@ -66,7 +81,7 @@ def statements_to_run(text: str) -> set[int]:
             if (name in BRANCHES and is_in_block) or (is_simple and is_alone(mark)):
                 starts.add(start)
             continue
-        is_marked_off = _encloses_lines(mark, closer) or start in commented
+        is_marked_off = _encloses_lines(mark, closer) or start in commented or block_kind(name) in anywhere
         is_sample = is_in(samples, start) and is_in(samples, closer.start()) and start not in commented
         if is_in_block or name == "raw" or (is_marked_off and not is_sample):
             starts |= {start, closer.start()}

@@ -1,6 +1,7 @@
 """Parsing the statements of Jinja, Liquid and Markdoc into nested blocks."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from build_index.document.nodes import MAX_DEPTH
@@ -56,20 +57,26 @@ Part = str | Statement | TemplateBlock
 
 
 def parse_template(
-    source: SourceText, language: Syntax | None, *, is_native: bool, includes_anywhere: bool
+    source: SourceText,
+    language: Syntax | None,
+    is_set: Callable[[str], bool],
+    *,
+    is_native: bool,
+    includes_anywhere: bool,
 ) -> list[Part]:
-    """Without a generator that has templates, only blocks that take up whole lines outside code count."""
-    parser = _Parser(source, is_native, includes_anywhere)
+    """Without a generator that has templates, only the statements that `statements_to_run` finds count."""
+    to_run = set() if is_native else statements_to_run(source.text, is_set)
+    parser = _Parser(source, to_run, is_native, includes_anywhere)
     return parser.parse(_PATTERNS[language] if language else STATEMENT)
 
 
 class _Parser:
-    def __init__(self, source: SourceText, is_native: bool, includes_anywhere: bool) -> None:
+    def __init__(self, source: SourceText, to_run: set[int], is_native: bool, includes_anywhere: bool) -> None:
         self._source = source
         self._text = source.text
         self._is_native = is_native
         self._includes_anywhere = includes_anywhere
-        self._to_run = set() if is_native else statements_to_run(source.text)
+        self._to_run = to_run
         self._root: list[Part] = []
         self._open: list[TemplateBlock] = []
         self._copied = 0

@@ -106,8 +106,15 @@ class _Template:
             return self._render([text])
         is_everywhere = self._is_native or Syntax.INCLUDE_MARKDOWN in self._context.settings.syntax
         language = next(iter(self._context.settings.syntax & {Syntax.JINJA, Syntax.LIQUID}), None)
-        parts = parse_template(self._source, language, is_native=self._is_native, includes_anywhere=is_everywhere)
+        parts = parse_template(
+            self._source, language, self._is_set, is_native=self._is_native, includes_anywhere=is_everywhere
+        )
         return self._render(parts)
+
+    def _is_set(self, argument: str) -> bool:
+        """Whether the page's names decide a condition. A constant such as `false` says nothing about the site."""
+        condition = argument.strip("-+/ \n")
+        return conditions.is_true(condition, self._names) is not None and conditions.is_true(condition, {}) is None
 
     def _render(self, parts: list[Part]) -> str:
         pieces = []
