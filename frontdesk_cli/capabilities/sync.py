@@ -65,7 +65,7 @@ class SyncPlan:
         changes = {key: self._compare(capability) for key, capability in self.in_file.items()}
         for key, entry in self.stored.items():
             if key not in changes and entry.file == self._file_name:
-                changes[key] = "removed" if self.prune else "kept"
+                changes[key] = "removed" if self.prune or self._is_withheld(key) else "kept"
         return changes
 
     @property
@@ -106,6 +106,12 @@ class SyncPlan:
     @property
     def _file_name(self) -> str:
         return self.declared.file.name
+
+    def _is_withheld(self, key: str) -> bool:
+        """Whether a service still has the operation, and every entry for that service leaves it out on purpose."""
+        services = self.declared.services
+        is_chosen = any(key in service.chosen_keys for service in services)
+        return not is_chosen and any(key in service.withheld_keys for service in services)
 
     def _check_kept_are_fixed(self) -> None:
         """A capability that is kept has its old definition, which may not set what `fixed` says now."""

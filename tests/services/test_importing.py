@@ -174,13 +174,25 @@ def test_a_change_reaches_agents_only_through_a_sync_that_shows_it(gateway, shop
     assert "1 unchanged" in gateway.cli("capability", "sync", tmp_path / "capabilities.yaml").out
 
 
+@pytest.mark.parametrize(
+    ("marks", "fields"), [({}, {"exclude": ["b"]}), ({}, {"include": ["a"]}), ({"x-internal": True}, {})]
+)
+def test_an_operation_that_is_left_out_on_purpose_goes_with_the_next_sync(gateway, tmp_path, marks, fields):
+    paths = {"/a": {"get": operation("a")}, "/b": {"get": operation("b")}}
+    gateway.cli("capability", "sync", write_service(tmp_path, description(paths), url=URL))
+    assert stored_keys(gateway) == ["shop.a", "shop.b"]
+    paths["/b"]["get"] |= marks
+    gateway.cli("capability", "sync", write_service(tmp_path, description(paths), url=URL, **fields))
+    assert stored_keys(gateway) == ["shop.a"]
+
+
 def test_prune_removes_only_what_its_own_file_declared(gateway, tmp_path):
     (tmp_path / "other").mkdir()
     gateway.cli("capability", "sync", write_file(tmp_path / "other", declaration("theirs")))
     stored_by_0_1 = {"pk": "capabilities", "sk": "old", "definition": json.dumps(declaration("old"))}
     gateway.services.access_table.put(stored_by_0_1)
     gateway.cli("capability", "sync", write_service(tmp_path, description(TWO), url=URL))
-    path = write_service(tmp_path, description(TWO), url=URL, exclude=["createOrder"])
+    path = write_service(tmp_path, description({"/orders": {"get": operation("listOrders")}}), url=URL)
     assert "--prune removes it" in gateway.cli("capability", "sync", path).out
     assert "2 more were not synced from" in gateway.cli("capability", "sync", path, "--prune").out
     assert stored_keys(gateway) == ["old", "shop.list-orders", "theirs"]

@@ -46,6 +46,7 @@ class ImportedService:
     declaration: ServiceDeclaration
     capabilities: list[ServiceCapability] = field(default_factory=list)
     chosen_keys: set[str] = field(default_factory=set)  # Those of the skipped operations too.
+    withheld_keys: set[str] = field(default_factory=set)  # Those that the owner leaves out, or the description hides.
     skipped: dict[str, str] = field(default_factory=dict)  # The reason, by label.
     notes: list[str] = field(default_factory=list)
 
@@ -78,6 +79,7 @@ def import_service(service: ServiceDeclaration, folder: Path, credentials: Crede
     names = {key: names_of(candidate, key) for key, candidate in candidates.items()}
     chosen = _choose(imported, candidates, names)
     imported.chosen_keys = set(chosen)
+    imported.withheld_keys = candidates.keys() - chosen.keys()
     for key, candidate in chosen.items():
         try:
             imported.capabilities.append(_capability(service, key, candidate))
