@@ -23,7 +23,10 @@ def parse_without_leaking_keys(parser: ArgumentParser, argv: Sequence[str]) -> N
     if masked_argv == list(argv):
         return masked
 
-    for name, value in vars(masked).items():
+    values = vars(masked).copy()
+    # The value in `--secret NAME=VALUE` is never shown, and a service's token may look like one of our keys.
+    values["secret"] = [option.partition("=")[0] for option in values.get("secret", [])]
+    for name, value in values.items():
         takes_a_key = name == "key" and argv[0] in COMMANDS_THAT_TAKE_A_KEY
         if MASK in str(value) and not takes_a_key:
             parser.error(f"the value of '{name}' looks like an API key, and no key belongs there. Nothing was done.")

@@ -87,3 +87,11 @@ def test_a_name_that_only_resembles_a_key_is_accepted(gateway, key, name):
 
 def test_a_task_id_is_not_taken_for_a_key(gateway):
     assert "API key" not in gateway.cli("task", "show", "task_" + "0" * 48).err
+
+
+def test_a_secret_may_look_like_a_key_and_its_name_may_not(key):
+    for value in (key, key[-48:]):
+        run = run_cli("serve", "--secret", f"frontdesk-backend-crm={value}")
+        assert "need --sandbox" in run.err
+        assert_refused_without_the_key(run, key)
+    assert "looks like an API key" in run_cli("serve", "--secret", f"frontdesk-backend-{key}=a").err
