@@ -1,6 +1,4 @@
-import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 
 import pytest
 
@@ -13,16 +11,7 @@ from tests.support.clients import rpc_message
 
 RATE, QUOTA = (429, "RATE_LIMITED"), (429, "QUOTA_EXCEEDED")
 
-
-@pytest.fixture(autouse=True)
-def at(monkeypatch):
-    """Stops the clock at a moment in UTC."""
-
-    def stop(moment):
-        monkeypatch.setattr(time, "time", datetime.fromisoformat(f"{moment}Z").timestamp)
-
-    stop("2040-12-31T23:00:10")
-    return stop
+pytestmark = pytest.mark.usefixtures("at")
 
 
 def outcomes(client, count):

@@ -6,6 +6,7 @@ import os
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache, cached_property
 from tempfile import TemporaryDirectory
 from unittest import mock
@@ -162,6 +163,17 @@ class Clock:
 
     def advance(self, seconds):
         self.ahead += seconds
+
+
+@pytest.fixture
+def at(monkeypatch):
+    """Stops the clock an hour before the year ends. Call it to set another moment in UTC."""
+
+    def stop(moment):
+        monkeypatch.setattr(time, "time", datetime.fromisoformat(f"{moment}Z").timestamp)
+
+    stop("2040-12-31T23:00:00")
+    return stop
 
 
 @pytest.fixture

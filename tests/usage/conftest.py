@@ -1,4 +1,4 @@
 from tests.support.capabilities import offer
-from tests.support.gateway import clock, gateway
+from tests.support.gateway import at, clock, gateway
 
-__all__ = ["clock", "gateway", "offer"]
+__all__ = ["at", "clock", "gateway", "offer"]

@@ -1,8 +1,7 @@
-import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 
 import pytest
+from werkzeug.wrappers import Response
 
 from frontdesk.access.caller import ASSET_SERVICE, DATA_SERVICE
 from frontdesk.access.docs_guard import docs_guard
@@ -16,14 +15,7 @@ from tests.usage.support import everything, send_to_emulator, send_writes_twice
 
 QUOTA = (429, "QUOTA_EXCEEDED")
 
-
-@pytest.fixture(autouse=True)
-def at(monkeypatch):
-    def stop(moment):
-        monkeypatch.setattr(time, "time", datetime.fromisoformat(f"{moment}Z").timestamp)
-
-    stop("2040-06-30T23:00:00")
-    return stop
+pytestmark = pytest.mark.usefixtures("at")
 
 
 def send_updates_twice(action, request):
@@ -60,14 +52,46 @@ def test_a_refund_that_is_sent_again_counts_once(gateway):
     assert put_record(client).json()["quotaRemaining"] == 7
 
 
-def test_a_counter_does_not_grow_with_every_function_that_ever_wrote_to_it(gateway, at, monkeypatch):
+def test_a_rate_limit_counts_a_write_that_is_sent_again_once(gateway):
+    client = gateway.client(DATA_SERVICE, limits={"minute": 2})
+    gateway.emulator.intercept = send_updates_twice
+    assert [outcome(ping(client)) for _ in range(3)] == [200, 200, (429, "RATE_LIMITED")]
+
+
+@pytest.mark.parametrize(
+    ("mode", "arguments", "status"),
+    [("async", {}, 502), ("async", {"idempotencyKey": "k"}, 503), ("sync", {"idempotencyKey": "k"}, 503)],
+)
+def test_a_task_counts_only_if_it_was_stored(gateway, offer, mode, arguments, status):
+    job = offer(mode=mode)
+    gateway.admin.directory.set_quota(ACME, {"day": 1})
+
+    def fail_to_store(action, request):
+        return Response("", 403) if action == "TransactWriteItems" else None
+
+    def store_and_fail(action, request):
+        if action != "TransactWriteItems" or "X-Repeat" in request.headers:
+            return None
+        gateway.emulator.intercept = None
+        send_to_emulator(request)
+        return Response("", 403)
+
+    gateway.emulator.intercept = fail_to_store
+    assert job.post(**arguments).status_code == status
+    gateway.emulator.intercept = store_and_fail
+    assert job.post(**arguments).json()["quotaRemaining"] == 0
+    assert outcome(job.post()) == QUOTA
+
+
+@pytest.mark.parametrize("period", ["hour", "month"])
+def test_a_counter_does_not_grow_with_every_function_that_ever_wrote_to_it(gateway, at, monkeypatch, period):
     monkeypatch.setattr("frontdesk.access.write_marks.MIN_REMOVED", 2)
-    client = gateway.client(DATA_SERVICE, limits={"month": 99})
+    client = gateway.client(DATA_SERVICE, limits={period: 99})
     for minute in range(4):
-        at(f"2040-06-30T23:0{minute}:00")
+        at(f"2040-12-31T23:0{minute}:00")
         with ThreadPoolExecutor(1) as new_thread:
             new_thread.submit(put_record, client).result()
-    [counters] = [item for item in everything(gateway) if "_month" in item]
+    [counters] = [item for item in everything(gateway) if f"_{period}" in item]
     assert counters.count('"mark_') == 2
 
 
@@ -137,7 +161,7 @@ def test_a_quota_starts_again_and_its_old_counters_go(gateway, at):
     gateway.admin.directory.set_quota(ACME, {"day": 1})
     sizes = set()
     for day in ("07-01", "07-02", "07-03"):
-        at(f"2040-{day}T12:00:00")
+        at(f"2041-{day}T12:00:00")
         assert [outcome(put_record(client)) for _ in range(2)] == [200, QUOTA]
         sizes.add(len(gateway.services.ledger.table.get(ACME.usage_key)))
     assert len(sizes) == 1

@@ -3,7 +3,7 @@
 import calendar
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -56,22 +56,18 @@ def count_calls(table: Table, key: PrimaryKey, usage: Item, windows: list[LimitW
     now = time.time()
     _refuse_if_full(windows, usage, calls, now, scope)
 
-    changes: Item = dict.fromkeys(_ended_counters(usage, now))  # Setting an attribute to None removes it.
+    changes = _removals(usage, now)
     changes["ttl"] = _end_of("month", int(now)) + PERIOD_SECONDS["day"]
     increments = {window.counter: calls for window in windows}
-    # A rate limit forgets a call that was counted twice within the hour, so it does without the larger item.
-    write: Callable[[Table, Update], Item] = Table.update
-    if any(window.period in QUOTA_PERIODS for window in windows):
-        write = update_once
     try:
-        return write(table, Update(key, changes, _has_room(windows, calls), increments))
+        return update_once(table, Update(key, changes, _has_room(windows, calls), increments))
     except ConditionFailed as failed:
         _refuse_if_full(windows, failed.item or {}, calls, now, scope)
         raise _limit_exceeded(windows[0], calls, now, scope) from failed
 
 
 def remove_ended_counters(table: Table, key: PrimaryKey, usage: Item) -> None:
-    ended = dict.fromkeys([*_ended_counters(usage, time.time()), *marks_to_remove(usage)])
+    ended = _removals(usage, time.time())
     if ended:
         # If this fails, the next call removes them.
         with suppress(ConditionFailed, StorageUnavailable):
@@ -85,6 +81,11 @@ def _has_room(windows: list[LimitWindow], calls: int) -> Condition:
         clauses.append(f"(attribute_not_exists(#{window.counter}) OR #{window.counter} <= :{window.period})")
         highest_counts[window.period] = window.max_calls - calls
     return when(" AND ".join(clauses), **highest_counts)
+
+
+def _removals(usage: Item, now: float) -> Item:
+    """Return the changes that remove what is no longer needed. Setting an attribute to None removes it."""
+    return dict.fromkeys([*_ended_counters(usage, now), *marks_to_remove(usage)])
 
 
 def _ended_counters(usage: Item, now: float) -> Iterator[str]:

@@ -18,7 +18,7 @@ from frontdesk.capabilities.executors.errors import BackendError, OutcomeUnknown
 from frontdesk.capabilities.inputs import CheckedInput, check_input
 from frontdesk.capabilities.json_text import byte_size, compact_json
 from frontdesk.capabilities.owner import TaskOwner
-from frontdesk.capabilities.reports import Report, headers_of
+from frontdesk.capabilities.reports import Report, TrustedReport, headers_of
 from frontdesk.capabilities.service import CapabilityContext
 from frontdesk.capabilities.tasks import lifecycle
 from frontdesk.capabilities.tasks.outcomes import outcome_of_error, outcome_of_report
@@ -121,23 +121,34 @@ def _enqueue(context: CapabilityContext, job_input: CheckedInput, task: Task) ->
     except StorageUnavailable as error:
         if task.has_idempotency_key:
             raise
-        # The write may have succeeded, and then the task will run. Advising a retry could run the job twice.
-        with suppress(StorageUnavailable):
-            stored = context.capabilities.tasks.get(task.id)
-            if stored:
-                return stored
+        # The write may yet succeed, and then the task will run. Advising a retry could run the job twice.
         detail = f"The database did not confirm task {task.id}. The job may still run."
         resolution = "Read that task in a minute, and execute again only if it does not exist."
         raise Problem(502, job_errors.UNKNOWN.code, detail, resolution, members={"taskId": task.id}) from error
 
 
 def _store(context: CapabilityContext, task: Task) -> Task:
-    """Store the task with its audit record. If a concurrent call had the same idempotency key, return its task."""
-    audit_record = context.audit.entry(context.caller, AUDIT_ACTION, capability=task.capability_key, taskId=task.id)
-    stored = context.capabilities.tasks.create(task, audit_record)
+    """Store a task that has been counted. If a concurrent call had the same idempotency key, return its task."""
+    try:
+        stored = _create(context, task)
+    except StorageUnavailable:
+        context.caller.quotas.refund()
+        raise
     if stored.id != task.id:
         context.caller.quotas.refund()
     return _accept_stored_task(context, stored, task)
+
+
+def _create(context: CapabilityContext, task: Task) -> Task:
+    """Write the task with its audit record. A write that gets no answer may have succeeded, so a read decides."""
+    audit_record = context.audit.entry(context.caller, AUDIT_ACTION, capability=task.capability_key, taskId=task.id)
+    try:
+        return context.capabilities.tasks.create(task, audit_record)
+    except StorageUnavailable:
+        stored = context.capabilities.tasks.get(task.id)
+        if stored is None:
+            raise
+        return stored
 
 
 def _accept_stored_task(context: CapabilityContext, stored: Task, requested: Task) -> Task:
@@ -193,8 +204,8 @@ def _run_as_task(
     except (BackendError, Problem) as error:
         # The job did not run, so a retry with the same key must be free to run it.
         outcome = outcome_of_error(error, capability)
-        tasks.withdraw(stored, outcome)
         _refund_if_not_run(context, outcome)
+        tasks.withdraw(stored, outcome)
         raise
 
     with _storing_result():
@@ -216,9 +227,7 @@ def _run(context: CapabilityContext, capability: CapabilityDetails, job_input: C
     if not isinstance(capability, Capability):
         # The data service is the only built-in capability that can be executed.
         result = context.capabilities.records.handle(context.caller, job_input.value)
-        report = Report(status="SUCCEEDED")
-        report.result = compact_json(result)  # Our own result needs none of the checks that a backend's gets.
-        return report
+        return TrustedReport.of(compact_json(result))
     call = Call("start", task.capability_key, task.id, task.caller, job_input.value)
     timeout = min(capability.timeout_seconds, _seconds_left(context))
     return context.capabilities.dispatcher.execute(capability.executor, call, timeout)

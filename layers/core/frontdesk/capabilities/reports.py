@@ -100,14 +100,19 @@ class Report(Model):
         return self
 
 
-class ServiceReport(Report):
-    """The report on a call to an HTTP service. A backend's own report has no headers."""
+class TrustedReport(Report):
+    """A success that Frontdesk reports itself. Unlike a backend's report, it may have a service's headers."""
 
-    headers: dict[str, str]
+    headers: dict[str, str] | None = None
+
+    @classmethod
+    def of(cls, result: str, headers: dict[str, str] | None = None) -> "TrustedReport":
+        """`result` is JSON text that is ours or has been checked, so it is not validated or encoded again."""
+        return cls.model_construct(status="SUCCEEDED", result=result, headers=headers)
 
 
 def headers_of(report: Report) -> dict[str, str] | None:
-    if isinstance(report, ServiceReport):
+    if isinstance(report, TrustedReport):
         return report.headers
     return None
 

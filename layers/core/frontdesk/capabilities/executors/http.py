@@ -20,7 +20,7 @@ from frontdesk.capabilities.executors.service_calls import (
     result_not_kept,
 )
 from frontdesk.capabilities.job_files import MAX_JOB_FILE_BYTES, JobFile, JobFiles
-from frontdesk.capabilities.reports import MAX_REPORT_BYTES, Report, ServiceReport, decode_json
+from frontdesk.capabilities.reports import MAX_REPORT_BYTES, Report, TrustedReport, decode_json
 from frontdesk.capabilities.upstream.endpoints import SAFE_METHODS, HttpOperation, ServiceEndpoint
 from frontdesk.capabilities.upstream.http_requests import RequestBuilder, ServiceRequest
 from frontdesk.capabilities.upstream.response_headers import passed_headers, within_limit
@@ -62,7 +62,7 @@ class HttpExecutor:
         passed = within_limit(secret.redact(passed_headers(config, operation, reply.headers)))
         if report.error or not passed:
             return report
-        return ServiceReport.model_construct(status=report.status, result=report.result, headers=passed)
+        return TrustedReport.of(report.result, passed)
 
     def _report(
         self, call: Call, operation: HttpOperation, request: ServiceRequest, reply: _ServiceReply, secret: ServiceSecret
