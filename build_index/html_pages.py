@@ -5,28 +5,32 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from build_index.built.losses import (
-    EMPTY_TABS,
     HIDDEN_TEXT,
     NO_CONTENT,
     awaits_script,
+    mark_unfilled,
     mark_unrendered,
     mark_unselected,
 )
-from build_index.built.site import BuiltSite, read_body
+from build_index.built.site import BuiltSite
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.document.inline import literal_text
 from build_index.document.nodes import Element, Heading, Link, Node, Rule, Text
 from build_index.document.tree import as_blocks, is_blank, nodes_by_type
 from build_index.document.writer import write_page
+from build_index.files import read_bytes
 from build_index.passes.components import convert_elements
 from build_index.passes.elements import ShallowConverter
 from build_index.passes.headings import MAX_TITLE
 from build_index.passes.html import HTML_CONVERSIONS, block
 from build_index.passes.links import LinkPass
+from build_index.readers.html.cascade import Cascade
 from build_index.readers.html.content import content_roots, has_own_text, outermost, remove_frame, title_heading
 from build_index.readers.html.hidden import Gap, remove_hidden
+from build_index.readers.html.layout import ClassLayout
 from build_index.readers.html.page import PageReader
-from build_index.readers.html.parsing import ancestors, remove, select
+from build_index.readers.html.parsing import ancestors, parse_body, remove, select
+from build_index.readers.html.react.page import complete_page
 from build_index.readers.html.tabs import label_panels
 from build_index.release import CompiledPage
 from build_index.site.metadata import describe_page
@@ -49,11 +53,17 @@ class HtmlCompiler:
             raise SourceError(source.name, 1, "the page is nested too deeply.") from error
 
     def _compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
-        body = read_body(source)
+        html = read_bytes(source.path, source.name)
+        body = parse_body(html, source.name)
         has_script = body.parser.css_first("script") is not None
-        gaps = self._remove_unseen(body, source, diagnostics)
+        may_lack_parts = complete_page(body, html, source.name)
+        cascade = self._site.style_sheets.cascade(body.parser, source.name)
+        gaps, has_empty_tabs = self._remove_unseen(body, cascade)
         roots = self._select_content(body)
-        blocks, title = self._read(roots, gaps, source, diagnostics)
+        title_element = self._remove_frame(roots, gaps, source, diagnostics)
+        if may_lack_parts or has_empty_tabs:
+            mark_unfilled(roots, source, diagnostics)
+        blocks, title = _read(roots, title_element, cascade.layout, source, diagnostics)
         has_own_title = bool(title.children)
 
         found = nodes_by_type(blocks)
@@ -83,26 +93,25 @@ class HtmlCompiler:
         page = replace(page, aliases=tuple(self._aliases.get(source, ())))
         return CompiledPage(page, *write_page([title, *blocks]))
 
-    def _remove_unseen(self, body: LexborNode, source: SourceFile, diagnostics: Diagnostics) -> list[Gap]:
+    def _remove_unseen(self, body: LexborNode, cascade: Cascade) -> tuple[list[Gap], bool]:
+        """Return where style sheets hid something, and whether any tab is empty."""
         # The site's selectors are written for the page as it is, so they are matched before anything is moved.
-        has_marks = self._site.style_sheets.cascade(body.parser, source.name).mark_hidden(body)
+        has_marks = cascade.mark_hidden(body)
         for selector in self._content.remove:
             for element in select(body, selector):
                 remove(element)
         panels = label_panels(body.parser, body)
-        if panels.has_empty:
-            diagnostics.lose(EMPTY_TABS, source.name)
-        return remove_hidden(body, panels.ids, has_marks=has_marks)
+        return remove_hidden(body, panels.ids, has_marks=has_marks), panels.has_empty
 
     def _select_content(self, body: LexborNode) -> list[LexborNode]:
         if self._content.selector:
             return outermost(select(body, self._content.selector))
         return content_roots(body)
 
-    def _read(
+    def _remove_frame(
         self, roots: list[LexborNode], gaps: list[Gap], source: SourceFile, diagnostics: Diagnostics
-    ) -> tuple[list[Node], Heading]:
-        """Return the content, and the heading in it that names the page, which is empty if there is none."""
+    ) -> LexborNode | None:
+        """Return the heading that names the page."""
         repeated = self._site.repeated[source.name]
         title = title_heading(roots, source.front_matter.text("title"), repeated)
         if not self._content.selector:  # The owner's selector says exactly what the content is.
@@ -114,10 +123,17 @@ class HtmlCompiler:
             if is_in_content and has_own_text(gap.element, repeated):
                 diagnostics.lose(HIDDEN_TEXT, gap.selector)
             remove(gap.marker)
-        convert = ShallowConverter(HTML_CONVERSIONS, block, diagnostics).convert
-        reader = PageReader(title, source.front_matter.text("description"), convert)
-        blocks = as_blocks(reader.read(roots))
-        return _without_decorative_rules(blocks), reader.title or Heading([], 1)
+        return title
+
+
+def _read(
+    roots: list[LexborNode], title: LexborNode | None, layout: ClassLayout, source: SourceFile, diagnostics: Diagnostics
+) -> tuple[list[Node], Heading]:
+    """Return the content, and what its title became, which is empty if there is none."""
+    convert = ShallowConverter(HTML_CONVERSIONS, block, diagnostics).convert
+    reader = PageReader(title, source.front_matter.text("description"), layout, convert)
+    blocks = as_blocks(reader.read(roots))
+    return _without_decorative_rules(blocks), reader.title or Heading([], 1)
 
 
 def _without_decorative_rules(blocks: list[Node]) -> list[Node]:

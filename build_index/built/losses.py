@@ -5,15 +5,18 @@ import re
 from selectolax.lexbor import LexborNode
 
 from build_index.diagnostics import Diagnostics, Loss, Severity
-from build_index.document.inline import literal_text
+from build_index.document.inline import literal_text, omission_mark
 from build_index.document.nodes import Node, Omission, Paragraph
 from build_index.document.tree import is_blank
+from build_index.readers.html.parsing import attribute
+from build_index.readers.html.tabs import UNFILLED
 from build_index.site.sources import SourceFile
 
 NEEDS_JAVASCRIPT = Loss(
     Severity.PAGES,
     "Pages are empty without JavaScript",
-    "Have the site render them when it is built, give Frontdesk their sources, or add them to content.exclude.",
+    "Have the site render them when it is built, or add them to content.exclude. If their script only shows Markdown "
+    "files, as Docsify does, give Frontdesk those files.",
 )
 NOT_SELECTED = Loss(
     Severity.PAGES,
@@ -27,8 +30,8 @@ NO_CONTENT = Loss(
 )
 EMPTY_TABS = Loss(
     Severity.PARTS,
-    "Tabs are empty without JavaScript",
-    "Have the site render every tab when it is built, or give Frontdesk its sources.",
+    "Tabs or accordions lack their content without JavaScript",
+    "Have the site write every panel into its HTML, with the component's option such as forceMount or keepMounted.",
 )
 HIDDEN_TEXT = Loss(
     Severity.PARTS,
@@ -53,6 +56,12 @@ def awaits_script(blocks: list[Node], roots: list[LexborNode], has_title: bool) 
         element for element in elements if "-" in (element.tag or "")[1:] or (element.tag == "div" and element.id)
     )
     return any(not place.text().strip() for place in places)
+
+
+def mark_unfilled(roots: list[LexborNode], source: SourceFile, diagnostics: Diagnostics) -> None:
+    for part in (part for root in roots for part in root.css(f"[{UNFILLED}]")):
+        part.insert_child(omission_mark(f"{attribute(part, UNFILLED)} that needs JavaScript"))
+        diagnostics.lose_once(EMPTY_TABS, source.name)
 
 
 def mark_unrendered(source: SourceFile, diagnostics: Diagnostics) -> list[Node]:

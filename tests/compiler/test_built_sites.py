@@ -207,7 +207,7 @@ def test_a_site_that_needs_javascript_is_refused(run_build):
 def test_a_tab_that_needs_javascript_is_reported(build):
     tabs = '<div><b role="tab">npm</b><b role="tab">yarn</b></div><div role="tabpanel">One</div><div role="tabpanel">'
     site = build(pages() | {"a.html": page("A", tabs)})
-    assert site.losses[0].startswith("Tabs are empty without JavaScript: a.html.")
+    assert site.losses[0].startswith("Tabs or accordions lack their content without JavaScript: a.html.")
     assert site.text("/a").strip().endswith("**yarn**\n\n[omitted: tab that needs JavaScript]")
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from build_index.readers.html.css import DisplayRule
+from build_index.readers.html.layout import ClassLayout
 from build_index.readers.html.parsing import ancestors, attribute, child_elements, previous_element
 from build_index.readers.html.selectors import Selector, Specificity, is_state_class
 
@@ -41,6 +42,7 @@ class Cascade:
     """The rules of all of a page's style sheets. Pages that have the same sheets share one."""
 
     def __init__(self, rules: Sequence[DisplayRule]) -> None:
+        self.layout = ClassLayout(rules)
         self._hiding: list[_RankedRule] = []
         self._showing: dict[str, list[_RankedRule]] = defaultdict(list)  # by a name that the element must have
         for order, rule in enumerate(rules):
@@ -112,6 +114,8 @@ class _StyledPage:
 
 
 def _is_clicked(element: LexborNode) -> bool:
+    if attribute(element, "role") == "tab":  # It opens its panel, and not the next tab.
+        return False
     return element.tag == "button" or "aria-expanded" in element.attrs or "onclick" in element.attrs
 
 

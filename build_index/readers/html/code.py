@@ -19,6 +19,9 @@ _LANGUAGE_CLASS = re.compile(
 )
 _SPACES = re.compile(r"[ \t\r\n]+")
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+_FILE_NAME = re.compile(
+    r"\S{1,200}\.([cm]?[jt]sx?|json|ya?ml|toml|html|css|vue|svelte|astro|mdx?|py|rb|go|rs|java|kt|swift|php|sql|sh|prisma)"
+)
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "nohighlight"})
 _LEVELS_TO_LANGUAGE = 8
 _PAGE_PARTS = frozenset({"body", "main", "article", "section"})  # Their language is that of the prose.
@@ -76,6 +79,7 @@ def _collect_lines(parent: LexborNode, parts: list[str], depth: int) -> None:
 
 def _language(element: LexborNode) -> str:
     inner = element.css_first("code")
+    figure = None
     for holder in (inner or element, element, *islice(ancestors(element), _LEVELS_TO_LANGUAGE)):
         if holder.tag in _PAGE_PARTS:
             break
@@ -87,7 +91,16 @@ def _language(element: LexborNode) -> str:
             return "" if language in _NO_LANGUAGE else language
         if holder.tag == "pre" and "rust" in classes.split():
             return "rust"
-    return ""
+        if holder.tag == "figure":
+            figure = figure or holder
+    return _language_in_caption(figure) if figure else ""
+
+
+def _language_in_caption(figure: LexborNode) -> str:
+    """A caption such as `auth.ts` names the file that the code belongs in."""
+    caption = figure.css_first("figcaption")
+    name = _FILE_NAME.fullmatch(caption.text().strip()) if caption else None
+    return name[1] if name else ""
 
 
 def cells_of_code_table(table: LexborNode) -> list[LexborNode]:

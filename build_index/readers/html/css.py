@@ -21,6 +21,7 @@ class StyleSheetError(Exception):
 class DisplayRule(NamedTuple):
     selector: Selector
     property: str
+    value: str
     hides: bool
     is_conditional: bool  # It holds only in print, or on some screens or browsers.
     is_important: bool
@@ -113,6 +114,9 @@ def _inside(group: Token, context: _Context) -> _Context:
 def _declared(declaration: Token, context: _Context) -> Iterator[DisplayRule]:
     name = declaration.lower_name
     hides = any(token.type == "ident" and token.lower_value in _HIDING_VALUES[name] for token in declaration.value)
+    value = tinycss2.serialize(declaration.value).strip().lower()
     for tokens in filter(None, split_list(tinycss2.parse_component_value_list(context.selectors))):
         selector = read_selector(tokens)
-        yield DisplayRule(selector, name, hides, context.is_conditional, declaration.important, context.is_layered)
+        yield DisplayRule(
+            selector, name, value, hides, context.is_conditional, declaration.important, context.is_layered
+        )

@@ -7,8 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from build_index.document.visibility import has_hiding_attributes
 from build_index.readers.html.cascade import HIDDEN_BY
-from build_index.readers.html.parsing import attribute, remove, select
+from build_index.readers.html.parsing import ancestors, attribute, remove, select, words_in
 from build_index.readers.html.roles import class_words
+
+FOLDING_TITLES = frozenset({"h2", "h3", "h4", "h5", "h6", "dt"})
 
 _NEVER_READ = frozenset({"style", "template", "noscript", "textarea", "select", "dialog", "datalist"})
 # In mdBook, `.boring` marks the lines that a sample hides.
@@ -65,8 +67,7 @@ def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
     if element.tag == "script":
         return not (props.get("type") or "").startswith("math/tex")
     if element.tag == "button":
-        is_title = element.parent is not None and element.parent.tag in {"h2", "h3", "h4", "h5", "h6", "dt"}
-        return not ("aria-expanded" in props and is_title)
+        return not _is_title(element)
     if "data-pagefind-ignore" in props and not (_is_code_block(element) or _is_file_tree(element)):
         return True
     if opens_on_click or _STREAMED_PART.fullmatch(props.get("id") or ""):
@@ -75,6 +76,14 @@ def _is_left_out(element: LexborNode, opens_on_click: bool) -> bool:
     if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes):
         return True
     return props.get("aria-hidden") == "true" or has_hiding_attributes(props)
+
+
+def _is_title(button: LexborNode) -> bool:
+    """A button may hold the words of a heading that unfolds, or those of a column that can be sorted."""
+    parent = next(ancestors(button))
+    if parent.tag == "th":
+        return words_in(parent) == words_in(button)
+    return parent.tag in FOLDING_TITLES and "aria-expanded" in button.attrs
 
 
 def _is_file_tree(element: LexborNode) -> bool:

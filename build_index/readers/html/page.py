@@ -30,6 +30,7 @@ from build_index.document.tree import as_blocks, as_inlines, find_all, has_block
 from build_index.readers.html import definitions, docbook, javadoc, rustdoc
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import cells_of_code_table, code_block, code_text, flowed_code_text
+from build_index.readers.html.layout import ClassLayout, space_children
 from build_index.readers.html.maths import formula
 from build_index.readers.html.parsing import attribute, next_element, previous_element, remove, words_in
 from build_index.readers.html.roles import ADMONITION_KINDS, Role, class_words, is_source_link, role_of
@@ -46,7 +47,14 @@ _TITLE_WORDS = frozenset({"title", "heading", "header", "label"})
 
 
 class PageReader:
-    def __init__(self, title: LexborNode | None, description: str, convert: Callable[[list[Node]], list[Node]]) -> None:
+    def __init__(
+        self,
+        title: LexborNode | None,
+        description: str,
+        layout: ClassLayout,
+        convert: Callable[[list[Node]], list[Node]],
+    ) -> None:
+        self._layout = layout
         self._convert = convert
         self.title: Heading | None = None  # what the title's element became
         self._title_id = title.mem_id if title else None
@@ -57,10 +65,14 @@ class PageReader:
     def read(self, roots: list[LexborNode]) -> list[Node]:
         nodes: list[Node] = []
         for root in roots:
+            self._layout.give_roles_to_grid_tables(root)
             nodes += [Paragraph([]), *_READERS.get(root.tag or "", PageReader._other)(self, root)]
         return nodes
 
-    def _children(self, parent: LexborNode) -> list[Node]:
+    def _children(self, parent: LexborNode, classes: str | None = None) -> list[Node]:
+        """`classes` are the parent's, from callers that read elements which a style sheet often lays out."""
+        if classes and self._layout.separates_children(classes):
+            space_children(parent)
         if self._depth > MAX_ELEMENT_DEPTH:
             return [Text(" ".join(parent.text(separator=" ").split()))]
         self._depth += 1
@@ -96,7 +108,9 @@ class PageReader:
         if tag not in HTML_ELEMENTS:
             return self._children(element)
         kept = {name: props[name] or "" for name in _KEPT_PROPS.intersection(props)}
-        nodes: list[Node] = [Element(self._children(element), tag, kept, is_block=tag in BLOCK_ELEMENTS)]
+        nodes: list[Node] = [
+            Element(self._children(element, props.get("class")), tag, kept, is_block=tag in BLOCK_ELEMENTS)
+        ]
         if tag in _TABLE_PARTS or tag == "li":
             return nodes
         return self._convert(nodes)
@@ -124,7 +138,7 @@ class PageReader:
         anchor = props.get("id") or ""
         if "." in anchor and rustdoc.member_name(anchor, self._subject):
             return rustdoc.member(element, self._subject, self._children)
-        children = _apart(self._children(element))
+        children = _apart(self._children(element, props.get("class")))
         is_marked = "data-search-exclude" in props or "data-pagefind-ignore" in props
         is_source = element.tag == "details" and definitions.shows_source(element)
         if is_marked or is_source or anchor in rustdoc.REPEATED_LIST_IDS:
@@ -132,7 +146,7 @@ class PageReader:
         return children
 
     def _paragraph(self, element: LexborNode) -> list[Node]:
-        children = self._children(element)
+        children = self._children(element, element.attrs.get("class"))
         if has_blocks(children):
             return _apart(children)
         return [Paragraph(children)]
@@ -156,14 +170,16 @@ class PageReader:
             return [Text(" "), *self._children(element)]  # A card's style sheet sets it apart from the link.
         if (props.get("id") or "").startswith("structfield."):
             return rustdoc.member(element, self._subject, self._children)
-        return self._children(element)
+        if classes and self._layout.is_block(classes):
+            return [Text(" "), *self._children(element, classes), Text(" ")]
+        return self._children(element, classes)
 
     def _link(self, element: LexborNode) -> list[Node]:
         props = element.attributes
         target = (props.get("href") or "").strip()
         if (target.startswith("#") and is_permalink(element)) or is_source_link(props.get("class") or ""):
             return []
-        children = self._children(element)
+        children = self._children(element, props.get("class"))
         if not target or target == "#" or target.lower().startswith("javascript:"):
             return children
         if len(children) == 1 and _is_words(children[0]):

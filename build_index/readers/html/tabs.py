@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from build_index.document.inline import omission_mark
+from build_index.document.visibility import has_hiding_attributes
 from build_index.readers.html.cascade import HIDDEN_BY
+from build_index.readers.html.layout import space_children
 from build_index.readers.html.parsing import (
     ancestors,
     attribute,
@@ -16,6 +17,8 @@ from build_index.readers.html.parsing import (
     remove,
     select,
 )
+
+UNFILLED = "data-frontdesk-unfilled"  # marks a part that only a script can fill; its value says what that is
 
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
 _PANELS = "[role=tabpanel], .tab-pane"
@@ -33,42 +36,99 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> Panels:
     found = select(body, f"{_PANELS}, input[type=radio]")
     if not found:
         return Panels(set(), has_empty=False)
+    pairs = [pair for tabs in tab_sets(body) for pair in tabs] + _radio_pairs(body)
     panels = select(body, _PANELS)
-    pairs = _aria_pairs(select(body, _TABS), panels) + _radio_pairs(body)
-    # No reader can open the panel of a hidden tab.
-    unreachable = {panel.mem_id for tab, panel in pairs if HIDDEN_BY in tab.attrs}
-    pairs = [(tab, panel) for tab, panel in pairs if HIDDEN_BY not in tab.attrs]
+    usable = [(tab, panel) for tab, panel in pairs if _can_open(tab, panel)]
+    unreachable = {panel.mem_id for _, panel in pairs} - {panel.mem_id for _, panel in usable}
+    pairs = usable
     tab_counts = Counter(panel.mem_id for _, panel in pairs)
-    empty = [panel for _, panel in pairs if not panel.text().strip() and not panel.css_first("img, svg, iframe, video")]
+    empty = [panel for _, panel in pairs if is_empty(panel)]
     for panel in empty:
-        panel.insert_child(omission_mark("tab that needs JavaScript"))
+        panel.attrs[UNFILLED] = attribute(panel, UNFILLED) or "tab"
     for tab, panel in pairs:
         # Several tabs that share one panel only filter it.
-        if panel.first_child is not None and tab_counts[panel.mem_id] == 1:
-            title = document.create_node("summary")
-            for part in list(tab.iter(include_text=True)):
-                title.insert_child(part)
-            panel.first_child.insert_before(title)
+        if tab_counts[panel.mem_id] == 1:
+            _put_label(document, tab, panel)
         remove(tab)
     reachable = {panel.mem_id for panel in panels} - unreachable
     return Panels(reachable | set(tab_counts), has_empty=bool(empty))
 
 
-def _aria_pairs(tabs: list[LexborNode], panels: list[LexborNode]) -> Pairs:
+def is_empty(panel: LexborNode) -> bool:
+    return not panel.text().strip() and panel.css_first("img, svg, iframe, video") is None
+
+
+def connect(control: LexborNode, panel: LexborNode) -> None:
+    panel.attrs["id"] = panel.id or f"frontdesk-panel-{panel.mem_id}"
+    control.attrs["aria-controls"] = panel.id
+
+
+def _can_open(tab: LexborNode, panel: LexborNode) -> bool:
+    """No reader can open the panel of a hidden tab, or have a script fill that of a disabled one."""
+    if "disabled" in tab.attrs and is_empty(panel):
+        return False
+    return HIDDEN_BY not in tab.attrs and not has_hiding_attributes(tab.attributes)
+
+
+def _put_label(document: LexborHTMLParser, tab: LexborNode, panel: LexborNode) -> None:
+    space_children(tab)
+    title = document.create_node("summary")
+    for part in list(tab.iter(include_text=True)):
+        if part.tag != "div" or not is_empty(part):  # An empty one only underlines the chosen tab.
+            title.insert_child(part)
+    if panel.first_child is None:
+        panel.insert_child(title)
+    else:
+        panel.first_child.insert_before(title)
+
+
+def tab_sets(body: LexborNode) -> list[Pairs]:
+    """Return the tabs of each list with their panels. A panel that a script would add is added, empty."""
+    panels = select(body, _PANELS)
     by_id = {panel.id: panel for panel in panels if panel.id}
     by_tab_id = {attribute(panel, "aria-labelledby"): panel for panel in panels}
-    pairs = []
-    unnamed: dict[int, list[LexborNode]] = defaultdict(list)  # by the list that they are in
-    for tab in tabs:
-        target = attribute(tab, "aria-controls") or attribute(tab, "href").removeprefix("#")
-        panel = by_id.get(target) or by_tab_id.get(tab.id or "?")
-        if panel:
-            pairs.append((tab, panel))
-            continue
+    lists: dict[int, list[LexborNode]] = defaultdict(list)
+    for tab in select(body, _TABS):
         holder = next((parent for parent in ancestors(tab) if parent.tag != "li"), tab)
-        unnamed[holder.mem_id].append(tab)
-    for group in unnamed.values():
-        pairs += _in_order(group, _panels_after(group[-1]))
+        lists[holder.mem_id].append(tab)
+    sets = []
+    for tabs in lists.values():
+        named = []
+        unnamed = []
+        for tab in tabs:
+            target = attribute(tab, "aria-controls") or attribute(tab, "href").removeprefix("#")
+            panel = by_id.get(target) or by_tab_id.get(tab.id or "?")
+            if panel:
+                named.append((tab, panel))
+            else:
+                unnamed.append(tab)
+        following = _panels_after(unnamed[-1]) if unnamed else []
+        if len(following) == 1 and len(unnamed) >= len(tabs) - 1 and len(tabs) > 1:
+            sets.append(_with_added_panels(tabs, following[0]) or named)
+        else:
+            sets.append(named + _in_order(unnamed, following))
+    return [pairs for pairs in sets if pairs]
+
+
+def _with_added_panels(tabs: list[LexborNode], shown: LexborNode) -> Pairs:
+    """Some libraries write only the panel of the chosen tab. Tabs that are links lead to other pages."""
+    chosen = [tab.mem_id for tab in tabs if attribute(tab, "aria-selected") == "true"]
+    if len(chosen) != 1 or any(tab.tag != "button" for tab in tabs):
+        return []
+    blank = shown.parser.create_node("div")
+    blank.attrs["role"] = "tabpanel"
+    position = [tab.mem_id for tab in tabs].index(chosen[0])
+    # What is inserted is a copy, so each is found again beside the last.
+    panels = [shown]
+    for _ in tabs[:position]:
+        panels[0].insert_before(blank)
+        panels.insert(0, panels[0].prev or blank)
+    for _ in tabs[position + 1 :]:
+        panels[-1].insert_after(blank)
+        panels.append(panels[-1].next or blank)
+    pairs = _in_order(tabs, panels)
+    for tab, panel in pairs:
+        connect(tab, panel)
     return pairs
 
 

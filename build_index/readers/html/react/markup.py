@@ -1,0 +1,177 @@
+"""The elements of a payload as HTML.
+
+A component's code is not run, so only the usual components of docs are understood, by their names and props. Any other
+might hide its children, so it leaves a gap that is reported.
+"""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import Any, NamedTuple
+
+from build_index.readers.html.react.payload import ReactElement, ReactPayload
+from build_index.readers.html.tabs import UNFILLED
+
+_TAG = re.compile(r"[a-zA-Z][\w-]*")
+_ATTRIBUTE = re.compile(r"(?:data|aria)-[\w-]+|className|id|href|src|alt|title|role|hidden|start|type|(?:col|row)Span")
+_VOID_TAGS = frozenset({"br", "hr", "img", "input", "wbr", "col", "source"})
+_HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_UNNAMED = frozenset({"", "default"})
+_PANEL = re.compile(r"\w*(?:Tab|Tabs?Content|Tabs?Panel)")
+_TRIGGER = re.compile(r"\w*Tabs?Trigger")
+_GROUP = re.compile(r"\w*CodeBlock|Accordions|AccordionGroup|Steps?|Cards?|Files")
+_FIELD_DETAILS = {"typeDescription": "Type", "default": "Default", "returns": "Returns"}
+
+
+class PanelSet(NamedTuple):
+    """Tabs, or one part that unfolds. Both lists hold HTML."""
+
+    labels: tuple[str, ...]
+    contents: tuple[str, ...]
+
+
+class ReactMarkup:
+    def __init__(self, payload: ReactPayload) -> None:
+        self._payload = payload
+
+    def panel_sets(self, element: ReactElement) -> list[PanelSet]:
+        """Return what a component shows only after a click."""
+        props = element.props
+        if element.name.endswith("Tabs"):
+            return [self._tabs(element)]
+        if element.name in {"Accordion", "Folder"}:
+            label = self._html(props.get("title") or props.get("name"))
+            return [PanelSet((label,), (self._html(props.get("children")),))]
+        fields = self._payload.resolve(props.get("type")) if element.name == "TypeTable" else None
+        if isinstance(fields, dict):
+            return [self._field(name, self._payload.resolve(field)) for name, field in fields.items()]
+        return []
+
+    def _tabs(self, tabs: ReactElement) -> PanelSet:
+        parts = list(self._parts_of_tabs(tabs))
+        panels = [part for part in parts if _PANEL.fullmatch(part.name)]
+        triggers = [part for part in parts if _TRIGGER.fullmatch(part.name)]
+        if triggers:
+            usable = [trigger for trigger in triggers if trigger.props.get("disabled") is not True]
+            labels = [self._wrap("button", trigger) for trigger in usable]
+            values = [self._payload.text(trigger.props.get("value")) for trigger in usable]
+        else:
+            values = [item for item in self._payload.nodes(tabs.props.get("items")) if isinstance(item, str)]
+            labels = [f"<button>{escape(value)}</button>" for value in values]
+        contents = {}
+        for position, panel in enumerate(panels):
+            # A panel with no value of its own belongs to the tab at its position.
+            value = self._payload.text(panel.props.get("value")) or "".join(values[position : position + 1])
+            contents[_value_key(value)] = self._wrap("div", panel)
+        return PanelSet(tuple(labels), tuple(contents.get(_value_key(value), "") for value in values))
+
+    def _parts_of_tabs(self, parent: ReactElement) -> Iterator[ReactElement]:
+        """A panel inside another element is passed over, since that element may hide it."""
+        for child in self._payload.nodes(parent.props.get("children")):
+            if isinstance(child, str):
+                continue
+            yield child
+            if child.name.endswith("List"):
+                yield from self._parts_of_tabs(child)
+
+    def _field(self, name: str, field: Any) -> PanelSet:
+        if not isinstance(field, dict):
+            field = {}
+        mark = "" if field.get("required") is True else "?"
+        label = f"<code>{escape(name)}{mark}</code> {self._html(field.get('type'))}"
+        content = f"<div>{self._html(field.get('description'))}</div>"
+        for key, title in _FIELD_DETAILS.items():
+            detail = self._html(field.get(key))
+            if detail:
+                content += f"<div>{title}: {detail}</div>"
+        parameters = self._payload.resolve(field.get("parameters"))
+        for parameter in map(self._payload.resolve, parameters if isinstance(parameters, list) else []):
+            if isinstance(parameter, dict):
+                content += f"<div>{self._html(parameter.get('name'))}: {self._html(parameter.get('description'))}</div>"
+        return PanelSet((label,), (content,))
+
+    def _html(self, value: Any) -> str:
+        parts = []
+        for node in self._payload.nodes(value):
+            if isinstance(node, str):
+                parts.append(escape(node))
+            elif node.is_component:
+                parts.append(self._component(node))
+            elif _TAG.fullmatch(node.name):
+                parts.append(self._wrap(node.name, node))
+        return "".join(parts)
+
+    def _component(self, element: ReactElement) -> str:
+        name, props = element.name, element.props
+        level = self._payload.text(props.get("as"))
+        if name.endswith("Tabs"):
+            return self._wrap("div", element, _tabs_html(self._tabs(element)))
+        if name in {"Accordion", "Folder", "TypeTable"}:
+            return self._wrap("div", element, "".join(map(_details_html, self.panel_sets(element))))
+        if name.endswith("CodeBlock") and "code" in props:
+            language = escape(self._payload.text(props.get("lang")))
+            return self._wrap("div", element, f'<pre data-lang="{language}">{self._html(props["code"])}</pre>')
+        if _GROUP.fullmatch(name) or name == "Callout":
+            return self._titled(element)
+        if name == "Pre":
+            return self._wrap("pre", element)
+        if name == "File":
+            return self._wrap("div", element, self._html(props.get("name")))
+        if name == "Heading" and level in _HEADING_TAGS:
+            return self._wrap(level, element)
+        if "href" in props and (name in _UNNAMED or name.endswith("Link")):
+            return self._wrap("a", element)
+        if "alt" in props and self._payload.text(props.get("src")):
+            return self._wrap("img", element)
+        if "children" not in props and ("iconNode" in props or "icon" in props):
+            return ""
+        return f'<div {UNFILLED}="{escape("component" if name in _UNNAMED else name)}"></div>'
+
+    def _titled(self, element: ReactElement) -> str:
+        title = self._html(element.props.get("title"))
+        target = self._payload.text(element.props.get("href"))
+        if target:
+            title = f'<a href="{escape(target)}">{title}</a>'
+        description = self._html(element.props.get("description"))
+        content = self._html(element.props.get("children"))
+        return self._wrap("figure", element, f"<figcaption>{title}</figcaption><div>{description}</div>{content}")
+
+    def _wrap(self, tag: str, element: ReactElement, content: str | None = None) -> str:
+        """The attributes are kept, so that the site's style sheets and the owner's selectors apply."""
+        start = f"<{tag}{''.join(self._attributes(element.props))}>"
+        if tag in _VOID_TAGS:
+            return start
+        raw = self._payload.resolve(element.props.get("dangerouslySetInnerHTML"))
+        if isinstance(raw, dict):
+            content = self._payload.text(raw.get("__html"))
+        elif content is None:
+            content = self._html(element.props.get("children"))
+        return f"{start}{content}</{tag}>"
+
+    def _attributes(self, props: dict[str, Any]) -> Iterator[str]:
+        self._payload.spend(len(props))
+        for name in filter(_ATTRIBUTE.fullmatch, props):
+            value = self._payload.resolve(props[name])
+            if value is True:
+                value = "true"
+            if type(value) in {str, int}:
+                yield f' {"class" if name == "className" else name}="{escape(str(value))}"'
+        style = self._payload.resolve(props.get("style"))
+        if isinstance(style, dict):
+            rules = [f"{name}:{self._payload.text(style[name])}" for name in ("display", "visibility") if name in style]
+            if rules:
+                yield f' style="{escape(";".join(rules))}"'
+
+
+def _value_key(value: str) -> str:
+    return "".join(value.casefold().replace("-", " ").split())
+
+
+def _tabs_html(tabs: PanelSet) -> str:
+    labels = "".join(label.replace("<button", '<button role="tab"', 1) for label in tabs.labels)
+    panels = "".join(f'<div role="tabpanel" hidden>{content}</div>' for content in tabs.contents)
+    return f'<div role="tablist">{labels}</div>{panels}'
+
+
+def _details_html(part: PanelSet) -> str:
+    return f"<details><summary>{part.labels[0]}</summary>{part.contents[0]}</details>"

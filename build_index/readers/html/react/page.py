@@ -1,0 +1,123 @@
+"""Completing a page as React and the usual libraries of components would in a browser."""
+
+from contextlib import suppress
+
+from selectolax.lexbor import LexborNode
+
+from build_index.readers.html.content import content_roots, text_key
+from build_index.readers.html.hidden import FOLDING_TITLES
+from build_index.readers.html.parsing import ancestors, attribute, previous_element, remove
+from build_index.readers.html.react.panels import PanelFiller
+from build_index.readers.html.react.payload import PUSH, PayloadTooComplex, ReactElement, ReactPayload
+from build_index.readers.html.tabs import UNFILLED, Pairs, connect, is_empty, tab_sets
+
+_SLOT_ROLES = {"tabs-list": "tablist", "tabs-trigger": "tab", "tabs-content": "tabpanel"}
+_CODE_PROP = rb"\"code\":"  # as a script holds it
+
+
+def complete_page(body: LexborNode, html: bytes, name: str) -> bool:
+    """Return whether any part may be marked as `UNFILLED`.
+
+    Each step first looks for its sign in the page's bytes, which costs other pages far less than a selector would.
+    """
+    if b'<template id="B:' in html:
+        _place_streamed_parts(body)
+    if b'data-slot="tabs-' in html:
+        _give_roles_to_slots(body)
+    folded = _folded_parts(body) if b'data-state="closed"' in html else []
+    has_payload = PUSH.encode() in html
+    if has_payload:
+        sets = [[(tab, panel) for tab, panel in pairs if "disabled" not in tab.attrs] for pairs in tab_sets(body)]
+        sets += [[pair] for pair in folded]
+        unfilled = [pairs for pairs in sets if any(is_empty(panel) for _, panel in pairs)]
+        if unfilled or _CODE_PROP in html:
+            _use_payload(body, unfilled, name)
+    for button, panel in folded:
+        _unfold(button, panel)
+    return has_payload or bool(folded)
+
+
+def _place_streamed_parts(body: LexborNode) -> None:
+    """A part that is slow to render comes hidden at the end of the page, and a stand-in marks its place."""
+    places = {place.id: place for place in body.css("template[id^='B:'], template[id^='P:']")}
+    # A later part may belong inside an earlier one, which is copied when it is placed.
+    for part in reversed(body.css("[id^='S:']")):
+        number = attribute(part, "id").removeprefix("S:")
+        place = places.pop(f"B:{number}", None) or places.pop(f"P:{number}", None)
+        if place is None or part.mem_id in (parent.mem_id for parent in ancestors(place)):
+            continue
+        if place.id == f"B:{number}":
+            _remove_stand_in(place)
+        for node in part.iter(include_text=True):
+            place.insert_before(node)
+        remove(part)
+
+
+def _remove_stand_in(place: LexborNode) -> None:
+    """The stand-in runs to the comment that ends its boundary, and may hold boundaries of its own."""
+    stand_in = []
+    open_boundaries = 1
+    node = place.next
+    while node is not None:
+        comment = (node.html or "") if node.is_comment_node else ""
+        open_boundaries += comment.startswith("<!--$") - (comment == "<!--/$-->")
+        if not open_boundaries:
+            break
+        stand_in.append(node)
+        node = node.next
+    if not open_boundaries:
+        for node in stand_in:
+            remove(node)
+
+
+def _give_roles_to_slots(body: LexborNode) -> None:
+    """Tabs in the style of shadcn/ui may name their parts only in `data-slot`."""
+    for element in body.css("[data-slot^=tabs-]:not([role])"):
+        role = _SLOT_ROLES.get(attribute(element, "data-slot"))
+        if role:
+            element.attrs["role"] = role
+
+
+def _folded_parts(body: LexborNode) -> Pairs:
+    """Return the content's closed accordions, each as its button and its panel, as Radix writes them."""
+    pairs = []
+    for panel in (panel for root in content_roots(body) for panel in root.css("[data-state=closed][hidden]")):
+        header = previous_element(panel)
+        button = header.css_first("button[aria-expanded=false]:not([disabled], [aria-haspopup])") if header else None
+        if button is not None and not any(parent.tag in {"nav", "aside"} for parent in ancestors(panel)):
+            pairs.append((button, panel))
+    return pairs
+
+
+def _unfold(button: LexborNode, panel: LexborNode) -> None:
+    """A button in a heading stays there. Any other is read as a tab, which makes it the label of its panel."""
+    connect(button, panel)
+    if next(ancestors(button)).tag not in FOLDING_TITLES:
+        button.attrs["role"] = "tab"
+        panel.attrs["role"] = "tabpanel"
+    if is_empty(panel):
+        panel.attrs[UNFILLED] = "content"
+
+
+def _use_payload(body: LexborNode, unfilled: list[Pairs], name: str) -> None:
+    # What cannot be filled stays empty, and is reported as such.
+    with suppress(PayloadTooComplex, RecursionError):
+        payload = ReactPayload(script.text() for script in body.parser.css("script"))
+        components = list(payload.components())
+        _name_languages(body, payload, components)
+        if unfilled:
+            PanelFiller(payload, components, name).fill(unfilled)
+
+
+def _name_languages(body: LexborNode, payload: ReactPayload, components: list[ReactElement]) -> None:
+    """A component that highlights code is told its language, and may leave that out of the HTML."""
+    languages = {}
+    for component in components:
+        if "code" in component.props:
+            languages[text_key(payload.text(component.props["code"]))] = payload.text(component.props.get("lang"))
+    if not any(languages.values()):
+        return
+    for block in body.css("pre:not([data-lang])"):
+        language = languages.get(text_key(block.text()), "")
+        if language.isascii() and language:
+            block.attrs["data-lang"] = language

@@ -1,0 +1,82 @@
+"""Filling a page's empty panels from its payload.
+
+The payload may hold more than any reader is shown. So a panel is filled only from a component that has the same labels
+as the page, and the same text in the panels that the page does show.
+"""
+
+from collections import defaultdict
+from functools import cache
+
+from selectolax.lexbor import LexborNode
+
+from build_index.readers.html.content import text_key
+from build_index.readers.html.parsing import ancestors, parse_body
+from build_index.readers.html.react.markup import PanelSet, ReactMarkup
+from build_index.readers.html.react.payload import ReactElement, ReactPayload
+from build_index.readers.html.tabs import Pairs, is_empty
+
+
+class PanelFiller:
+    def __init__(self, payload: ReactPayload, components: list[ReactElement], page_name: str) -> None:
+        self._payload = payload
+        self._parse = cache(lambda html: parse_body(f"<body>{html}".encode("utf-8-sig", "replace"), page_name))
+        self._texts = cache(self._text_keys)
+        self._offered: dict[tuple[str, ...], list[PanelSet]] = defaultdict(list)  # by their labels' keys
+        markup = ReactMarkup(payload)
+        for component in components:
+            for offered in markup.panel_sets(component):
+                self._offered[tuple("".join(self._texts(label)) for label in offered.labels)].append(offered)
+
+    def fill(self, sets: list[Pairs]) -> None:
+        """Inner sets go first, since their text may be all that tells two outer ones apart."""
+        panel_ids = {panel.mem_id for pairs in sets for _, panel in pairs}
+        by_depth: dict[int, list[Pairs]] = defaultdict(list)
+        for pairs in sets:
+            by_depth[sum(parent.mem_id in panel_ids for parent in ancestors(pairs[0][1]))].append(pairs)
+        for depth in sorted(by_depth, reverse=True):
+            self._fill_level(by_depth[depth])
+
+    def _fill_level(self, sets: list[Pairs]) -> None:
+        alike: dict[tuple[PanelSet, ...], list[Pairs]] = defaultdict(list)
+        for pairs in sets:
+            alike[self._best_matches(pairs)].append(pairs)
+        for matches, group in alike.items():
+            if len(set(matches)) == 1:
+                for pairs in group:
+                    self._insert(pairs, matches[0])
+            elif len(matches) == len(group):  # The page shows them all, so their order tells them apart.
+                for pairs, match in zip(group, matches, strict=True):
+                    self._insert(pairs, match)
+
+    def _best_matches(self, pairs: Pairs) -> tuple[PanelSet, ...]:
+        labels = tuple(text_key(tab.text()) for tab, _ in pairs)
+        shown = [text_key(panel.text()) for _, panel in pairs]
+        by_size: dict[int, list[PanelSet]] = defaultdict(list)
+        for offered in self._offered.get(labels, []):
+            self._payload.spend(len(shown) + sum(map(len, shown)))
+            compared = [(self._texts(html), text) for html, text in zip(offered.contents, shown, strict=True) if text]
+            if all(_is_most_of(texts, text) for texts, text in compared):
+                by_size[sum(len(part) for texts, _ in compared for part in texts)].append(offered)
+        return tuple(by_size[max(by_size, default=0)])
+
+    def _text_keys(self, html: str) -> list[str]:
+        body: LexborNode = self._parse(html)
+        return [text_key(text) for text in body.text(separator="\0").split("\0")]
+
+    def _insert(self, pairs: Pairs, match: PanelSet) -> None:
+        for (_, panel), html in zip(pairs, match.contents, strict=True):
+            if is_empty(panel):
+                self._payload.spend(len(html))
+                for node in self._parse(html).iter(include_text=True):
+                    panel.insert_child(node)
+
+
+def _is_most_of(parts: list[str], text: str) -> bool:
+    """Whether a text has all the parts in order, and little else. Components add words of their own, such as "Copy"."""
+    position = 0
+    for part in parts:
+        position = text.find(part, position)
+        if position < 0:
+            return False
+        position += len(part)
+    return 2 * sum(map(len, parts)) >= len(text)

@@ -1,0 +1,216 @@
+"""Pages that React rendered: panels that only the payload holds, streamed parts, and layout by classes."""
+
+import json
+from typing import NamedTuple
+
+import pytest
+
+from build_index.compiler import compile_site
+from build_index.config import read_config
+from build_index.diagnostics import Diagnostics
+
+COMPONENTS = ["Tabs", "Tab", "TabsList", "TabsTrigger", "CodeBlock", "Pre", "Accordion", "TypeTable", "StaffOnly"]
+IMPORTS = "".join(f'a{number}:I[1,[],"{name}"]\n' for number, name in enumerate(COMPONENTS))
+
+
+class ReadPage(NamedTuple):
+    text: str
+    losses: list[str]
+
+
+def element(name, children=None, **props):
+    kind = f"$La{COMPONENTS.index(name)}" if name in COMPONENTS else name
+    return ["$", kind, None, {**props, "children": children}]
+
+
+def tabs(**panels):
+    return element("Tabs", [element("Tab", content, value=label) for label, content in panels.items()], items=[*panels])
+
+
+def shown_tabs(shown, labels=("npm", "yarn"), key="a", last_tab=""):
+    buttons = [f'<button role="tab" aria-controls="{key}-{label}">{label}</button>' for label in labels]
+    buttons[-1] = buttons[-1].replace("<button", f"<button {last_tab}")
+    first = f'<div role="tabpanel" id="{key}-{labels[0]}">{shown}</div>'
+    others = "".join(f'<div role="tabpanel" hidden id="{key}-{label}"></div>' for label in labels[1:])
+    return f'<div><div role="tablist">{"".join(buttons)}</div>{first}{others}</div>'
+
+
+def closed(header):
+    return f'<div>{header}<div data-state="closed" hidden></div></div>'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, tree=None, rows="", css="", after="", settings=""):
+        scripts = ""
+        if tree is not None:
+            payload = f"{IMPORTS}{rows}0:{json.dumps(tree)}\n"
+            # Next.js cuts the payload anywhere, also inside a row.
+            for start in range(0, len(payload), 97):
+                chunk = json.dumps([1, payload[start : start + 97]]).replace("<", "\\u003c")
+                scripts += f"<script>self.__next_f.push({chunk})</script>"
+        html = f"<title>T</title><style>{css}</style><main><h1>T</h1>{content}</main>{after}{scripts}"
+        (tmp_path / "a.html").write_text(html, encoding="utf-8")
+        (tmp_path / "frontdesk.toml").write_text(settings)
+        diagnostics = Diagnostics()
+        page = compile_site(
+            tmp_path, read_config(tmp_path / "frontdesk.toml", diagnostics), diagnostics, lambda *_: None
+        ).pages[0]
+        text = page.markdown.decode().removeprefix("# T\n\n").rstrip("\n")
+        return ReadPage(text, [loss.what for loss, _ in diagnostics.losses])
+
+    return read
+
+
+def test_an_inactive_tab_is_filled_from_the_payload(read):
+    code = "$ yarn add é\n<b>"
+    block = element("CodeBlock", element("Pre", "$b1"), title="run.sh")
+    rows = f"b1:T{len(code.encode()):x},{code}b2:{json.dumps(block)}\n"
+    page = read(shown_tabs("npm i"), tabs(npm="npm i", yarn="$Lb2"), rows)
+    assert page == ("**npm**\n\nnpm i\n\n**yarn**\n\nrun.sh\n\n```sh\n$ yarn add é\n<b>\n```", [])
+
+
+def test_sets_with_the_same_labels_are_told_apart_by_what_they_show(read):
+    tree = [
+        tabs(npm="npm i a b", yarn="second"),
+        tabs(npm="npm i secret", yarn="draft"),
+        tabs(npm="npm i a", yarn="first"),
+    ]
+    page = read(shown_tabs("npm i a") + shown_tabs("npm i a b", key="b"), tree)
+    assert page.text.split("\n\n")[1::2] == ["npm i a", "first", "npm i a b", "second"]
+
+
+def test_sets_that_show_the_same_are_filled_in_order(read):
+    tree = [tabs(npm="same", yarn="first"), tabs(npm="same", yarn="second")]
+    page = read(shown_tabs("same") + shown_tabs("same", key="b"), tree)
+    assert page.text.split("\n\n")[1::2] == ["same", "first", "same", "second"]
+
+
+def test_tabs_inside_tabs_are_filled(read):
+    tree = tabs(add=tabs(npm="npm i", yarn="yarn add"), drop=tabs(npm="npm rm", yarn="yarn remove"))
+    page = read(shown_tabs(shown_tabs("npm i"), ("add", "drop"), key="b"), tree)
+    assert page.text.replace("\n\n", " ") == (
+        "**add** **npm** npm i **yarn** yarn add **drop** **npm** npm rm **yarn** yarn remove"
+    )
+
+
+def test_a_panel_that_the_page_lacks_is_added(read):
+    content = '<div role="tablist"><button role="tab">npm</button><button role="tab" aria-selected="true">yarn</button>'
+    content += '</div><div role="tabpanel">yarn add</div>'
+    assert read(content, tabs(npm="npm i", yarn="yarn add")).text == "**npm**\n\nnpm i\n\n**yarn**\n\nyarn add"
+    assert read(content).text == "**npm**\n\n[omitted: tab that needs JavaScript]\n\n**yarn**\n\nyarn add"
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        tabs(npm="another text", yarn="secret"),
+        tabs(npm="npm i", yarn="secret", bun="secret"),
+        [tabs(npm="npm i", yarn="secret"), tabs(npm="npm i", yarn="other secret")],
+        tabs(npm="npm i", yarn=element("StaffOnly", "secret")),
+        element(
+            "Tabs", [element("Tab", "npm i"), element("StaffOnly", element("Tab", "secret"))], items=["npm", "yarn"]
+        ),
+    ],
+)
+def test_what_may_not_be_shown_is_left_out_and_reported(read, tree):
+    page = read(shown_tabs("npm i"), tree)
+    assert "secret" not in page.text
+    assert page.text.endswith("that needs JavaScript]")
+    assert page.losses == ["Tabs or accordions lack their content without JavaScript"]
+
+
+@pytest.mark.parametrize("hiding", [{"hidden": True}, {"style": {"display": "none"}}, {"className": "x"}, {"id": "y"}])
+def test_what_hides_text_on_the_page_hides_it_in_a_filled_panel(read, hiding):
+    tree = tabs(npm="npm i", yarn=["yarn add", element("p", "secret", **hiding)])
+    page = read(shown_tabs("npm i"), tree, css=".x {display: none}", settings='content.remove = ["#y"]')
+    assert page.text.endswith("**yarn**\n\nyarn add")
+
+
+@pytest.mark.parametrize("mark", ["hidden", 'class="x"'])
+def test_the_panel_of_a_hidden_tab_stays_out(read, mark):
+    page = read(shown_tabs("npm i", last_tab=mark), tabs(npm="npm i", yarn="secret"), css=".x {display: none}")
+    assert page.text == "**npm**\n\nnpm i"
+
+
+def test_the_panel_of_a_disabled_tab_stays_out(read):
+    triggers = [element("TabsTrigger", name, value=name, disabled=name == "bun") for name in ("npm", "yarn", "bun")]
+    panels = [element("Tab", f"{name} add", value=name) for name in ("npm", "yarn", "bun")]
+    content = shown_tabs("npm add", ("npm", "yarn", "bun"), last_tab="disabled")
+    page = read(content, element("Tabs", [element("TabsList", triggers), panels]))
+    assert page == ("**npm**\n\nnpm add\n\n**yarn**\n\nyarn add", [])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'b0:"$b0"\n',
+        'b0:["$b0"]\n',
+        "".join(f'b{n:x}:["$b{n + 1:x}","$b{n + 1:x}"]\n' for n in range(60)),
+        "b0:" + "[" * 5_000 + "\n",
+        "b0:Tffffff,cut short",
+    ],
+    ids=["itself", "circle", "doubling", "deep", "cut short"],
+)
+def test_a_broken_payload_leaves_the_tab_reported(read, rows):
+    page = read(shown_tabs("npm i"), tabs(npm="npm i", yarn="$b0"), rows)
+    assert page.text.endswith("**yarn**\n\n[omitted: tab that needs JavaScript]")
+
+
+def test_closed_accordions_are_filled_or_reported(read):
+    content = closed('<h3><button aria-expanded="false">Why?</button></h3>')
+    content += closed('<button aria-expanded="false"><code>port?</code><span>number</span></button>')
+    field = {"type": "number", "description": "Where it listens.", "default": 80}
+    tree = [element("Accordion", "Because.", title="Why?"), element("TypeTable", type={"port": field})]
+    assert read(content, tree) == ("### Why?\n\nBecause.\n\n**`port?` number**\n\nWhere it listens.\n\nDefault: 80", [])
+    unfilled = read(content)
+    assert unfilled.text.count("[omitted: content that needs JavaScript]") == 2
+    assert unfilled.losses == ["Tabs or accordions lack their content without JavaScript"]
+
+
+def test_an_empty_tab_in_the_frame_is_no_loss(read):
+    assert read("<p>Text.</p>", after=shown_tabs("Menu")) == ("Text.", [])
+
+
+def test_tabs_that_are_named_only_as_slots_are_all_read(read):
+    content = '<div data-slot="tabs-list"><button data-slot="tabs-trigger">Client</button>'
+    content += '<button data-slot="tabs-trigger">Server</button></div>'
+    content += '<div data-slot="tabs-content">one</div><div data-slot="tabs-content" class="hidden">two</div>'
+    assert read(content).text == "**Client**\n\none\n\n**Server**\n\ntwo"
+
+
+def test_a_streamed_part_replaces_its_stand_in(read):
+    content = '<!--$?--><template id="B:0"></template><!--$--><p>Wait</p><!--/$--><p>Loading</p><!--/$--><p>End.</p>'
+    after = '<div hidden id="S:0"><p>One.</p><template id="P:1"></template></div><div hidden id="S:1"><p>Two.</p></div>'
+    assert read(content, after=after).text == "One.\n\nTwo.\n\nEnd."
+
+
+def test_code_gets_the_language_that_its_component_was_given(read):
+    assert read("<pre>let a</pre>", element("CodeBlock", code="let a", lang="ts")).text == "```ts\nlet a\n```"
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"),
+    [
+        (".row {display: flex}", "POST /users"),
+        (".row {display: inline-grid}", "POST /users"),
+        (".verb {display: block}", "POST /users"),
+        (".row {display: block} .verb {display: inline}", "POST/users"),
+        ("nav .row {display: flex}", "POST/users"),
+    ],
+)
+def test_what_a_style_sheet_sets_apart_does_not_run_together(read, css, expected):
+    assert read('<div class="row"><span class="verb">POST</span>/<!-- -->users</div>', css=css).text == expected
+
+
+def test_rows_of_a_grid_are_a_table_and_cards_are_not(read):
+    rows = (
+        '<div><div class="g"><div>{}</div><div>Type</div></div><div class="g"><div>id</div><div>int</div></div></div>'
+    )
+    assert read(rows.format("Field"), css=".g {display: grid}").text == "| Field | Type |\n| --- | --- |\n| id | int |"
+    assert read(rows.format("<p>Card</p>"), css=".g {display: grid}").text == "Card\n\nType\n\nid\n\nint"
+
+
+def test_a_column_keeps_the_title_that_sorts_it(read):
+    table = "<table><tr><th><button>Name</button></th><th>Size <button>?</button></th></tr><tr><td>a<td>1</table>"
+    assert read(table).text.startswith("| Name | Size |")
