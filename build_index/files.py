@@ -45,6 +45,14 @@ def repository_root(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
+def file_size(path: str) -> int:
+    """Return 0 for a file that cannot be read. Reading it then gives the error."""
+    try:
+        return os.stat(path).st_size  # noqa: PTH116 - making a Path takes longer than the call
+    except OSError:
+        return 0
+
+
 def read_bytes(path: Path | str, name: str) -> bytes:
     """Errors call the file `name`."""
     try:

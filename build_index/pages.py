@@ -1,10 +1,11 @@
 """Compiling sources, on every core where that pays."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from build_index.built.site import BuiltSite
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.files import is_html, is_markdown
+from build_index.files import file_size, is_html, is_markdown
 from build_index.html_pages import HtmlCompiler
 from build_index.leftover_syntax import report_leftover_syntax
 from build_index.markdown_pages import MarkdownCompiler
@@ -12,11 +13,11 @@ from build_index.release import CompiledPage
 from build_index.site.model import Site
 from build_index.site.sources import SourceFile
 from build_index.twin_pages import TwinCompiler
-from frontdesk.forking import forked_pool, inherited, usable_cores
+from frontdesk.forking import batched_by_size, forked_map, workers_for
 
-BATCH = 32
-CHARACTERS_PER_WORKER = 500_000  # Less than this is done before a worker has started.
-_CHARACTERS_PER_UNREAD_PAGE = 10_000  # A built page or an API page is not read until it is compiled.
+BATCH_CHARACTERS = 200_000
+_CHARACTERS_PER_PAGE = 1_000  # Even an empty page takes as long as this many.
+_CHARACTERS_PER_API_PAGE = 10_000  # It has no text until it is compiled.
 
 Batch = tuple[list[CompiledPage], Diagnostics]
 
@@ -41,32 +42,23 @@ class PageCompiler:
 
 def compile_pages(site: Site) -> Iterator[Batch]:
     """Yield the site's sources as pages, in order. Those with errors are missing."""
-    compiler = PageCompiler(site)
-    starts = range(0, len(site.sources), BATCH)
-    size = sum(map(_size, site.sources))
-    workers = min(usable_cores(), size // CHARACTERS_PER_WORKER, 8)
-    if workers < 2:
-        yield from (_compile_batch(site, compiler, start) for start in starts)
-        return
-    with forked_pool(workers, (site, compiler)) as pool:
-        yield from pool.map(_compile_inherited, starts)
+    batches = batched_by_size(site.sources, _size, BATCH_CHARACTERS)
+    with forked_map(partial(_compile_batch, PageCompiler(site)), batches, workers_for(batches)) as compiled:
+        yield from compiled
 
 
 def _size(source: SourceFile) -> int:
-    if source.api or is_html(source.name):
-        return _CHARACTERS_PER_UNREAD_PAGE
-    return len(source.body)
+    if source.api:
+        return _CHARACTERS_PER_API_PAGE
+    if is_html(source.name):
+        return _CHARACTERS_PER_PAGE + file_size(source.path)
+    return _CHARACTERS_PER_PAGE + len(source.body)
 
 
-def _compile_inherited(start: int) -> Batch:
-    site, compiler = inherited()
-    return _compile_batch(site, compiler, start)
-
-
-def _compile_batch(site: Site, compiler: PageCompiler, start: int) -> Batch:
+def _compile_batch(compiler: PageCompiler, sources: list[SourceFile]) -> Batch:
     pages = []
     diagnostics = Diagnostics()
-    for source in site.sources[start : start + BATCH]:
+    for source in sources:
         try:
             page = compiler.compile(source, diagnostics)
         except SourceError as error:

@@ -1,7 +1,7 @@
 """Writing compiled pages as a release. `frontdesk.docs.release` describes the format."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,8 +58,8 @@ def write_release(
     compiled = sorted(compiled, key=lambda item: route_order(item.page.route))
     with writing_index(_CompiledCorpus(compiled), folder / SEARCH, semantic_model=settings.semantic_model):
         _write_pages(folder, compiled, navigation)
-        files = _describe_files(folder, folder)
-    files |= _describe_files(folder / SEARCH, folder)
+        files = _describe_files(folder.iterdir(), folder)
+    files |= _describe_files((folder / SEARCH).rglob("*"), folder)
 
     # The index is left out of the id: it follows from the rest, but its bytes differ from run to run.
     model = [name for name in files if name.startswith(f"{SEARCH}/semantic/model/")]
@@ -90,10 +90,10 @@ def _write_pages(folder: Path, compiled: Sequence[CompiledPage], navigation: lis
         text.writelines(item.markdown for item in compiled)
 
 
-def _describe_files(folder: Path, release: Path) -> dict[str, StoredFile]:
-    """Describe the files under a folder, by their paths in the release."""
+def _describe_files(entries: Iterable[Path], release: Path) -> dict[str, StoredFile]:
+    """Describe the files among the entries, by their paths in the release."""
     # The engine's dotfiles serve only its writer, and CI artifacts drop dotfiles.
-    paths = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
+    paths = [path for path in sorted(entries) if path.is_file() and not path.name.startswith(".")]
     return {path.relative_to(release).as_posix(): _describe(path) for path in paths}
 
 

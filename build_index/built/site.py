@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from selectolax.lexbor import LexborNode
@@ -16,7 +17,7 @@ from build_index.built.sidebars import Sidebars
 from build_index.built.style_sheets import StyleSheets
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.files import is_html, read_bytes
+from build_index.files import file_size, is_html, read_bytes
 from build_index.front_matter import FrontMatter
 from build_index.readers.html.content import Repeated, compare_pages, text_key
 from build_index.readers.html.head import Head, read_head
@@ -28,10 +29,12 @@ from build_index.site.model import Site, load_site
 from build_index.site.publishing import Status
 from build_index.site.settings import NavigationRules, Restrictions, Routing, SiteSettings
 from build_index.site.sources import Candidate, Content, SourceFile
+from frontdesk.forking import batched_by_size, forked_map, workers_for
 
 NO_PAGEFIND_MARK = "Left out pages with no data-pagefind-body, as the site's own search does"
 
 _PAGES_TO_COMPARE = 12
+_HEAD_BATCH_BYTES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,26 +76,39 @@ def read_body(file: Candidate | SourceFile) -> LexborNode:
 def _read_heads(docs: Path, found: Sequence[FoundFile], config: Config) -> tuple[list[FoundFile], dict[str, Head]]:
     """Return the files, with an error on those that cannot be read, and the heads of the others by name."""
     excluded = excluded_patterns(config)
-    paths = {file.path for file in found}
+    names = {file.path: file.path.removeprefix(f"{docs.as_posix()}/") for file in found}
+    wanted = [file.path for file in found if not file.error and is_html(file.path)]
+    wanted = [path for path in wanted if not excluded.match(names[path])]
+    batches = batched_by_size(wanted, file_size, _HEAD_BATCH_BYTES)
+    with forked_map(_heads_of, batches, workers_for(batches)) as results:
+        read = dict(chain.from_iterable(results))
     files = []
     heads = {}
     for file in found:
-        name = file.path.removeprefix(f"{docs.as_posix()}/")
-        if file.error or not is_html(name) or excluded.match(name):
+        name = names[file.path]
+        head = read.get(file.path)
+        if head is None:
             files.append(file)
             continue
-        try:
-            head = read_head(read_bytes(file.path, name), name)
-        except SourceError as error:
-            files.append(file._replace(error=error.message))
+        if isinstance(head, SourceError):
+            files.append(file._replace(error=head.message))
             continue
-        if file.target in paths:  # A symlink to another page is one more name for it.
-            target = file.target.removeprefix(f"{docs.as_posix()}/")
-            head = head._replace(redirect="../" * name.count("/") + target, base="")
+        if file.target in names:  # A symlink to another page is one more name for it.
+            head = head._replace(redirect="../" * name.count("/") + names[file.target], base="")
             file = file._replace(target="")
         heads[name] = head
         files.append(file)
     return files, heads
+
+
+def _heads_of(paths: list[str]) -> list[tuple[str, Head | SourceError]]:
+    heads: list[tuple[str, Head | SourceError]] = []
+    for path in paths:
+        try:
+            heads.append((path, read_head(read_bytes(path, path), path)))
+        except SourceError as error:
+            heads.append((path, error))
+    return heads
 
 
 class _Pages:

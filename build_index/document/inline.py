@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 import pyromark
 
@@ -43,16 +44,19 @@ def write_inline(nodes: list[Node], links: list[WrittenLink]) -> str:
     line = ""
     follows_label = False
     for node in nodes:
+        is_label = False
         if type(node) is Markup:
             piece = node.markdown
         elif type(node) is Code:
             piece = _code_span(node.code)
         elif type(node) is Link:
             piece = _link(node, links)
+        elif type(node) is Text:
+            piece = escape(node.text.replace("\xa0", " "))
         else:
             piece = _other(node, links)
-        is_label = type(node) is Label
-        follows_label |= is_label
+            is_label = type(node) is Label
+            follows_label |= is_label
         if line and piece and (follows_label or line[-1] + piece[0] in _CLASHING_ENDS):
             line, piece = _separate(line, piece, follows_label)
         if piece:
@@ -75,8 +79,6 @@ def _separate(line: str, piece: str, is_beside_label: bool) -> tuple[str, str]:
 
 
 def _other(node: Node, links: list[WrittenLink]) -> str:
-    if type(node) is Text:
-        return escape(node.text.replace("\xa0", " "))
     if type(node) is Emphasis:
         return _emphasis(write_inline(node.children, links), node.marker)
     if type(node) is Label:
@@ -154,6 +156,7 @@ def _longest_backtick_run(code: str) -> int:
     return max(map(len, _BACKTICKS.findall(code)))
 
 
+@lru_cache(maxsize=4096)
 def quote_target(target: str) -> str:
     return _UNSAFE_IN_TARGET.sub(_percent_encode, target)
 

@@ -33,32 +33,34 @@ class WrittenPage(NamedTuple):
 def write_page(blocks: list[Node]) -> WrittenPage:
     writer = _Writer()
     writer.write_blocks(blocks)
-    return WrittenPage(b"".join(writer.parts), writer.outline, Structure.pack(writer.blocks, writer.links))
+    return WrittenPage(bytes(writer.markdown), writer.outline, Structure.pack(writer.blocks, writer.links))
 
 
 class _Writer:
     def __init__(self) -> None:
-        self.parts: list[bytes] = []
+        self.markdown = bytearray()
         self.outline: list[Section] = []
         # These hold the fields of BlockSpan and LinkSpan, since a plain tuple is quicker to make.
         self.blocks: list[Any] = []
         self.links: list[Any] = []
-        self._size = 0
         self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
         self._first_margin = ""  # the same for the next line, with the bullets that it must show
-        self._gap = ""  # the blank line to write before the next block, if one comes
+        self._blank_line = b"\n"  # with the margin
+        self._gap = b""  # the blank line to write before the next block, if one comes
         self._is_top_level = True
         self._is_searched = True
 
     def write_blocks(self, blocks: list[Node], is_tight: bool = False) -> None:
-        size_before = self._size
+        written = self.blocks
+        count_before = len(written)
         previous = None
         for block in blocks:
-            if self._size > size_before and not (is_tight and _can_follow_directly(previous, block)):
-                self._gap = self._margin.rstrip() + "\n"
-            if not self._margin and not _continues_list(previous, block):
+            kind = type(block)
+            if len(written) > count_before and not (is_tight and _can_follow_directly(previous, block)):
+                self._gap = self._blank_line
+            if not self._margin and not (kind is nodes.List and _continues_list(previous, block)):
                 self._is_top_level = True
-            _WRITERS[type(block)](self, block)
+            _WRITERS[kind](self, block)
             previous = block
 
     def _write_paragraph(self, paragraph: nodes.Paragraph) -> None:
@@ -116,22 +118,25 @@ class _Writer:
         self._write_leaf("\n".join(lines), BlockKind.TABLE, links, header_lines=2)
 
     def _write_list(self, block: nodes.List) -> None:
-        size_before = self._size
+        count_before = len(self.blocks)
         for index, item in enumerate(block.children):
-            if self._size > size_before and not block.is_tight:
-                self._gap = self._margin.rstrip() + "\n"
+            if not block.is_tight and len(self.blocks) > count_before:
+                self._gap = self._blank_line
             marker = item_marker(block, index) + " "
             self._write_nested(children_of(item), marker, " " * len(marker), block.is_tight)
 
     def _write_nested(self, blocks: list[Node], marker: str, indent: str, is_tight: bool = False) -> None:
-        margin, first_margin, size_before = self._margin, self._first_margin, self._size
+        margin, first_margin, blank_line = self._margin, self._first_margin, self._blank_line
+        count_before = len(self.blocks)
         self._margin += indent
         self._first_margin += marker
+        if indent[0] != " ":
+            self._blank_line = f"{self._margin.rstrip()}\n".encode()
         self.write_blocks(blocks, is_tight)
-        self._margin = margin
-        if self._size > size_before:
+        self._margin, self._blank_line = margin, blank_line
+        if len(self.blocks) > count_before:
             self._first_margin = margin
-            self._gap = ""
+            self._gap = b""
         else:
             self._first_margin = first_margin
 
@@ -142,23 +147,20 @@ class _Writer:
         self._is_searched = was_searched
 
     def _write_leaf(self, text: str, kind: int, links: list[WrittenLink], header_lines: int = 0) -> None:
+        markdown = self.markdown
         if self._gap:
-            self.parts.append(self._gap.encode())
-            self._size += len(self._gap)
-            self._gap = ""
+            markdown += self._gap
+            self._gap = b""
         if self._margin and "\n" in text:
             text = self._indent(text)
-        data = f"{self._first_margin}{text}\n".encode()
-        start = self._size
-        header_size = 0
+        start = header_end = len(markdown)
+        markdown += f"{self._first_margin}{text}\n".encode()
         while header_lines:
-            header_size = data.index(b"\n", header_size) + 1
+            header_end = markdown.index(b"\n", header_end) + 1
             header_lines -= 1
-        self.parts.append(data)
-        self._size += len(data)
-        self.blocks.append((start, self._size, kind, start + header_size, self._is_top_level, self._is_searched))
+        self.blocks.append((start, len(markdown), kind, header_end, self._is_top_level, self._is_searched))
         if links:
-            self._note_links(links, data, start)
+            self._note_links(links, start)
         self._first_margin = self._margin
         self._is_top_level = False
 
@@ -167,15 +169,13 @@ class _Writer:
         blank = self._margin.rstrip()
         return "\n".join([first, *(self._margin + line if line else blank for line in rest)])
 
-    def _note_links(self, links: list[WrittenLink], data: bytes, offset: int) -> None:
-        position = 0
+    def _note_links(self, links: list[WrittenLink], position: int) -> None:
         for opening, text, closing in links:
             written = f"{opening}{text}{closing}".encode()
-            found = data.find(written, position)
-            start = offset + found
+            start = self.markdown.find(written, position)
             end = start + len(written)
             self.links.append((start, end, start + len(opening), end - len(closing.encode())))
-            position = found + len(opening)
+            position = start + len(opening)
 
 
 _WRITERS: dict[type, Callable[[_Writer, Any], None]] = {

@@ -57,12 +57,18 @@ class LinkPass:
             return
         label = self._labels.get(link.target.removeprefix("#").lower()) if self._labels else None
         if label:
-            _point(link, f"{label.route}#{label.anchor}", label.heading)
+            if _lacks_text(link):
+                link.children = [Markup(label.heading or link.target)]
+            link.target = f"{label.route}#{label.anchor}"
             return
-        found = self._destination(link)
+        found = self._resolver.resolve(link.target, self._page)
+        if link.included_file or self._pasted_files:
+            found = self._from_included_file(link, found)
         if found.kind is LinkKind.PAGE:
             target = f"{found.target}#{found.anchor}" if found.anchor else found.target
-            _point(link, target, found.title if is_blank(link.children) else "")
+            if _lacks_text(link):
+                link.children = [Markup(found.title or link.target)]
+            link.target = target
         elif found.kind is LinkKind.OTHER and not link.is_reference:
             link.target = found.target
         else:
@@ -86,9 +92,9 @@ class LinkPass:
                 result.append(node)
         return result
 
-    def _destination(self, link: Link) -> Destination:
-        found = self._resolver.resolve(link.target, self._page)
-        if not (link.included_file or self._pasted_files) or _NOT_RELATIVE.match(link.target):
+    def _from_included_file(self, link: Link, found: Destination) -> Destination:
+        """`found` is where the link leads from the page, which counts if it leads nowhere from its own file."""
+        if _NOT_RELATIVE.match(link.target):
             return found
         files = self._pasted_files if found.kind is LinkKind.MISSING else []
         if link.included_file:
@@ -123,7 +129,5 @@ class LinkPass:
         return None
 
 
-def _point(link: Link, target: str, title: str) -> None:
-    if not link.is_image and is_blank(link.children):
-        link.children = [Markup(title or link.target)]
-    link.target = target
+def _lacks_text(link: Link) -> bool:
+    return not link.is_image and is_blank(link.children)

@@ -104,11 +104,8 @@ class LinkResolver:
         """Return the page, published or not, whose file is at an absolute path. The extension may be left off."""
         return self._by_file.get(_nfc(path))
 
-    def resolve(self, target: str, origin: SourceFile) -> Destination:
+    def resolve(self, target: str, origin: SourceFile, *, follows_redirect: bool = True) -> Destination:
         """Resolve a target as it is written on a page, once Markdown's own escapes are gone."""
-        return self._resolve(target, origin, follows_redirect=True)
-
-    def _resolve(self, target: str, origin: SourceFile, *, follows_redirect: bool) -> Destination:
         if not target or EXTERNAL_ADDRESS.match(target):
             return Destination(LinkKind.OTHER, target)
         address, _, anchor = target.partition("#")
@@ -125,7 +122,7 @@ class LinkResolver:
         if found.source not in self._redirects:
             return Destination(LinkKind.PAGE, found.route, anchor, found.source)
         if follows_redirect:
-            return self._resolve(self._redirects[found.source], found.source, follows_redirect=False)
+            return self.resolve(self._redirects[found.source], found.source, follows_redirect=False)
         return Destination(LinkKind.MISSING, path)
 
     def _on_real_site(self, target: str, path: str, origin: SourceFile) -> str:

@@ -181,7 +181,7 @@ def test_a_site_large_enough_for_workers_builds_the_same(build, tmp_path, monkey
     pages = {f"p{n}.md": f"# Page {n}\n\n[Next](p{n + 1}.md) <Widget />\n" for n in range(150)}
     alone = build(pages)
     manifest = alone.release.manifest
-    monkeypatch.setattr("build_index.pages.CHARACTERS_PER_WORKER", 100)
+    monkeypatch.setattr("build_index.pages.BATCH_CHARACTERS", 5_000)
     monkeypatch.setattr("threading.active_count", lambda: 1)
     together = build({})
     assert (together.release.manifest.id, together.warnings) == (manifest.id, alone.warnings)

@@ -27,7 +27,7 @@ sys.exit(main())
 # The signal arrives while the pool is still forking its workers.
 STOPPED_WHILE_FORKING = """
 import os, signal, sys, time
-from frontdesk.forking import forked_pool
+from frontdesk.forking import forked_map
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(3))
 fork = os.fork
 def fork_and_signal():
@@ -36,13 +36,13 @@ def fork_and_signal():
         os.kill(os.getpid(), signal.SIGTERM)
     return pid
 os.fork = fork_and_signal
-with forked_pool(2, None) as pool:
-    list(pool.map(time.sleep, [60, 60]))
+with forked_map(time.sleep, [60, 60], 2) as results:
+    list(results)
 """
 # The parent is busy with the first result, so the worker is still sending the second when the alarm kills it.
 KILLED_WHILE_SENDING = """
 import signal, time
-from frontdesk.forking import forked_pool
+from frontdesk.forking import forked_map
 class SlowToRead:
     def __reduce__(self):
         return time.sleep, (2,)
@@ -53,8 +53,8 @@ def work(step):
     time.sleep(0.3)
     signal.setitimer(signal.ITIMER_REAL, 0.3)
     return bytes(2**23)  # This is more than the pipe holds.
-with forked_pool(2, None) as pool:
-    list(pool.map(work, ["first", "second"]))
+with forked_map(work, ["first", "second"], 2) as results:
+    list(results)
 """
 
 

@@ -22,10 +22,7 @@ from build_index.readers.html.roles import Role, class_words, role_of
 MIN_PAGES_TO_COMPARE = 3
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_LANDMARKS = (
-    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog], [role=menu], "
-    "a[hreflang][rel=alternate]"
-)
+_FRAME_ROLES = frozenset({"navigation", "search", "banner", "contentinfo", "dialog", "menu"})
 _FRAME_WORDS = frozenset(
     {"nav", "navbar", "navigation", "navheader", "navfooter", "docnav", "sidebar", "sidenav", "menu", "footer"}
     | {"breadcrumb", "breadcrumbs", "pagination", "pager", "feedback", "skip", "quickview", "toplang"}
@@ -102,12 +99,12 @@ def _prose_size(element: LexborNode) -> int:
 def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> LexborNode | None:
     """Return the heading that names the page. `title` is the one in its head."""
     wanted = text_key(title)
-    headings = [heading for root in roots for heading in root.css(_HEADINGS)]
-    firsts = [(heading, text_key(heading.text())) for heading in headings if heading.tag == "h1"]
+    firsts = [(heading, text_key(heading.text())) for root in roots for heading in root.css("h1")]
     own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.headings)]
     matching = [heading for heading, key in own if wanted.startswith(key)]
     if matching or len(own) == 1:
         return matching[0] if matching else own[0][0]
+    headings = [heading for root in roots for heading in root.css(_HEADINGS)]
     lesser = [heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted]
     if lesser:
         return lesser[0]
@@ -156,10 +153,11 @@ def _heading_of_outline(element: LexborNode) -> LexborNode | None:
 
 
 def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNode]:
-    for element in select(root, _LANDMARKS):
-        if element.tag != "a":
+    # Each selector costs a walk of the page, so one stands for all the roles.
+    for element in select(root, "nav, [role], [hreflang]"):
+        if element.tag != "a" and (element.tag == "nav" or attribute(element, "role") in _FRAME_ROLES):
             yield element
-        elif element.parent is not None and _has_little_prose(element.parent, repeated):
+        elif _is_translation_link(element) and element.parent and _has_little_prose(element.parent, repeated):
             yield element.parent  # the list of a page's translations
     for element in root.css("div, ul, aside, header, footer, form, table, p.menu"):
         props = element.attributes
@@ -175,6 +173,10 @@ def _marked_as_frame(root: LexborNode, repeated: Repeated) -> Iterator[LexborNod
             yield element
         elif "copyright" in words and _is_repeated(element, repeated):
             yield element  # A notice that only this page has is content.
+
+
+def _is_translation_link(element: LexborNode) -> bool:
+    return element.tag == "a" and "hreflang" in element.attrs and attribute(element, "rel").lower() == "alternate"
 
 
 def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborNode) -> bool:

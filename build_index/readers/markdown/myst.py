@@ -38,7 +38,9 @@ TITLED_DIRECTIVES = frozenset(
 DIRECTIVE_INFO = re.compile(r"\{([a-z][\w:-]*)\}[ \t]*(.*)")
 OPTIONS = re.compile(r"\n[ \t]*---\n(?:[ \t]*[\w-]+:.*\n)*[ \t]*---|(?:\n[ \t]*:[\w-]+:.*)*+")
 
+# These two start with their rarest character, which makes a search of a whole page quick.
 _ROLE_OR_DIRECTIVE_HINT = re.compile(r"\{(?:(?<=```\{|:::\{|`` \{|:: \{)|[a-z:]{3,9}\}`)")
+_LABEL_HINT = re.compile(r"=(?<=\)=)")
 _OPTION = re.compile(r"([\w-]+):[ \t]*(.*)")
 _LABEL = re.compile(r"\(([^()\s]+)\)=[ \t]*$", re.MULTILINE)
 _LABELLED_HEADING = re.compile(r"^\(([^()\s]+)\)=[ \t]*$(?=(?:\s*\([^()\s]+\)=){0,5}\s*(?:#+ (.*))?)", re.MULTILINE)
@@ -67,7 +69,7 @@ def resembles_myst(text: str) -> bool:
 
 def labels_in(text: str) -> Iterator[tuple[str, str]]:
     """Yield each label outside code and comments, with the source of the heading that it stands above."""
-    if "=" not in text or ")=" not in text:  # Looking for one character is many times faster.
+    if not _LABEL_HINT.search(text):
         return
     samples = fenced_ranges(text)
     comments = [range(*found.span()) for found in _HTML_COMMENT.finditer(text) if not is_in(samples, found.start())]

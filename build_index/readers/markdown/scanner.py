@@ -29,10 +29,13 @@ from build_index.syntax import Syntax
 Rule = Callable[[Cursor, int], Span | None]
 
 _LINE_MARKS = r":::|:[ \t]|///|!!!|\?\?\?|===|~~~|<<<|import[ {]|export |\(\S+\)=|%|\[[^\]\n]{1,200}\]:|#{1,6}[^\s#]"
+_MARKS = f"`<{{$\n!:{PLACEHOLDER}"
+# A list of the characters that are no marks matches twice as fast as the negated list of those that are.
+_LATIN_TEXT = re.escape("".join(char for char in map(chr, range(256)) if char not in _MARKS))
 # This passes over all that no rule needs to see: words, escaped marks, simple code spans and empty anchors.
 _PLAIN = re.compile(
-    rf"(?:[^`<{{$\n!:{PLACEHOLDER}]++|\n(?=[\nA-Z])|\n(?!{LEAD}(?:{_LINE_MARKS}))|:(?!::)|(?<!\[)!"
-    rf"|(?<=\\)(?<!\\\\)[`<{{$]|`[^`\n]++`(?!`)|{EMPTY_ANCHOR})*+"
+    rf"(?:[{_LATIN_TEXT}]++|\n(?=[\nA-Z])|\n(?!{LEAD}(?:{_LINE_MARKS}))|:(?!::)|[^{_MARKS}]++"
+    rf"|(?<!\[)!|(?<=\\)(?<!\\\\)[`<{{$]|`[^`\n]++`(?!`)|{EMPTY_ANCHOR})*+"
 )
 _LINE_MARK = re.compile(rf"{LEAD}(?={_LINE_MARKS})")
 _HASHES = re.compile(r"#+")

@@ -6,17 +6,22 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _PIPE_BYTES = 2**20
+_BATCHES_PER_WORKER = 3  # Fewer are done before a worker has started.
+_MAX_WORKERS = 8
 
-_inherited: Any = None
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_task: Callable[[int], Any]  # what this worker does with the number of a batch
 
 
 def usable_cores() -> int:
@@ -30,15 +35,46 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def forked_pool(workers: int, state: object) -> ProcessPoolExecutor:
-    """Return a pool in whose workers `inherited()` gives `state`. The workers end when this process does."""
-    pool = _ForkedPool(workers, multiprocessing.get_context("fork"), _start_worker, (state,))
-    pool.enlarge_result_pipe()
-    return pool
+def batched_by_size(items: Iterable[_Item], size_of: Callable[[_Item], int], batch_size: int) -> list[list[_Item]]:
+    """Pages differ a thousandfold in size, so batches of equal counts would leave one worker to finish alone."""
+    batches: list[list[_Item]] = []
+    room = 0
+    for item in items:
+        if room <= 0:
+            batches.append([])
+            room = batch_size
+        batches[-1].append(item)
+        room -= size_of(item)
+    return batches
 
 
-def inherited() -> Any:
-    return _inherited
+@contextmanager
+def forked_map(
+    function: Callable[[_Item], _Result], batches: Sequence[_Item], workers: int
+) -> Iterator[Iterator[_Result]]:
+    """Give the function's result for each batch, in order. With no workers, it runs in this process.
+
+    Only the results are pickled. The workers start at once, and end with the `with` block or with this process.
+    """
+    if not workers:
+        yield map(function, batches)
+        return
+
+    def task(number: int) -> _Result:
+        return function(batches[number])
+
+    pool = _ForkedPool(workers, multiprocessing.get_context("fork"), _start_worker, (task,))
+    try:
+        pool.enlarge_result_pipe()
+        yield pool.map(_run_task, range(len(batches)))
+    finally:
+        pool.shutdown()
+
+
+def workers_for(batches: Sequence[object]) -> int:
+    """Return how many workers should share these batches, or 0 if this process would be done sooner."""
+    workers = min(usable_cores(), len(batches) // _BATCHES_PER_WORKER, _MAX_WORKERS)
+    return workers if workers > 1 else 0
 
 
 class _ForkedPool(ProcessPoolExecutor):
@@ -77,8 +113,7 @@ class _ForkedPool(ProcessPoolExecutor):
             fcntl.fcntl(self._result_queue._reader, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[attr-defined]
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        if cancel_futures or sys.exception() is not None:  # The caller will read no more results.
-            self._kill_all()
+        self._kill_all()  # The caller will read no more results, and a worker has nothing to save.
         super().shutdown(wait)
         if wait and self._watcher:
             self._watcher.join()  # A thread that lingered would keep the next pool from forking.
@@ -92,9 +127,13 @@ class _ForkedPool(ProcessPoolExecutor):
             worker.kill()
 
 
-def _start_worker(state: object) -> None:
-    global _inherited
-    _inherited = state
+def _run_task(number: int) -> Any:
+    return _task(number)
+
+
+def _start_worker(task: Callable[[int], Any]) -> None:
+    global _task
+    _task = task
     gc.freeze()  # Otherwise each collection would touch, and so copy, all that the worker inherited.
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)  # The parent's handlers would print a traceback here.

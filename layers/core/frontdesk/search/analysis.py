@@ -118,9 +118,8 @@ def _analyse_dotted(text: str, language: Language) -> list[TermGroup]:
     found: list[TermGroup] = []
     previous = None
     for index, word in enumerate(text.split(".")):
-        groups = _analyse_word(word, language)
+        groups, current = _analyse_member(word, language)
         found += groups
-        current = fold(lower(word)) if groups else None
         if current and previous is not None:
             member = f"{previous}.{current}"
             found.append(("member", [member], [member]))
@@ -130,6 +129,13 @@ def _analyse_dotted(text: str, language: Language) -> list[TermGroup]:
     if text[0].isdigit() and _THOUSANDS_WITH_DOTS.fullmatch(text):
         found.append(("identifier", [text], [text.replace(".", "")]))
     return found
+
+
+@lru_cache(maxsize=8192)
+def _analyse_member(word: str, language: Language) -> tuple[list[TermGroup], str | None]:
+    """Return the word's groups, and its form in a pair. Dotted names share most words, so the result is cached."""
+    groups = _analyse_word(word, language)
+    return groups, fold(lower(word)) if groups else None
 
 
 def _analyse_word(word: str, language: Language) -> list[TermGroup]:

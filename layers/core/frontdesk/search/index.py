@@ -57,14 +57,15 @@ def write_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = No
 
 @contextmanager
 def writing_index(corpus: Corpus, folder: Path, *, semantic_model: str | None = None) -> Iterator[None]:
-    """Write the index. The caller's `with` block runs first, while another process starts on the pages."""
+    """Write the index. The caller's `with` block runs while the engine waits for the disk."""
     from frontdesk.search.worker import analysing  # A server that only reads need not import multiprocessing.
 
     builder = DocumentBuilder(corpus)
     with analysing(corpus, builder.pages, builder.analyzers) as analysed:  # It forks, so it must precede any thread.
+        writers = tantivy_engine.add_documents(builder.documents(analysed), folder / ENGINE_FOLDER)
+    with tantivy_engine.committing(writers, folder / ENGINE_FOLDER):
+        builder.save_tables(folder)
         yield
-        with tantivy_engine.writing(builder.documents(analysed), folder / ENGINE_FOLDER):
-            builder.save_tables(folder)
     if semantic_model:
         try:
             from frontdesk.search.semantic.build import write_vectors  # optional, and slow to import

@@ -6,10 +6,11 @@ from itertools import groupby
 
 from frontdesk.content import BlockSpan, Corpus, Section
 from frontdesk.search.analysis import Analyzer
+from frontdesk.search.code_terms import code_terms
 from frontdesk.search.passages import split_section
 
-# Each section of a page, with the start, end and terms of each of its passages.
-AnalysedPage = list[tuple[Section, list[tuple[int, int, str]]]]
+# Each section of a page, with the range of each of its passages, and the terms of each.
+AnalysedPage = list[tuple[Section, list[tuple[int, int]], list[str]]]
 Analyzers = Mapping[str, Analyzer]  # by locale
 
 
@@ -29,14 +30,17 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
             ranges = searchable_ranges(blocks)
             if blocks and not blocks[0].searchable:
                 section = section._replace(heading="")
-        spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
-        passages = []
-        for start, end in spans:
-            passages.append((start, end, analyzer.terms(_without_targets(text, start, end, targets))))
-        sections.append((section, passages))
-    if not any(passages for _, passages in sections):
+        passages: list[tuple[int, int]] = []
+        for start, end in ranges:
+            passages += split_section(text, structure, start, end)
+        terms = []
+        for start, end in passages:
+            words = analyzer.terms(_without_targets(text, start, end, targets))
+            terms.append(words + code_terms(text[start:end]))
+        sections.append((section, passages, terms))
+    if not any(passages for _, passages, _ in sections):
         # The page can still be found by its title, and a hit needs a passage.
-        return [(Section("", "", 0, 0), [(0, 0, "")])]
+        return [(Section("", "", 0, 0), [(0, 0)], [""])]
     return sections
 
 

@@ -24,17 +24,22 @@ _WRITER_MEMORY = 200_000_000
 _BATCH_SIZE = 1000
 
 
-@contextmanager
-def writing(documents: Iterable[SearchDocument], folder: Path) -> Iterator[None]:
-    """Index the documents. Each index is committed in its own thread while the caller's `with` block runs."""
+def add_documents(documents: Iterable[SearchDocument], folder: Path) -> list[tantivy.IndexWriter]:
+    """Create an index for each kind of document. Return their writers, which have yet to commit."""
     writers = {kind: _create(kind, folder / kind).writer(_WRITER_MEMORY, num_threads=1) for kind in FIELDS}
     entries = ((document.kind, _entry(document)) for document in documents)
     # Given one document at a time, a writer's thread would wake for each, and find the processor's caches cold.
     while batch := list(islice(entries, _BATCH_SIZE)):
         for kind, entry in batch:
             writers[kind].add_document(entry)
+    return list(writers.values())
+
+
+@contextmanager
+def committing(writers: list[tantivy.IndexWriter], folder: Path) -> Iterator[None]:
+    """Commit each index in its own thread while the caller's `with` block runs."""
     with ThreadPoolExecutor(len(writers)) as pool:
-        finishing = pool.map(_finish, writers.values())
+        finishing = pool.map(_finish, writers)
         yield
         list(finishing)
     for file in folder.glob("*/*.json"):  # tantivy makes these private, but Lambda runs as another user.

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from frontdesk.content import Corpus
-from frontdesk.forking import forked_pool, inherited, usable_cores
+from frontdesk.forking import batched_by_size, forked_map, workers_for
 from frontdesk.search.page_analysis import AnalysedPage, Analyzers, analyse_page
 
-_MIN_PAGES_FOR_A_WORKER = 400  # Fewer pages take about as long as starting the process.
-_BATCH_SIZE = 64
+_BATCH_BYTES = 400_000
 
 
 class _AnalysedBatch(NamedTuple):
@@ -21,15 +21,10 @@ class _AnalysedBatch(NamedTuple):
 @contextmanager
 def analysing(corpus: Corpus, pages: list[int], analyzers: Analyzers) -> Iterator[Iterator[AnalysedPage]]:
     """Give these pages analysed, in order. By the time that a page is taken, `analyzers` have cached its words."""
-    if len(pages) < _MIN_PAGES_FOR_A_WORKER or usable_cores() < 2:
-        yield (analyse_page(corpus, page, analyzers) for page in pages)
-        return
-    batches = [pages[start : start + _BATCH_SIZE] for start in range(0, len(pages), _BATCH_SIZE)]
-    pool = forked_pool(1, (corpus, analyzers))
-    try:
-        yield _unpack(pool.map(_analyse_in_worker, batches), analyzers)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    batches = batched_by_size(pages, lambda page: corpus.structure(page).last_block_end(), _BATCH_BYTES)
+    workers = min(workers_for(batches), 1)  # A second worker would have to learn the same words again.
+    with forked_map(partial(_analyse_batch, corpus, analyzers), batches, workers) as analysed:
+        yield _unpack(analysed, analyzers)
 
 
 def _unpack(batches: Iterable[_AnalysedBatch], analyzers: Analyzers) -> Iterator[AnalysedPage]:
@@ -39,8 +34,7 @@ def _unpack(batches: Iterable[_AnalysedBatch], analyzers: Analyzers) -> Iterator
         yield from batch.pages
 
 
-def _analyse_in_worker(pages: list[int]) -> _AnalysedBatch:
-    corpus, analyzers = inherited()
+def _analyse_batch(corpus: Corpus, analyzers: Analyzers, pages: list[int]) -> _AnalysedBatch:
     sizes_before = {locale: len(analyzer) for locale, analyzer in analyzers.items()}
     analysed = [analyse_page(corpus, page, analyzers) for page in pages]
     newly_cached = {}
