@@ -12,7 +12,13 @@ from build_index.document.writer import write_page
 from build_index.files import is_notebook
 from build_index.passes.attributes import apply_attribute_lists
 from build_index.passes.components import convert_elements
-from build_index.passes.headings import MAX_TITLE, name_headings, open_with_title, title_from_headings
+from build_index.passes.headings import (
+    MAX_TITLE,
+    name_headings,
+    open_with_title,
+    title_from_headings,
+    without_tab_suffix,
+)
 from build_index.passes.links import LabelTarget, LinkPass, TargetResolver
 from build_index.readers.markdown.context import PageContext
 from build_index.readers.markdown.includes import Includes
@@ -73,6 +79,7 @@ class MarkdownCompiler:
         headings = name_headings(blocks, self._settings)
 
         title = shorten(_field_text(read_words("title")), MAX_TITLE)
+        title = without_tab_suffix(title, blocks, headings)
         title = title or title_from_headings(blocks, headings) or _title_from_name(source.stem)
         description_words = read_words(*_DESCRIPTION_KEYS)
         description = _field_text(description_words)

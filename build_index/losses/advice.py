@@ -1,12 +1,16 @@
 """How an owner gets a site's HTML, which holds all that its readers see."""
 
+import json
 import os.path
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from build_index.files import first_file
+from build_index.data import dig, text_at
+from build_index.diagnostics import SourceError
+from build_index.files import first_file, read_text
 
 UNKNOWN_SITE = "If a site is made from these files, give Frontdesk its folder of HTML or its URL."
 
@@ -44,7 +48,17 @@ def built_site_advice(generator: str, root: Path) -> str:
         return "Give Frontdesk the URL of the published site."
     if generator in _BUILDS:
         return _run_in(root, *_BUILDS[generator])
-    return advice_from_files(root, root) or UNKNOWN_SITE
+    return advice_from_files(root, root) or _script_advice(root) or UNKNOWN_SITE
+
+
+def _script_advice(docs: Path) -> str:
+    """A private package among the pages is the site's own. Any other may be the product that they describe."""
+    file = first_file(docs, "package.json")
+    with suppress(SourceError, ValueError, RecursionError):
+        package = json.loads(read_text(file, file.name)) if file else {}
+        if text_at(package, "scripts.build") and dig(package, "private") is True and not dig(package, "workspaces"):
+            return f"Run `npm run build`{_place(docs)}, and give Frontdesk the folder of HTML that it writes."
+    return ""
 
 
 def advice_from_files(folder: Path, docs: Path) -> str:
@@ -56,7 +70,10 @@ def advice_from_files(folder: Path, docs: Path) -> str:
             if first_file(parent, name):
                 return _run_in(parent, *build)
         if first_file(parent, "next.config.js", "next.config.mjs", "next.config.ts"):
-            return f"Run `npx next build && npx next start`{_place(parent)}, and give Frontdesk the docs' URL."
+            return (
+                f"Run `npx next build && npx next start`{_place(parent)}, and give Frontdesk the docs' URL there, with "
+                "their public address as `site` in frontdesk.toml."
+            )
         if (parent / ".git").exists():
             break
     return ""

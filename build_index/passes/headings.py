@@ -70,6 +70,15 @@ def title_from_headings(blocks: list[Node], headings: list[Heading]) -> str:
     return ""
 
 
+def without_tab_suffix(title: str, blocks: list[Node], headings: list[Heading]) -> str:
+    """A title such as "alias | Config" is for the browser's tab. Readers see the heading that opens the page."""
+    if not headings or headings[0].level != 1 or _first_shown(blocks) is not headings[0]:
+        return title
+    own = headings[0].text
+    starts_alike = title.casefold().startswith(tuple(f"{own.casefold()} {sign} " for sign in "-–—·"))
+    return own if starts_alike or " | " in title else title
+
+
 def _first_shown(blocks: list[Node]) -> Node | None:
     return next((block for block in blocks if not is_blank([block])), None)
 

@@ -206,3 +206,13 @@ def test_other_references_have_qualified_sections_too(compiled, content, head, s
     page = compiled(content, head)
     assert sections(page)[1:] == [section]
     assert page.markdown.decode().endswith(f"\n{signature}\n```\n\nTakes one.\n")
+
+
+def test_a_heading_inside_a_link_to_itself_keeps_its_anchor_and_loses_the_link(compiled):
+    page = compiled('<h1>T</h1><a href="#use"><h2><div id="use"></div>Usage</h2></a><p>Text.</p>')
+    assert page.markdown == compiled('<h1>T</h1><h2 id="use">Usage</h2><p>Text.</p>').markdown
+    assert [section.anchor for section in page.outline][-1] == "use"
+
+
+def test_a_step_is_named_by_its_own_heading_and_not_by_its_tutorial(compiled):
+    assert compiled("<h1>Guide</h1><h2>2. T</h2><p>Words.</p>").markdown == b"# 2. T\n\nGuide\n\nWords.\n"

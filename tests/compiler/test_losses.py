@@ -190,3 +190,27 @@ def test_an_api_description_that_a_site_does_not_name_is_reported(build):
     spec = json.dumps({"openapi": "3.1.0", "info": {"title": "A", "version": "1"}, "paths": {}})
     (loss,) = build({"mkdocs.yml": "site_name: A", "docs/a.md": PAGE, "docs/api.json": spec}).losses
     assert loss.startswith("1 OpenAPI file (.json) was not read: docs/api.json. List each under content.openapi")
+
+
+def test_front_matter_that_a_layout_shows_is_reported(build):
+    layout = """<head><title>{{ .Params.tab }}</title></head><body class="{{ .Params.theme }}">
+        {{ if .Params.state }}{{ .Site.Params.state }}{{ end }}{{ with .Params.wide }}{{ end }}{{ .Params.since }}
+        {{ range .Params.api.signatures }}<code>{{ . }}</code>{{ end }}{{ .Params.author }}{{ .Content }}</body>"""
+    fields = (
+        "tab: t1\ntheme: t2\nstate: t3\nwide: true\nauthor: Ann\nsince: v1.2\nparams: {api: {signatures: [cut A B]}}"
+    )
+    page = f"---\n{fields}\n---\n{PAGE}\nNew in v1.2.\n"
+    site = build({"hugo.toml": "", "layouts/single.html": layout, "content/cut.md": page})
+    assert site.losses == [
+        "Front matter that the site's layouts show was left out: api.signatures. "
+        "Run `hugo` in `site`, and give Frontdesk `site/public`."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("is_private", "advice"), [(True, "Run `npm run build` in `site`"), (False, "If a site is made")]
+)
+def test_a_site_of_an_unknown_generator_is_told_to_run_its_own_script(build, is_private, advice):
+    package = json.dumps({"private": is_private, "scripts": {"build": "undocs build"}})
+    loss = build({"package.json": package, "a.mdx": f"{PAGE}\n<Install />\n"}).losses[-1]
+    assert advice in loss

@@ -195,3 +195,16 @@ def test_the_manual_gives_settings_and_pages_that_build(tmp_path, page):
     run = run_cli("build", write_files(tmp_path / "docs", files), "--out", tmp_path / "release")
     assert blocks
     assert (run.status, "warning" in run.err) == (0, False), run.err
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("alias | Config", "# alias\n"),
+        ("Aliases | Config", "# alias\n"),
+        ("Alias - Acme", "# alias\n"),
+        ("Paths - old", "# Paths - old\n\n# alias\n"),
+    ],
+)
+def test_a_title_for_the_browsers_tab_gives_way_to_the_pages_own_heading(compile_page, title, expected):
+    assert compile_page(f"---\ntitle: {title}\n---\n# alias\n", "md").markdown.decode() == expected

@@ -18,7 +18,7 @@ def own_anchor(element: LexborNode) -> str:
     """Return the id of the element, or of a target inside it."""
     if element.id:
         return element.id
-    target = element.css_first("a[id], a[name], span[id]")
+    target = element.css_first("a[id], a[name], span[id], div[id]:empty")
     if target is None:
         return ""
     return target.id or attribute(target, "name")

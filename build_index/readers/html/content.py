@@ -102,8 +102,10 @@ def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> Le
     firsts = [(heading, text_key(heading.text())) for root in roots for heading in root.css("h1")]
     own = [(heading, key) for heading, key in firsts if key == wanted or (key and key not in repeated.headings)]
     matching = [heading for heading, key in own if wanted.startswith(key)]
-    if matching or len(own) == 1:
-        return matching[0] if matching else own[0][0]
+    if matching:
+        return matching[0]
+    if len(own) == 1:
+        return _title_in_series(own[0][0], wanted) or own[0][0]
     headings = [heading for root in roots for heading in root.css(_HEADINGS)]
     lesser = [heading for heading in headings[:5] if wanted and text_key(heading.text()) == wanted]
     if lesser:
@@ -113,6 +115,20 @@ def title_heading(roots: list[LexborNode], title: str, repeated: Repeated) -> Le
         if key and (key == wanted or not (wanted or own or key in repeated.texts)):
             return _as_heading(styled)
     return own[0][0] if own else None
+
+
+def _title_in_series(first: LexborNode, wanted: str) -> LexborNode | None:
+    """Each step of a tutorial may open with the tutorial's name, and have its own in the heading right below."""
+    below = next_element(first)
+    if not wanted or below is None or below.tag != "h2" or wanted in text_key(first.text()):
+        return None
+    if text_key(below.text()).lstrip("0123456789") != wanted:
+        return None
+    series = first.parser.create_node("p")
+    series.insert_child(words_in(first))
+    below.insert_after(series)
+    remove(first)
+    return below
 
 
 def _as_heading(element: LexborNode) -> LexborNode | None:

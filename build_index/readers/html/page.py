@@ -188,6 +188,8 @@ class PageReader:
         title = next(
             (child for child in children if type(child) in {Heading, Paragraph} and not is_blank([child])), None
         )
+        if type(title) is Heading and target == f"#{title.anchor}":
+            return children
         if isinstance(title, Parent):
             title.children = self._convert([Element(title.children, "a", {"href": target})])
             return children
