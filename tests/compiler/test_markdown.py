@@ -95,6 +95,10 @@ CASES = {
         "<pre><b>run</b> <region> List<T> <item>a</item></pre>\n\n| a |\n|---|\n| <pre>b <state></pre> |",
         "```\nrun <region> List<T> <item>a</item>\n```\n\n| a |\n| --- |\n| `b <state>` |",
     ),
+    "xml-in-pre.md": (
+        '<pre><a id="x"/><font path="a.ttf" /><br/><font color="red">b</font></pre>',
+        '```\n<font path="a.ttf" />\nb\n```',
+    ),
     "table-cell.md": ("| a |\n|---|\n| b<br/>c<ul><li>d</li></ul> |", "| a |\n| --- |\n| b<br>c<br>- d |"),
     "bar-in-cell.md": ("a | b\n-|-\n`c|d` | e", "| a | b |\n| --- | --- |\n| `c\\|d` | e |"),
     "open-fence.mdx": ("```\n<b>a</b>", "```\n<b>a</b>\n```"),
@@ -187,6 +191,11 @@ CASES = {
         "A \\(b\\) c\\. Do\\. Go\\.\n\n```\n. . . . . . . .\n```",
         "A (b) c. Do. Go.\n\n```\n. . . . . . . .\n```",
     ),
+    "escaped-caret.md": (
+        "Use a caret \\(^\\), up to 2^8 \\(256\\)\\.\n\nSo \\(a^2\\) holds\\.",
+        "Use a caret (^), up to 2^8 (256).\n\nSo \\(a^2\\) holds.",
+    ),
+    "escape-in-code.md": ("```\n^www\\.\n```\n\nSo \\(a\\) holds.", SAME),
     "formulas.md": ("\\(a\\) and\n\n$$\n<b> \\_ x\n$$", SAME),
     "entities.md": ("a&nbsp;&amp;&nbsp;b &lt; c &lt;b&gt; &amp;lt;", "a & b < c \\<b> \\&lt;"),
     "directive.md": (

@@ -2,22 +2,23 @@
 
 import html
 import re
-from itertools import islice
+
+from build_index.readers.markdown.fences import fenced_ranges, is_in
 
 _ENTITY = re.compile(r"(?<!\\)&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _UNDERSCORE_IN_WORD = re.compile(r"\\(?=_[^\W_])(?<=[^\W_]\\)")
-_ESCAPED_SENTENCE_END = re.compile(r"\\\.(?<=[a-z]\\\.)[ \n]")
-_SURE_SENTENCE_ENDS = 3  # No person escapes this many, however many plain full stops the page's code and lists have.
-_TEX_COMMAND = re.compile(r"\\[A-Za-z]")
+_ESCAPED_SENTENCE_END = re.compile(r"\\\.(?<=[^\s\d\\]\\\.)(?: [A-Z]| *$)", re.MULTILINE)
+# A power or a TeX command, before the parenthesis closes.
+_FORMULA = re.compile(r"\\\((?:(?!\\\)).){0,300}?(?:[\w}]\^[\w{]|\\[A-Za-z])", re.DOTALL)
 
 
 def escapes_everything(text: str) -> bool:
     """Whether a tool wrote the page and escaped all its punctuation. On other pages, `\\(` opens a formula."""
-    sentence_ends = list(islice(_ESCAPED_SENTENCE_END.finditer(text), _SURE_SENTENCE_ENDS))
-    if len(sentence_ends) == _SURE_SENTENCE_ENDS:
-        return True
-    escaped = text.count("\\.")
-    return escaped > 0 and escaped * 2 > text.count(". ") + text.count(".\n")
+    found = _ESCAPED_SENTENCE_END.search(text)
+    if not found:
+        return False
+    # No person escapes the end of a sentence, but a pattern in a code block may end in the same way.
+    return not is_in(fenced_ranges(text[: found.end()]), found.start())
 
 
 def tidy(markdown: str, escapes_parentheses: bool) -> str:
@@ -37,7 +38,7 @@ def _unescape_rarer_marks(markdown: str, escapes_parentheses: bool) -> str:
         markdown = markdown.replace("\\-", "-")
     if "\\_" in markdown:
         markdown = _UNDERSCORE_IN_WORD.sub("", markdown)
-    if escapes_parentheses and "\\" in markdown and "^" not in markdown and not _TEX_COMMAND.search(markdown):
+    if escapes_parentheses and "\\" in markdown and not _FORMULA.search(markdown):
         # After a bracket, a bare parenthesis would make a link.
         markdown = markdown.replace("\\(", "(").replace("\\)", ")").replace("](", "]\\(")
     return markdown

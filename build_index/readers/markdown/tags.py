@@ -25,7 +25,7 @@ _QUOTED_GAP = re.compile(r"(?:\n[ \t>]*>(?=[ \t]*[\w/>])|\s)*+")
 _ATTRIBUTE = re.compile(
     r"""([\w:@#.$-]++)(?:\s*+=\s*+("[^"]{0,5000000}+"|'[^']{0,20000}+'|(?=\{)|(?:[^\s"'<>/]|/(?!>))++))?"""
 )
-_ANY_TAG = re.compile(rf"</?({_NAME})")
+_ANY_TAG = re.compile(rf"</?({_NAME})(?=([^<>]{{0,500}}/>)?)")
 # An element of any name may hide its text, so a sample with one of these is left to the HTML parser.
 _HIDING_SIGN = re.compile(r"(?i)<llms?-|<[^<>\n]*?(?:\bhidden\b|display\s*:\s*none)")
 _PARAGRAPH_TAG = re.compile(r"</?p[\s>]", re.IGNORECASE)
@@ -167,9 +167,10 @@ def _raw_text_element(cursor: Cursor, tag: TagSpan) -> Span | None:
 
 
 def _escape_unless_element(found: re.Match[str]) -> str:
-    """In a sample, `<region>` or `template<class T>` is part of the code, which an HTML parser would drop."""
-    name = found[1]
-    if name in HTML_ELEMENTS or name in _OLD_CAPITALS:
+    """In a sample, `<region>`, `template<class T>` or XML's `<font />` is code, which an HTML parser would drop."""
+    name, self_closing = found.groups()
+    is_xml = self_closing is not None and name.lower() not in VOID_ELEMENTS and name.lower() != "a"
+    if (name in HTML_ELEMENTS or name in _OLD_CAPITALS) and not is_xml:
         return found[0]
     return "&lt;" + found[0][1:]
 
