@@ -178,12 +178,20 @@ def test_the_secret_is_in_no_reply_and_no_log(gateway, shop, server, caplog):
     assert gateway.log[-1]["fault"] is True
 
 
+def test_a_secret_too_short_to_take_out_of_replies_is_never_sent(gateway, shop, server, caplog):
+    service = shop({"/echo": {"get": operation("echo")}}, secret=store_secret(gateway.services, "k3y"))
+    server.answer = lambda exchange: exchange.reply(200, {"seen": exchange.headers["Authorization"]})
+    reply = service.post("echo")
+    assert (reply.status_code, "k3y" in reply.text) == (502, False)
+    assert "must have at least 6 characters" in caplog.text
+
+
 def test_a_rotated_secret_is_read_again(gateway, shop, server):
-    secret = store_secret(gateway.services, "old")
+    secret = store_secret(gateway.services, "old-key")
     service = shop({"/a": {"post": operation("a")}}, secret=secret, header="X-Key")
     service.result("a")
-    gateway.services.client("secretsmanager").put_secret_value(SecretId=secret, SecretString="new")
-    server.answer = lambda exchange: exchange.reply(200 if exchange.headers["X-Key"] == "new" else 401, {})
+    gateway.services.client("secretsmanager").put_secret_value(SecretId=secret, SecretString="new-key")
+    server.answer = lambda exchange: exchange.reply(200 if exchange.headers["X-Key"] == "new-key" else 401, {})
     assert [service.post("a").status_code for _ in range(2)] == [503, 200]
 
 

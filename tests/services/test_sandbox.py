@@ -28,7 +28,7 @@ def test_one_command_serves_the_owners_file_and_the_docs_point_to_the_gateway(se
     path = write_service(tmp_path, document, url=server.url, secret="frontdesk-backend-shop", top_level=own)
     port = free_port()
     command = [*FRONTDESK, "serve", "docs", "--port", port, "--sandbox", "--capabilities", path]
-    command += ["--secret", "frontdesk-backend-shop=a=b", "--handler", "frontdesk-backend-greet=app.py:greet"]
+    command += ["--secret", "frontdesk-backend-shop=key=value", "--handler", "frontdesk-backend-greet=app.py:greet"]
     environment = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
     with running(command, port, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True) as sandbox:
         key = next(found[0] for line in sandbox.stdout if (found := re.search(r"sk-frontdesk-[\w-]+", line)))
@@ -41,7 +41,7 @@ def test_one_command_serves_the_owners_file_and_the_docs_point_to_the_gateway(se
     assert [f"{API}/openapi.json" in text for text in texts] == [True] * 4
     assert [text for text in texts if "shop." in text or "greet" in text] == []
     assert results == [["hi", "frontdesk-backend-greet"], {"ok": True}]
-    assert server.requests[0].headers["Authorization"] == "Bearer a=b"
+    assert server.requests[0].headers["Authorization"] == "Bearer key=value"
 
 
 @pytest.mark.parametrize(

@@ -12,15 +12,15 @@ from frontdesk import trace
 from frontdesk.capabilities.declarations import ExecutorConfig
 from frontdesk.capabilities.executors.base import Call
 from frontdesk.capabilities.executors.credentials import CredentialCache
-from frontdesk.capabilities.executors.errors import RetryLater, error_for_status
+from frontdesk.capabilities.executors.errors import BackendRefused, RetryLater, error_for_status
 from frontdesk.capabilities.json_text import compact_json
 from frontdesk.capabilities.reports import MAX_MESSAGE_CHARS, Report, decode_json
 from frontdesk.capabilities.upstream.response_headers import REDACTED
 from frontdesk.problems import Problem, join_sentences, shorten
 
 MAX_ERROR_BYTES = 64_000
-# Replacing a shorter text would damage ordinary words and numbers, and such a secret can be guessed anyway.
-MIN_REDACTED_CHARS = 6
+# A shorter secret could not be taken out of replies without damaging their words and numbers.
+MIN_SECRET_CHARS = 6
 
 logger = logging.getLogger(__name__)
 
@@ -50,8 +50,9 @@ class ServiceSecret:
         self._spellings: list[str] = []
         for value in self.headers.values():
             token = value.split(maxsplit=1)[-1]  # This drops a scheme, such as `Bearer`.
-            if len(token) >= MIN_REDACTED_CHARS:
-                self._spellings = [token, quote(token, safe=""), compact_json(token)[1:-1], token.replace("/", "\\/")]
+            if len(token) < MIN_SECRET_CHARS:
+                raise BackendRefused(f"The secret {config.secret} must have at least {MIN_SECRET_CHARS} characters.")
+            self._spellings = [token, quote(token, safe=""), compact_json(token)[1:-1], token.replace("/", "\\/")]
 
     def redact(self, value: Any) -> Any:
         """Return JSON, text or bytes without the secret."""
