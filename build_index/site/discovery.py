@@ -25,9 +25,9 @@ def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
     """Return each file that may be a page, and each folder or symlink that cannot be read, in order."""
     repository = repository_root(docs)
     found = []
-    folders = [(docs.as_posix(), False)]
+    folders = [(docs.as_posix(), "")]  # each with its real path, if a symlink leads to it
     while folders:
-        folder, is_linked = folders.pop()
+        folder, real_folder = folders.pop()
         try:
             entries = [entry for entry in os.scandir(folder) if not entry.name.startswith((".", _LOCK_FILE_PREFIX))]
         except OSError as error:
@@ -40,13 +40,15 @@ def find_files(docs: Path, roots: Sequence[Path]) -> list[FoundFile]:
             is_wanted = not _is_foreign(Path(path)) if is_folder else _is_source(entry.name)
             if not is_wanted:
                 continue
+            target = f"{real_folder}/{entry.name}" if real_folder else ""
+            if real:
+                target = real.as_posix()
             if real and not is_allowed(real, roots):
                 found.append(_outside_link(path, real, repository))
             elif not is_folder:
-                target = Path(os.path.realpath(path)).as_posix() if real or is_linked else ""
                 found.append(FoundFile(path, _name_error(path, docs), target=target))
-            elif not real or not (is_linked or is_within(folder, real.as_posix())):  # Links could go round for ever.
-                folders.append((path, is_linked or bool(real)))
+            elif not real or not (real_folder or is_within(folder, target)):  # Links could go round for ever.
+                folders.append((path, target))
     return sorted(found)
 
 

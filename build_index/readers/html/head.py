@@ -57,14 +57,15 @@ def _relevant_part(html: bytes) -> bytes:
     body = _BODY_START.search(html)
     if body is None:
         return html
-    rest = html[body.end() :].lower()
-    if b"<meta" in rest or _PAGEFIND_BODY.encode() in rest:
+    lowered = html.lower()
+    if lowered.find(b"<meta", body.end()) >= 0 or _PAGEFIND_BODY.encode() in lowered:
         return html
     # The link to the page above is often only in the body.
-    up = rest.find(b'accesskey="u"')
+    up = lowered.find(b'accesskey="u"', body.end())
     if up < 0:
         return html[: body.end()]
-    start, end = (body.end() + position for position in (rest.rfind(b"<", 0, up), rest.find(b">", up) + 1))
+    start = html.rfind(b"<", body.end(), up)
+    end = html.find(b">", up) + 1
     return html[: body.end()] + html[start:end]
 
 
