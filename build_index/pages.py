@@ -27,16 +27,13 @@ class PageCompiler:
 
     def __init__(self, site: Site) -> None:
         self._markdown = MarkdownCompiler(site, site.html_links if isinstance(site, BuiltSite) else site.links)
-        self._html = self._twins = None
+        self._twins = None
         if isinstance(site, BuiltSite):
-            self._html = HtmlCompiler(site)
-            self._twins = TwinCompiler(site, self._markdown, self._html)
+            self._twins = TwinCompiler(site, self._markdown, HtmlCompiler(site))
 
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
-        if self._twins and self._twins.has_twin(source):
+        if self._twins and is_html(source.name):
             return self._twins.compile(source, diagnostics)
-        if self._html and is_html(source.name):
-            return self._html.compile(source, diagnostics)
         return self._markdown.compile(source, diagnostics)
 
 

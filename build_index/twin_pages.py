@@ -1,9 +1,12 @@
-"""A fetched page that its site offers both as HTML and as Markdown."""
+"""A built page, which its site may offer as Markdown too."""
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from urllib.parse import unquote
 
-from build_index.built.site import BuiltSite
+from build_index.built.losses import EMPTY_TABS, NEEDS_JAVASCRIPT
+from build_index.built.site import BuiltSite, read_body
 from build_index.diagnostics import Diagnostics, SourceError
 from build_index.files import read_text
 from build_index.front_matter import split_front_matter
@@ -11,28 +14,30 @@ from build_index.html_pages import HtmlCompiler
 from build_index.leftover_syntax import leftover_syntax
 from build_index.markdown_pages import MarkdownCompiler
 from build_index.release import CompiledPage
+from build_index.site.includes import IncludedFile
+from build_index.site.names import stem_of
 from build_index.site.sources import SourceFile
+from build_index.site.twin_notices import without_notices
 
 
 class TwinCompiler:
-    """Prefers the Markdown, unless it is unprocessed source that lacks something which the HTML has."""
-
     def __init__(self, site: BuiltSite, markdown: MarkdownCompiler, html: HtmlCompiler) -> None:
         self._site = site
         self._markdown = markdown
         self._html = html
 
-    def has_twin(self, source: SourceFile) -> bool:
-        """The owner's selectors may keep text out of a page, and only HTML can be read with them."""
-        content = self._site.config.content
-        return source.name in self._site.twins and not (content.selector or content.remove)
-
     def compile(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
-        from_twin = None
+        # The owner's selectors may keep text out of a page, and only HTML can be read with them.
+        content = self._site.config.content
+        if source.name in self._site.twins and not (content.selector or content.remove):
+            return self._twin_first(source, diagnostics)
+        return self._html_first(source, diagnostics)
+
+    def _twin_first(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        """Prefer the Markdown, unless it is unprocessed source that lacks something which the HTML has."""
         of_twin = Diagnostics()
-        with suppress(SourceError):
-            from_twin = self._markdown.compile(self._twin_of(source), of_twin)
-        if from_twin is None or of_twin.errors:
+        from_twin = self._compile_twin(source, self._site.twins[source.name], of_twin)
+        if from_twin is None:
             return self._html.compile(source, diagnostics)
         if of_twin.losses or leftover_syntax(from_twin):
             of_html = Diagnostics()
@@ -45,11 +50,51 @@ class TwinCompiler:
         diagnostics.merge(of_twin)
         return from_twin
 
-    def _twin_of(self, source: SourceFile) -> SourceFile:
+    def _html_first(self, source: SourceFile, diagnostics: Diagnostics) -> CompiledPage:
+        """Use a copy in the folder only for a page whose sole loss is what JavaScript would add."""
+        of_html = Diagnostics()
+        page = self._html.compile(source, of_html)
+        losses = {loss for loss, _ in of_html.losses}
+        if losses and losses <= {EMPTY_TABS, NEEDS_JAVASCRIPT} and not self._is_trimmed_by_owner(source):
+            of_twin = Diagnostics()
+            name = self._listed_copy(source, of_twin)
+            from_twin = self._compile_twin(source, name, of_twin) if name else None
+            if from_twin:
+                diagnostics.merge(of_twin)
+                return from_twin
+        diagnostics.merge(of_html)
+        return page
+
+    def _is_trimmed_by_owner(self, source: SourceFile) -> bool:
+        content = self._site.config.content
+        return bool(content.selector) or any(map(read_body(source).css_first, content.remove))
+
+    def _listed_copy(self, source: SourceFile, diagnostics: Diagnostics) -> str:
+        """A Markdown file that llms.txt does not name may be a source, with text that the site never shows."""
+        stem = stem_of(source.name)
+        for name in (f"{stem}.md", f"{stem.removesuffix('/index')}.md", f"{source.name}.md"):
+            is_listed = any(f"{start}{name})" in self._listing for start in "(/")
+            if is_listed and isinstance(self._site.includes.read(self._site.docs / name, diagnostics), IncludedFile):
+                return name
+        return ""
+
+    @cached_property
+    def _listing(self) -> str:
+        with suppress(SourceError):
+            return unquote(read_text(self._site.docs / "llms.txt", "llms.txt"))
+        return ""
+
+    def _compile_twin(self, source: SourceFile, name: str, diagnostics: Diagnostics) -> CompiledPage | None:
+        with suppress(SourceError):
+            page = self._markdown.compile(self._twin_of(source, name), diagnostics)
+            if not diagnostics.errors:
+                return page
+        return None
+
+    def _twin_of(self, source: SourceFile, name: str) -> SourceFile:
         """The HTML's title is not passed on, since a page that JavaScript fills in has only the site's."""
-        name = self._site.twins[source.name]
         path = self._site.docs / name
-        front_matter, body = split_front_matter(read_text(path, name), name)
+        front_matter, body = split_front_matter(without_notices(read_text(path, name)), name)
         inherited = {key: value for key, value in source.front_matter.fields.items() if key != "title"}
         front_matter = replace(front_matter, fields=inherited | front_matter.fields)
         return replace(source, path=path.as_posix(), front_matter=front_matter, body=body)

@@ -31,7 +31,8 @@ NO_CONTENT = Loss(
 EMPTY_TABS = Loss(
     Severity.PARTS,
     "Tabs or accordions lack their content without JavaScript",
-    "Have the site write every panel into its HTML, with the component's option such as forceMount or keepMounted.",
+    "Have the site write every panel into its HTML, with an option such as forceMount, or have it publish Markdown "
+    "copies of its pages and an llms.txt that lists them.",
 )
 HIDDEN_TEXT = Loss(
     Severity.PARTS,

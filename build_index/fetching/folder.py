@@ -9,6 +9,7 @@ from pathlib import Path
 from build_index.fetching.scope import CrawlScope, page_key, path_of
 from build_index.fetching.visitor import Visit
 from build_index.site.fetched import FetchedSite
+from build_index.site.twin_notices import without_notices
 
 
 class SiteFolder:
@@ -36,7 +37,8 @@ class SiteFolder:
 
     def add_twin(self, page_url: str, visit: Visit) -> bool:
         """Save a page's Markdown beside its HTML, or else as a page of its own."""
-        text = _with_known_encoding(visit).decode("utf-8-sig", errors="replace").replace("\0", "").encode()
+        markdown = _with_known_encoding(visit).decode("utf-8-sig", errors="replace").replace("\0", "")
+        text = without_notices(markdown).encode()
         html_name = self._names.get(page_key(page_url))
         name = (html_name or self._scope.file_name(page_url)).rpartition(".")[0] + ".md"
         if name in self._urls or html_name in self._twins:

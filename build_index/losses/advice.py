@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from build_index.built.detection import GENERATOR as BUILT_SITE
 from build_index.data import dig, text_at
 from build_index.diagnostics import SourceError
 from build_index.files import first_file, read_text
@@ -46,6 +47,8 @@ def built_site_advice(generator: str, root: Path) -> str:
         root, ".openpublishing.publish.config.json", "../.openpublishing.publish.config.json"
     ):
         return "Give Frontdesk the URL of the published site."
+    if generator == BUILT_SITE:  # Its pages were read from their Markdown copies, since their HTML lacks something too.
+        return "Have the site write this out in the Markdown copies of its pages."
     if generator in _BUILDS:
         return _run_in(root, *_BUILDS[generator])
     return advice_from_files(root, root) or _script_advice(root) or UNKNOWN_SITE

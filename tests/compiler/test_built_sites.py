@@ -332,3 +332,34 @@ def test_html_that_would_exhaust_the_parser_is_refused(run_build, html, message)
     run = run_build({"a.html": html})
     assert run.status == 1
     assert f"a.html:1: {message}" in run.err
+
+
+def test_the_edit_link_goes_with_the_last_change_beside_it(build):
+    footer = (
+        '<div><div>Changed on May {0} by {1}</div><a href="https://git.example/a/edit/main/{1}">Improve this</a></div>'
+    )
+    files = {
+        f"{topic}.html": page(topic, "<p>Own words.</p>" + footer.format(day, topic))
+        for day, topic in enumerate(TOPICS)
+    }
+    files["usage.html"] = page("usage", "<p>How to use it.</p>" + footer.format(9, "Ann"))
+    assert build(files).text("/usage") == "# usage\n\nHow to use it.\n"
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_used"),
+    [
+        ({}, True),
+        ({"frontdesk.toml": 'content.remove = [".advert"]'}, True),
+        ({"frontdesk.toml": 'content.remove = [".own"]'}, False),
+        ({"frontdesk.toml": 'content.exclude = ["a.md"]'}, False),
+        ({"llms.txt": "- [B](/b.md)"}, False),
+        ({"a/index.html": page("A")}, False),
+    ],
+)
+def test_a_listed_markdown_copy_stands_in_for_a_page_that_lacks_its_tabs(build, changes, is_used):
+    tabs = '<p class="own">Text.</p><button role="tab">yarn</button><div role="tabpanel"></div>'
+    files = {"a/index.html": page("A", tabs), "a.md": "# A\n\nyarn add acme\n", "llms.txt": "- [A](/docs/a.md)"}
+    site = build(pages() | files | changes)
+    assert ("yarn add acme" in site.text("/a")) == is_used
+    assert not (is_used and site.losses)

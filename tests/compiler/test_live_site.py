@@ -181,6 +181,20 @@ def test_markdown_twins_give_the_text_unless_they_lack_some_of_it(site, build):
     assert (built.losses, built.holds("secret")) == ([], False)
 
 
+def test_what_a_host_adds_to_every_twin_is_left_out(site, build):
+    notice = "> ## Index\n> All pages are listed in ORIGIN/docs/llms.txt\n\n"
+    ending = "\n---\n\n# Agent Instructions: Asking\n\nRequest this page with `?ask=`.\n"
+    text = "# Alpha\n\n> We publish /llms.txt for you.\n"
+    site.routes |= {
+        "/docs/llms.txt": "- [A](a.md)\n- [C](c.md)\n",
+        "/docs/a.md": notice + text + ending,
+        "/docs/c.md": f"---\ntitle: Gamma\n---\n> Only for version 1.\n\n{notice}Text.\n",
+    }
+    built = build()
+    assert built.text("/a") == text
+    assert built.text("/c") == "# Gamma\n\n> Only for version 1.\n\nText.\n"
+
+
 def test_a_twin_cannot_include_a_local_file(site, build, tmp_path):
     (tmp_path / "frontdesk.toml").write_text("include_roots = ['.']")
     (tmp_path / "private.txt").write_text("hunter2")

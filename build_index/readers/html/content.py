@@ -32,6 +32,7 @@ _SAMPLE_WORDS = frozenset({"preview", "example", "demo"})  # A guide to a theme 
 _TELLING_WORDS = _FRAME_WORDS | _CONTENTS_WORDS | {"copyright"}
 _MAX_NEIGHBOURS = 4  # that a frame names: this page, the one above it, the previous and the next
 _MAX_FRAME_PROSE = 120  # characters outside links that other pages do not have
+_MAX_EDIT_FOOTER = 250  # characters
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -272,6 +273,9 @@ def _is_logo(node: LexborNode) -> bool:
 
 def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Repeated) -> None:
     for node in reversed(nodes):
+        if _is_edit_footer(node, repeated):
+            remove(node)
+            continue
         if has_own_text(node, repeated):
             return
         keys = _text_keys(node)
@@ -283,6 +287,13 @@ def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Re
         if not _may_end_frame(node, root, is_same_everywhere=keys <= repeated.texts):
             return
         remove(node)
+
+
+def _is_edit_footer(node: LexborNode, repeated: Repeated) -> bool:
+    """The link to edit a page often stands with the date and message of its last change, which no other page has."""
+    if node.tag != "div" or node.css_first(f"{_HEADINGS}, pre, p, li, table") or len(words_in(node)) > _MAX_EDIT_FOOTER:
+        return False
+    return any(text_key(link.text()) in repeated.texts for link in node.css("a[href^='https://'][href*='/edit/']"))
 
 
 def _may_end_frame(node: LexborNode, root: LexborNode, *, is_same_everywhere: bool) -> bool:

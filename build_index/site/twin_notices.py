@@ -1,0 +1,24 @@
+"""What hosts add to the Markdown copy of every page, to tell agents where to find the rest of the site."""
+
+import re
+
+_FRONT_MATTER = re.compile(r"---\r?\n.*?\n---\r?\n", re.DOTALL)
+_QUOTE = re.compile(r"\s*+(?:>.*\n)++")
+_GITBOOK_ENDING = re.compile(r"\n---\s++# Agent Instructions\b[^\n]*+\n")
+_MAX_ENDING = 3_000
+
+
+def without_notices(markdown: str) -> str:
+    """Mintlify, Fern and GitBook open with a quote that names llms.txt. GitBook also ends with how to ask its site."""
+    front_matter = _FRONT_MATTER.match(markdown)
+    position = front_matter.end() if front_matter else 0
+    kept = [markdown[:position]]
+    quote = _QUOTE.match(markdown, position)
+    while quote:
+        if "/llms.txt" not in quote[0]:
+            kept.append(quote[0])
+        position = quote.end()
+        quote = _QUOTE.match(markdown, position)
+    ending = _GITBOOK_ENDING.search(markdown, max(position, len(markdown) - _MAX_ENDING))
+    end = ending.start() if ending and "?ask=" in markdown[ending.end() :] else len(markdown)
+    return "".join(kept) + markdown[position:end]
