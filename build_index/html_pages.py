@@ -30,7 +30,7 @@ from build_index.readers.html.hidden import Gap, remove_hidden
 from build_index.readers.html.layout import ClassLayout
 from build_index.readers.html.page import PageReader
 from build_index.readers.html.parsing import ancestors, parse_body, remove, select
-from build_index.readers.html.react.page import complete_page
+from build_index.readers.html.react.page import CompletedPage, complete_page
 from build_index.readers.html.tabs import label_panels
 from build_index.release import CompiledPage
 from build_index.site.metadata import describe_page
@@ -56,12 +56,12 @@ class HtmlCompiler:
         html = read_bytes(source.path, source.name)
         body = parse_body(html, source.name)
         has_script = body.parser.css_first("script") is not None
-        may_lack_parts = complete_page(body, html, source.name)
+        completed = complete_page(body, html, source.name)
         cascade = self._site.style_sheets.cascade(body.parser, source.name)
-        gaps, has_empty_tabs = self._remove_unseen(body, cascade)
+        gaps, has_empty_tabs = self._remove_unseen(body, cascade, completed)
         roots = self._select_content(body)
         title_element = self._remove_frame(roots, gaps, source, diagnostics)
-        if may_lack_parts or has_empty_tabs:
+        if completed.may_lack_parts or has_empty_tabs:
             mark_unfilled(roots, source, diagnostics)
         blocks, title = _read(roots, title_element, cascade.layout, source, diagnostics)
         has_own_title = bool(title.children)
@@ -93,10 +93,11 @@ class HtmlCompiler:
         page = replace(page, aliases=tuple(self._aliases.get(source, ())))
         return CompiledPage(page, *write_page([title, *blocks]))
 
-    def _remove_unseen(self, body: LexborNode, cascade: Cascade) -> tuple[list[Gap], bool]:
+    def _remove_unseen(self, body: LexborNode, cascade: Cascade, completed: CompletedPage) -> tuple[list[Gap], bool]:
         """Return where style sheets hid something, and whether any tab is empty."""
         # The site's selectors are written for the page as it is, so they are matched before anything is moved.
         has_marks = cascade.mark_hidden(body)
+        completed.withdraw_unreachable()
         for selector in self._content.remove:
             for element in select(body, selector):
                 remove(element)

@@ -36,7 +36,7 @@ def shown_tabs(shown, labels=("npm", "yarn"), key="a", last_tab=""):
 
 
 def closed(header):
-    return f'<div>{header}<div data-state="closed" hidden></div></div>'
+    return f'<div>{header}<div data-state="closed" id="p{len(header)}" hidden></div></div>'
 
 
 @pytest.fixture
@@ -131,6 +131,13 @@ def test_what_hides_text_on_the_page_hides_it_in_a_filled_panel(read, hiding):
 def test_the_panel_of_a_hidden_tab_stays_out(read, mark):
     page = read(shown_tabs("npm i", last_tab=mark), tabs(npm="npm i", yarn="secret"), css=".x {display: none}")
     assert page.text == "**npm**\n\nnpm i"
+
+
+def test_a_panel_stays_out_if_what_holds_its_control_is_hidden(read):
+    content = shown_tabs("npm i").replace('role="tablist"', 'role="tablist" class="x"')
+    content += closed('<h3 class="x"><button aria-expanded="false">Why?</button></h3>')
+    tree = [tabs(npm="npm i", yarn="secret"), element("Accordion", "secret", title="Why?")]
+    assert read(content, tree, css=".x {display: none}").text == "**npm**\n\nnpm i"
 
 
 def test_the_panel_of_a_disabled_tab_stays_out(read):

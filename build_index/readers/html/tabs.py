@@ -67,7 +67,11 @@ def _can_open(tab: LexborNode, panel: LexborNode) -> bool:
     """No reader can open the panel of a hidden tab, or have a script fill that of a disabled one."""
     if "disabled" in tab.attrs and is_empty(panel):
         return False
-    return HIDDEN_BY not in tab.attrs and not has_hiding_attributes(tab.attributes)
+    return not is_hidden(tab)
+
+
+def is_hidden(element: LexborNode) -> bool:
+    return HIDDEN_BY in element.attrs or has_hiding_attributes(element.attributes)
 
 
 def _put_label(document: LexborHTMLParser, tab: LexborNode, panel: LexborNode) -> None:

@@ -1,6 +1,7 @@
 """Completing a page as React and the usual libraries of components would in a browser."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -9,32 +10,45 @@ from build_index.readers.html.hidden import FOLDING_TITLES
 from build_index.readers.html.parsing import ancestors, attribute, previous_element, remove
 from build_index.readers.html.react.panels import PanelFiller
 from build_index.readers.html.react.payload import PUSH, PayloadTooComplex, ReactElement, ReactPayload
-from build_index.readers.html.tabs import UNFILLED, Pairs, connect, is_empty, tab_sets
+from build_index.readers.html.tabs import UNFILLED, Pairs, connect, is_empty, is_hidden, tab_sets
 
 _SLOT_ROLES = {"tabs-list": "tablist", "tabs-trigger": "tab", "tabs-content": "tabpanel"}
 _CODE_PROP = rb"\"code\":"  # as a script holds it
 
 
-def complete_page(body: LexborNode, html: bytes, name: str) -> bool:
-    """Return whether any part may be marked as `UNFILLED`.
+class CompletedPage(NamedTuple):
+    may_lack_parts: bool  # whether any part may be marked as `UNFILLED`
+    were_empty: Pairs  # the panels that the payload may have filled, with their controls
 
-    Each step first looks for its sign in the page's bytes, which costs other pages far less than a selector would.
-    """
+    def withdraw_unreachable(self) -> None:
+        """No reader sees a panel whose control is in something hidden. Style sheets must have been applied."""
+        for control, panel in self.were_empty:
+            shared = {parent.mem_id for parent in ancestors(panel)}
+            own = [element for element in (control, *ancestors(control)) if element.mem_id not in shared]
+            if any(map(is_hidden, own)):
+                remove(control)
+                remove(panel)
+
+
+def complete_page(body: LexborNode, html: bytes, name: str) -> CompletedPage:
+    """Each step first looks for its sign in the page's bytes, which costs other pages far less than a selector."""
     if b'<template id="B:' in html:
         _place_streamed_parts(body)
     if b'data-slot="tabs-' in html:
         _give_roles_to_slots(body)
     folded = _folded_parts(body) if b'data-state="closed"' in html else []
+    were_empty: Pairs = []
     has_payload = PUSH.encode() in html
     if has_payload:
         sets = [[(tab, panel) for tab, panel in pairs if "disabled" not in tab.attrs] for pairs in tab_sets(body)]
         sets += [[pair] for pair in folded]
         unfilled = [pairs for pairs in sets if any(is_empty(panel) for _, panel in pairs)]
+        were_empty = [(control, panel) for pairs in unfilled for control, panel in pairs if is_empty(panel)]
         if unfilled or _CODE_PROP in html:
             _use_payload(body, unfilled, name)
     for button, panel in folded:
         _unfold(button, panel)
-    return has_payload or bool(folded)
+    return CompletedPage(has_payload or bool(folded), were_empty)
 
 
 def _place_streamed_parts(body: LexborNode) -> None:
@@ -81,7 +95,7 @@ def _give_roles_to_slots(body: LexborNode) -> None:
 def _folded_parts(body: LexborNode) -> Pairs:
     """Return the content's closed accordions, each as its button and its panel, as Radix writes them."""
     pairs = []
-    for panel in (panel for root in content_roots(body) for panel in root.css("[data-state=closed][hidden]")):
+    for panel in (panel for root in content_roots(body) for panel in root.css("[data-state=closed][hidden][id]")):
         header = previous_element(panel)
         button = header.css_first("button[aria-expanded=false]:not([disabled], [aria-haspopup])") if header else None
         if button is not None and not any(parent.tag in {"nav", "aside"} for parent in ancestors(panel)):
