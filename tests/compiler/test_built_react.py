@@ -9,7 +9,18 @@ from build_index.compiler import compile_site
 from build_index.config import read_config
 from build_index.diagnostics import Diagnostics
 
-COMPONENTS = ["Tabs", "Tab", "TabsList", "TabsTrigger", "CodeBlock", "Pre", "Accordion", "TypeTable", "StaffOnly"]
+COMPONENTS = [
+    "Tabs",
+    "Tab",
+    "TabsList",
+    "TabsTrigger",
+    "CodeBlock",
+    "Pre",
+    "Accordion",
+    "TypeTable",
+    "StaffOnly",
+    "Schema",
+]
 IMPORTS = "".join(f'a{number}:I[1,[],"{name}"]\n' for number, name in enumerate(COMPONENTS))
 
 
@@ -162,6 +173,19 @@ def test_the_panel_of_a_disabled_tab_stays_out(read):
 def test_a_broken_payload_leaves_the_tab_reported(read, rows):
     page = read(shown_tabs("npm i"), tabs(npm="npm i", yarn="$b0"), rows)
     assert page.text.endswith("**yarn**\n\n[omitted: tab that needs JavaScript]")
+
+
+def test_a_components_records_are_a_table_if_the_page_shows_the_same_columns(read):
+    def read_with(shown, other):
+        tree = tabs(npm=element("Schema", fields=[shown]), yarn=element("Schema", fields=[other]))
+        return read(shown_tabs("<b>id</b> int"), tree).text.partition("**yarn**\n\n")[2]
+
+    field = {"name": "id", "type": "int"}
+    assert read_with(field, {"name": "age", "type": "int", "isOptional": True}) == (
+        "| name | type | flags |\n| --- | --- | --- |\n| age | int | isOptional |"
+    )
+    assert read_with(field, field | {"note": "secret"}) == "[omitted: Schema that needs JavaScript]"
+    assert read_with(field | {"note": "a"}, field | {"note": "secret"}) == "[omitted: tab that needs JavaScript]"
 
 
 def test_closed_accordions_are_filled_or_reported(read):

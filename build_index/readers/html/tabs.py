@@ -55,7 +55,7 @@ def label_panels(document: LexborHTMLParser, body: LexborNode) -> Panels:
 
 
 def is_empty(panel: LexborNode) -> bool:
-    return not panel.text().strip() and panel.css_first("img, svg, iframe, video") is None
+    return not panel.text().strip() and panel.css_first(f"img, svg, iframe, video, [{UNFILLED}]") is None
 
 
 def connect(control: LexborNode, panel: LexborNode) -> None:

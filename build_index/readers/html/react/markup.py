@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 from build_index.readers.html.react.payload import ReactElement, ReactPayload
 from build_index.readers.html.tabs import UNFILLED
 
+RECORDS = "data-frontdesk-records"  # on a table of a component's data; its value names the component and the columns
+ADDED = "data-frontdesk-added"  # on words that the site need not show, such as the titles of those columns
+
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _ATTRIBUTE = re.compile(r"(?:data|aria)-[\w-]+|className|id|href|src|alt|title|role|hidden|start|type|(?:col|row)Span")
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "wbr", "col", "source"})
@@ -79,7 +82,8 @@ class ReactMarkup:
             field = {}
         mark = "" if field.get("required") is True else "?"
         label = f"<code>{escape(name)}{mark}</code> {self._html(field.get('type'))}"
-        content = f"<div>{self._html(field.get('description'))}</div>"
+        description = self._html(field.get("description")) or f"<span {ADDED}>No description.</span>"
+        content = f"<div>{description}</div>"
         for key, title in _FIELD_DETAILS.items():
             detail = self._html(field.get(key))
             if detail:
@@ -125,7 +129,26 @@ class ReactMarkup:
             return self._wrap("img", element)
         if "children" not in props and ("iconNode" in props or "icon" in props):
             return ""
-        return f'<div {UNFILLED}="{escape("component" if name in _UNNAMED else name)}"></div>'
+        gap = f'<div {UNFILLED}="{escape("component" if name in _UNNAMED else name)}"></div>'
+        return self._records_table(element) or gap
+
+    def _records_table(self, element: ReactElement) -> str:
+        """Return a table for a component whose data is one list of records, such as the fields of a schema."""
+        lists = [value for value in map(self._payload.resolve, element.props.values()) if isinstance(value, list)]
+        if element.name in _UNNAMED or element.props.get("children") or len(lists) != 1:
+            return ""
+        records = [self._payload.resolve(record) for record in lists[0]]
+        if not records or not all(isinstance(record, dict) for record in records):
+            return ""
+        cells = [{key: self._html(value) for key, value in record.items()} for record in records]
+        columns = list(dict.fromkeys(key for row in cells for key in row if row[key]))
+        self._payload.spend(len(columns) * len(records))
+        rows = [f"<tr {ADDED}>{''.join(f'<th>{escape(key)}' for key in columns)}<th>flags"]
+        for record, row in zip(records, cells, strict=True):
+            flags = escape(", ".join(key for key, value in record.items() if value is True))
+            rows.append(f"<tr>{''.join('<td>' + row.get(key, '') for key in columns)}<td {ADDED}>{flags}")
+        kind = escape(" ".join([element.name, *sorted(columns)]))
+        return f'<table {RECORDS}="{kind}"{"".join(self._attributes(element.props))}>{"".join(rows)}</table>'
 
     def _titled(self, element: ReactElement) -> str:
         title = self._html(element.props.get("title"))

@@ -10,10 +10,10 @@ from functools import cache
 from selectolax.lexbor import LexborNode
 
 from build_index.readers.html.content import text_key
-from build_index.readers.html.parsing import ancestors, parse_body
-from build_index.readers.html.react.markup import PanelSet, ReactMarkup
+from build_index.readers.html.parsing import ancestors, attribute, parse_body, remove
+from build_index.readers.html.react.markup import ADDED, RECORDS, PanelSet, ReactMarkup
 from build_index.readers.html.react.payload import ReactElement, ReactPayload
-from build_index.readers.html.tabs import Pairs, is_empty
+from build_index.readers.html.tabs import UNFILLED, Pairs, is_empty
 
 
 class PanelFiller:
@@ -60,15 +60,32 @@ class PanelFiller:
         return tuple(by_size[max(by_size, default=0)])
 
     def _text_keys(self, html: str) -> list[str]:
-        body: LexborNode = self._parse(html)
+        body: LexborNode = self._parse(html).clone()
+        for added in body.css(f"[{ADDED}]"):
+            remove(added)
         return [text_key(text) for text in body.text(separator="\0").split("\0")]
 
     def _insert(self, pairs: Pairs, match: PanelSet) -> None:
-        for (_, panel), html in zip(pairs, match.contents, strict=True):
-            if is_empty(panel):
-                self._payload.spend(len(html))
-                for node in self._parse(html).iter(include_text=True):
-                    panel.insert_child(node)
+        """A table of a component's data stays only if a shown panel proves that the component shows those columns."""
+        contents = [(panel, html) for (_, panel), html in zip(pairs, match.contents, strict=True)]
+        shown = [self._parse(html) for panel, html in contents if text_key(panel.text())]
+        proven = {attribute(table, RECORDS) for body in shown for table in body.css(f"[{RECORDS}]")}
+        for panel, html in contents:
+            if not is_empty(panel):
+                continue
+            self._payload.spend(len(html))
+            for node in self._parse(html).iter(include_text=True):
+                panel.insert_child(node)
+            for table in panel.css(f"[{RECORDS}]"):
+                if attribute(table, RECORDS) not in proven:
+                    _replace_with_gap(table)
+
+
+def _replace_with_gap(table: LexborNode) -> None:
+    gap = table.parser.create_node("div")
+    gap.attrs[UNFILLED] = attribute(table, RECORDS).partition(" ")[0]
+    table.insert_before(gap)
+    remove(table)
 
 
 def _is_most_of(parts: list[str], text: str) -> bool:
