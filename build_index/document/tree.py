@@ -27,6 +27,7 @@ from build_index.document.nodes import (
 N = TypeVar("N", bound=Node)
 
 _SHOW_THEIR_CHILDREN = (Paragraph, Emphasis)
+_COMMON_LEAVES = frozenset({Markup, Text, Code})  # These are most nodes, and `isinstance` is slow to say no.
 _SHOW_NOTHING = (Anchor, LineBreak)
 
 
@@ -52,7 +53,7 @@ def nodes_by_type(nodes: list[Node]) -> defaultdict[type, list[Any]]:
     for node in pending:
         kind = type(node)
         found[kind].append(node)
-        if kind is not Markup and isinstance(node, Parent):  # Half of all nodes are Markup.
+        if kind not in _COMMON_LEAVES and isinstance(node, Parent):
             pending += node.children
     return found
 
@@ -66,9 +67,9 @@ def children_of(node: Node) -> list[Node]:
 def is_blank(nodes: Iterable[Node]) -> bool:
     """Whether the nodes show nothing but white space."""
     for node in nodes:
-        if isinstance(node, Markup):
+        if type(node) is Markup:
             shows_something = bool(node.markdown.strip())
-        elif isinstance(node, Text):
+        elif type(node) is Text:
             shows_something = bool(node.text.strip())
         elif isinstance(node, _SHOW_THEIR_CHILDREN):
             shows_something = not is_blank(node.children)
@@ -104,9 +105,10 @@ def as_blocks(nodes: list[Node]) -> list[Node]:
 
 
 def _append_block(blocks: list[Node], block: Block) -> None:
-    if isinstance(block, Paragraph) and is_blank(block.children) and not find_all(block.children, Anchor):
-        return
-    if not isinstance(block, ListItem):
+    if type(block) is Paragraph:
+        if block.children and (not is_blank(block.children) or find_all(block.children, Anchor)):
+            blocks.append(block)
+    elif type(block) is not ListItem:
         blocks.append(block)
     elif blocks and isinstance(blocks[-1], List) and blocks[-1].start is None:
         blocks[-1].children.append(block)

@@ -146,7 +146,7 @@ class PageReader:
         return children
 
     def _paragraph(self, element: LexborNode) -> list[Node]:
-        children = self._children(element, element.attrs.get("class"))
+        children = self._children(element, element.attributes.get("class"))
         if has_blocks(children):
             return _apart(children)
         return [Paragraph(children)]
@@ -196,12 +196,15 @@ class PageReader:
         return self._convert([Element(children, "a", {"href": target})])
 
     def _code(self, element: LexborNode) -> list[Node]:
-        inner = None if _holds_only_text(element) else element.css_first("pre, br, div, a[href]")
-        if inner is not None and element.css_first("pre"):
-            return self._children(element)
-        if inner is not None and element.css_first("br, div"):
-            return _code_lines(element)
-        text = element.text()
+        inner = None
+        text = _only_text(element)
+        if text is None:
+            inner = element.css_first("pre, br, div, a[href]")
+            if inner is not None and element.css_first("pre"):
+                return self._children(element)
+            if inner is not None and element.css_first("br, div"):
+                return _code_lines(element)
+            text = element.text()
         code = " ".join(text.split())
         if not code:
             return [Text(text)]
@@ -327,7 +330,8 @@ class PageReader:
 
 
 def _text(text: str) -> Text:
-    if "\n" in text or "  " in text or "\t" in text:
+    text = text.replace("\n", " ")
+    if "  " in text or "\t" in text:
         # The dots keep a space at either end.
         text = " ".join(f".{text}.".split())[1:-1]
     return Text(text)
@@ -348,12 +352,14 @@ def _apart(nodes: list[Node]) -> list[Node]:
     return nodes
 
 
-def _holds_only_text(element: LexborNode) -> bool:
+def _only_text(element: LexborNode) -> str | None:
     """Most code spans are one text, perhaps in a `span`. Seeing that is much quicker than running a selector."""
     child = element.first_child
     if child is not None and child.tag == "span" and child.next is None:
         child = child.first_child
-    return child is None or (child.is_text_node and child.next is None)
+    if child is not None and child.next is None:
+        return child.text_content
+    return None
 
 
 def _code_lines(element: LexborNode) -> list[Node]:
