@@ -15,6 +15,8 @@ _SOURCE_SIGNS = (
     *("book.toml", "hugo.toml", "hugo.yaml", "docs.json", "mint.json", "docusaurus.config.js", "docusaurus.config.ts"),
 )
 _HTML_PAGES_PER_MARKDOWN_FILE = 10  # when no index page is at the top
+_MANY_PAGES = 10
+_ASSET_FOLDERS = frozenset({"static", "_static", "assets", "vendor"})
 
 
 def is_built_site(docs: Path, paths: Sequence[str], config: Config) -> bool:
@@ -29,6 +31,8 @@ def is_built_site(docs: Path, paths: Sequence[str], config: Config) -> bool:
     if not markdown:
         return True
     top = docs.as_posix()
+    if len(pages) >= _MANY_PAGES:  # A library that the site ships may bring its own Markdown.
+        markdown = [path for path in markdown if _ASSET_FOLDERS.isdisjoint(path.removeprefix(top).split("/"))]
     if f"{top}/index" in pages:
         # A site such as Docsify has one or two pages of HTML, which load its Markdown.
         return len(pages) > len(markdown) + 1

@@ -191,4 +191,12 @@ def _advice(file_type: str, names: list[str], site: Site) -> str:
         return advice_from_files(folder, docs) or advice_from_files(first_folder, docs) or sphinx_advice(folder, "-C ")
     if file_type == _ASCIIDOC:
         return advice_from_files(first_folder, docs) or asciidoc_advice(folder, [docs / name for name in names])
-    return advice_from_files(first_folder, docs) if site.settings.generator == "Markdown" else ""
+    if site.settings.generator != "Markdown":
+        return ""
+    advice = advice_from_files(first_folder, docs)
+    if file_type == _HTML and not advice:
+        return (
+            'If they are the docs, set generator = "html" in frontdesk.toml or give Frontdesk their folder. '
+            "If not, add them to content.exclude."
+        )
+    return advice

@@ -216,3 +216,14 @@ def test_a_heading_inside_a_link_to_itself_keeps_its_anchor_and_loses_the_link(c
 
 def test_a_step_is_named_by_its_own_heading_and_not_by_its_tutorial(compiled):
     assert compiled("<h1>Guide</h1><h2>2. T</h2><p>Words.</p>").markdown == b"# 2. T\n\nGuide\n\nWords.\n"
+
+
+def test_a_diagram_that_places_each_character_gives_words(markdown):
+    cells = [(0, 20, "o"), (0, 4, "G"), (8, 4, "o"), (8, 20, "k"), (24, 4, "u"), (32, 4, "p"), (80, 4, "1")]
+    texts = "".join(f'<text x="{x}" y="{y}">{character}</text>' for x, y, character in cells)
+    assert markdown(f"<svg>{texts}</svg>") == "Go up; 1; ok"
+
+
+def test_the_label_of_a_folded_outline_goes_with_it(markdown):
+    outline = '<details><summary>On this page</summary><div class="toc"><a href="#a">Usage</a></div></details>'
+    assert markdown(f'{outline}<h2 id="a">Usage</h2>') == "## Usage"

@@ -363,3 +363,16 @@ def test_a_listed_markdown_copy_stands_in_for_a_page_that_lacks_its_tabs(build, 
     site = build(pages() | files | changes)
     assert ("yarn add acme" in site.text("/a")) == is_used
     assert not (is_used and site.losses)
+
+
+def test_markdown_among_a_sites_assets_does_not_make_it_a_folder_of_sources(build):
+    library = {f"static/library/{number}.md": "# Library\n" for number in range(20)}
+    site = build(pages("a/") | pages("b/") | library | {"index.html": page("Home")})
+    assert len(site.pages) == 11
+    assert site.losses == []
+
+
+def test_html_that_is_outnumbered_by_markdown_is_not_sent_back_to_its_own_folder(build):
+    notes = {f"notes/{number}.md": "# Note\n" for number in range(9)}
+    [loss] = build(pages("a/") | notes).losses
+    assert 'set generator = "html"' in loss

@@ -160,6 +160,9 @@ def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated)
 
 def _heading_of_outline(element: LexborNode) -> LexborNode | None:
     """Return a heading such as "Contents" that has nothing under it but a list of the page's own sections."""
+    label = previous_element(element)
+    if label is not None and label.tag == "summary" and next_element(element) is None:
+        return label if _lists_own_sections(element) else None
     holder = element
     if element.parent is not None and previous_element(element) is None and next_element(element) is None:
         holder = element.parent

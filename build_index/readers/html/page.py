@@ -30,6 +30,7 @@ from build_index.document.tree import as_blocks, as_inlines, find_all, has_block
 from build_index.readers.html import definitions, docbook, javadoc, rustdoc
 from build_index.readers.html.anchors import heading_anchor, is_permalink, own_anchor
 from build_index.readers.html.code import cells_of_code_table, code_block, code_text, flowed_code_text
+from build_index.readers.html.diagrams import diagram_labels
 from build_index.readers.html.layout import ClassLayout, space_children
 from build_index.readers.html.maths import formula
 from build_index.readers.html.parsing import attribute, next_element, previous_element, remove, words_in
@@ -322,7 +323,7 @@ class PageReader:
 
     def _svg(self, element: LexborNode) -> list[Node]:
         """The labels of a diagram say something. An icon has none."""
-        labels = [words_in(label) for label in element.css("text, foreignObject")]
+        labels = diagram_labels(element)
         if labels:
             return [Text(f" {'; '.join(filter(None, labels))} ")]
         label = attribute(element, "aria-label")
