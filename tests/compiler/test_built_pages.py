@@ -227,3 +227,8 @@ def test_a_diagram_that_places_each_character_gives_words(markdown):
 def test_the_label_of_a_folded_outline_goes_with_it(markdown):
     outline = '<details><summary>On this page</summary><div class="toc"><a href="#a">Usage</a></div></details>'
     assert markdown(f'{outline}<h2 id="a">Usage</h2>') == "## Usage"
+
+
+def test_the_target_of_a_skip_link_is_content(markdown):
+    link = '<div class="skip"><a href="#skip-content">Skip</a></div>'
+    assert markdown(f'{link}<div id="skip-content">This has moved.</div>') == "This has moved."

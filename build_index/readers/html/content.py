@@ -206,6 +206,8 @@ def _is_named_as_frame(element: LexborNode, words: frozenset[str], root: LexborN
         return role_of(element.tag, attribute(element, "class")) is Role.PLAIN
     if _FRAME_WORDS.isdisjoint(words) or not _SAMPLE_WORDS.isdisjoint(words):
         return False
+    if words & _FRAME_WORDS == {"skip"}:  # The content that a skip link leads to is often named after it.
+        return element.css_first("a[href*='#']") is not None
     # In a book, a sidebar is a box of text.
     if "sidebar" in words or "menu" in words:
         return 2 * _link_size(element) >= len(words_in(element))
