@@ -15,7 +15,16 @@ from build_index.generators.base import Generator, SettingsReader, folder_at, ur
 from build_index.generators.fern_api import FernReference, LayoutEntry, api_pages, kebab_case, layout_item
 from build_index.site.api_pages import api_sidebars
 from build_index.site.names import humanize
-from build_index.site.settings import ApiSettings, Entry, NavigationRules, Restrictions, Routing, SiteSettings, file_url
+from build_index.site.settings import (
+    ApiSettings,
+    Entry,
+    Inheritance,
+    NavigationRules,
+    Restrictions,
+    Routing,
+    SiteSettings,
+    file_url,
+)
 from build_index.site.sources import Candidate, Mount, SourceFile
 from build_index.syntax import MarkdownSettings, Syntax
 
@@ -57,6 +66,8 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
     # A page in several places is at the first one that is public and current.
     by_preference = sorted(everything, key=lambda node: (node.place.restricted, node.place.hidden, node.place.version))
     places = {node.path: node.place for node in reversed(by_preference) if node.path}
+    # Fern makes the heading of a page with no title from its name in the navigation.
+    titles = {node.path: {"title": node.label} for node in reversed(by_preference) if node.path and node.label}
     instance = next(iter(as_list(config.get("instances"))), None)
     domain = next(iter(texts_at(instance, "custom-domain")), text_at(instance, "url"))
     base_path = url_prefix(domain.removeprefix("https://").partition("/")[2])
@@ -96,6 +107,7 @@ def read(root: Path, reader: SettingsReader) -> SiteSettings | None:
             listed_in=file,
             listed_paths=frozenset(places),
         ),
+        inheritance=Inheritance(defaults=lambda file: titles.get(unicodedata.normalize("NFC", file.path), {})),
         navigation=NavigationRules(partial(_sidebar, nodes)),
         api=ApiSettings(partial(api_pages, root, references, reader)),
         markdown=MarkdownSettings(syntax=frozenset([Syntax.MDX]), include_folders=(root,)),

@@ -288,3 +288,9 @@ def test_import_aliases_come_from_the_bundler_and_tsconfig(tmp_path):
 def test_an_error_cites_the_line_that_is_wrong(run_build, files, place):
     run = run_build({"good.md": ""} | files)
     assert (run.status, f"{place}: " in run.err) == (1, True), run.err
+
+
+def test_a_fern_page_with_no_title_has_its_name_in_the_navigation(build):
+    settings = "instances: [a.example]\nnavigation: [{page: Welcome, path: index.mdx}, {page: Short, path: b.mdx}]"
+    site = build({"docs.yml": settings, "index.mdx": "Text.", "b.mdx": front("title: The long name", "Text.")})
+    assert {page.title for page in site.pages.values()} == {"The long name", "Welcome"}
