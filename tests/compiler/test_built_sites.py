@@ -342,7 +342,7 @@ def test_the_edit_link_goes_with_the_last_change_beside_it(build):
         f"{topic}.html": page(topic, "<p>Own words.</p>" + footer.format(day, topic))
         for day, topic in enumerate(TOPICS)
     }
-    files["usage.html"] = page("usage", "<p>How to use it.</p>" + footer.format(9, "Ann"))
+    files["usage.html"] = page("usage", f"<div><p>How to use it.</p>{footer.format(9, 'Ann')}</div>")
     assert build(files).text("/usage") == "# usage\n\nHow to use it.\n"
 
 

@@ -155,6 +155,7 @@ def remove_frame(root: LexborNode, title: LexborNode | None, repeated: Repeated)
                 remove(heading)
             remove(element)
     if repeated.texts:
+        _remove_edit_footer(root, kept, repeated)
         _remove_repeated_edges(root, pivot, repeated)
 
 
@@ -278,9 +279,6 @@ def _is_logo(node: LexborNode) -> bool:
 
 def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Repeated) -> None:
     for node in reversed(nodes):
-        if _is_edit_footer(node, repeated):
-            remove(node)
-            continue
         if has_own_text(node, repeated):
             return
         keys = _text_keys(node)
@@ -294,11 +292,26 @@ def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Re
         remove(node)
 
 
-def _is_edit_footer(node: LexborNode, repeated: Repeated) -> bool:
+def _remove_edit_footer(root: LexborNode, kept: set[int], repeated: Repeated) -> None:
     """The link to edit a page often stands with the date and message of its last change, which no other page has."""
-    if node.tag != "div" or node.css_first(f"{_HEADINGS}, pre, p, li, table") or len(words_in(node)) > _MAX_EDIT_FOOTER:
-        return False
-    return any(text_key(link.text()) in repeated.texts for link in node.css("a[href^='https://'][href*='/edit/']"))
+    ends = []
+    last = _last_element(root)
+    while last is not None and last.tag in {"div", "article", "section"}:
+        ends.append(last)
+        last = _last_element(last)
+    if last is None or last.tag != "a" or "/edit/" not in attribute(last, "href") or not ends:
+        return
+    footer = ends[-1]
+    is_small = footer.css_first(f"{_HEADINGS}, pre, p, li, table") is None and len(words_in(footer)) <= _MAX_EDIT_FOOTER
+    if is_small and footer.mem_id not in kept and text_key(last.text()) in repeated.texts:
+        remove(footer)
+
+
+def _last_element(parent: LexborNode) -> LexborNode | None:
+    last = parent.last_child
+    if last is None or last.is_element_node:
+        return last
+    return previous_element(last)
 
 
 def _may_end_frame(node: LexborNode, root: LexborNode, *, is_same_everywhere: bool) -> bool:
