@@ -3,18 +3,20 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
+from build_index.built.links import MAX_BASE_FOLDERS
 from build_index.built.losses import EMPTY_TABS, NEEDS_JAVASCRIPT
 from build_index.built.site import BuiltSite, read_body
 from build_index.diagnostics import Diagnostics, SourceError
-from build_index.files import read_text
+from build_index.files import is_file, read_bytes, read_text
 from build_index.front_matter import split_front_matter
 from build_index.html_pages import HtmlCompiler
 from build_index.leftover_syntax import leftover_syntax
 from build_index.markdown_pages import MarkdownCompiler
 from build_index.release import CompiledPage
 from build_index.site.includes import IncludedFile
+from build_index.site.llms_txt import markdown_links
 from build_index.site.names import stem_of
 from build_index.site.sources import SourceFile
 from build_index.site.twin_notices import without_notices
@@ -73,16 +75,30 @@ class TwinCompiler:
         """A Markdown file that llms.txt does not name may be a source, with text that the site never shows."""
         stem = stem_of(source.name)
         for name in (f"{stem}.md", f"{stem.removesuffix('/index')}.md", f"{source.name}.md"):
-            is_listed = any(f"{start}{name})" in self._listing for start in "(/")
-            if is_listed and isinstance(self._site.includes.read(self._site.docs / name, diagnostics), IncludedFile):
+            if name in self._listed_files and self._may_be_read(name, diagnostics):
                 return name
         return ""
 
-    @cached_property
-    def _listing(self) -> str:
+    def _may_be_read(self, name: str, diagnostics: Diagnostics) -> bool:
         with suppress(SourceError):
-            return unquote(read_text(self._site.docs / "llms.txt", "llms.txt"))
-        return ""
+            return isinstance(self._site.includes.read(self._site.docs / name, diagnostics), IncludedFile)
+        return False
+
+    @cached_property
+    def _listed_files(self) -> set[str]:
+        with suppress(SourceError):
+            links = markdown_links(read_bytes(self._site.docs / "llms.txt", "llms.txt"))
+            return set(map(self._file_at, links))
+        return set()
+
+    def _file_at(self, link: str) -> str:
+        """The site may be served under any path, so a link names the file that has the most of its folders."""
+        try:
+            folders = unquote(urlsplit(link).path).removeprefix("./").lstrip("/").split("/")
+        except ValueError:
+            return ""
+        names = ["/".join(folders[start:]) for start in range(MAX_BASE_FOLDERS + 1)]
+        return next((name for name in names if is_file(self._site.docs / name)), "")
 
     def _compile_twin(self, source: SourceFile, name: str, diagnostics: Diagnostics) -> CompiledPage | None:
         with suppress(SourceError):

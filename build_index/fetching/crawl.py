@@ -13,13 +13,14 @@ from build_index.fetching.cache import ReplyCache
 from build_index.fetching.client import CONNECTIONS, Client, LimitReached, describe_status, media_type
 from build_index.fetching.endless import LinkSeries
 from build_index.fetching.folder import SiteFolder
-from build_index.fetching.links import html_links, markdown_links
+from build_index.fetching.links import html_links
 from build_index.fetching.listings import MAX_PAGES, fetching, read_listings
 from build_index.fetching.scope import CrawlScope, absolute_url, is_twin, page_key, page_of_twin, without_query
 from build_index.fetching.style_sheets import fetch_style_sheets
 from build_index.fetching.visitor import Outcome, Visit, Visitor, looks_like_html
 from build_index.patterns import Patterns
 from build_index.site.fetched import FetchedSite
+from build_index.site.llms_txt import markdown_links
 from frontdesk.problems import UserError, shorten
 from frontdesk.wording import counted
 

@@ -3,10 +3,9 @@
 import gzip
 import io
 import zlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 
-import pyromark
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
@@ -65,19 +64,6 @@ def _imports(css: str) -> list[str]:
         return [link.address for link in read_style_sheet(css.encode("utf-8-sig")).imports]
     except StyleSheetError as error:
         raise FetchError(f"has a style sheet that {error}") from error
-
-
-def markdown_links(markdown: bytes) -> list[str]:
-    """An llms.txt may also list bare addresses."""
-    targets = []
-    event: Any
-    for event in pyromark.events(markdown.decode(errors="replace")):
-        match event:
-            case {"Start": {"Link": {"dest_url": target}}}:
-                targets.append(target)
-            case {"Text": text} if text.startswith(("http://", "https://")):
-                targets += [line.split()[0] for line in text.splitlines() if line.strip()]
-    return targets
 
 
 def read_sitemap(data: bytes) -> Sitemap:

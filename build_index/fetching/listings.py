@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from build_index.fetching.client import FetchError, LimitReached
-from build_index.fetching.links import Sitemap, markdown_links, read_sitemap
+from build_index.fetching.links import Sitemap, read_sitemap
 from build_index.fetching.scope import CrawlScope, absolute_url, path_of, without_query
 from build_index.fetching.visitor import Outcome, Visitor
+from build_index.site.llms_txt import markdown_links
 from frontdesk.problems import UserError, shorten
 
 MAX_LISTINGS = 200

@@ -9,13 +9,14 @@ _MAX_ENDING = 3_000
 
 
 def without_notices(markdown: str) -> str:
-    """Mintlify, Fern and GitBook open with a quote that names llms.txt. GitBook also ends with how to ask its site."""
+    """Mintlify, Fern and GitBook open with a quote on the index in llms.txt. GitBook ends with how to ask its site."""
     front_matter = _FRONT_MATTER.match(markdown)
     position = front_matter.end() if front_matter else 0
     kept = [markdown[:position]]
     quote = _QUOTE.match(markdown, position)
     while quote:
-        if "/llms.txt" not in quote[0]:
+        is_notice = "/llms.txt" in quote[0] and "index" in quote[0].lower()
+        if not is_notice:
             kept.append(quote[0])
         position = quote.end()
         quote = _QUOTE.match(markdown, position)

@@ -354,6 +354,9 @@ def test_the_edit_link_goes_with_the_last_change_beside_it(build):
         ({"frontdesk.toml": 'content.remove = [".own"]'}, False),
         ({"frontdesk.toml": 'content.exclude = ["a.md"]'}, False),
         ({"llms.txt": "- [B](/b.md)"}, False),
+        ({"llms.txt": "- [Old](/docs/old/a.md)", "old/a.md": "# Old\n", "old/a.html": page("Old")}, False),
+        ({"llms.txt": '- [A](https://acme.example/a.md "A")\n- [B](//[)'}, True),
+        ({"a.md": "yarn add acme \0"}, False),
         ({"a/index.html": page("A")}, False),
     ],
 )
