@@ -41,6 +41,7 @@ _PACKAGE_HOSTS = frozenset(
 )
 _REPOSITORY_FILE = re.compile(r"/(gh|combine)/")  # These hosts also serve any repository, which may be the site's own.
 _PUBLISHER = re.compile(r"(?:/npm|/ajax/libs)?/@?([a-z0-9]+)")  # It is `acme` in `/npm/@acme/theme` and `/acme-ui`.
+_PAGES_HOST = re.compile(r"\.git(?:hub|lab)\.io\b")  # A site there does not own `github-markdown-css`.
 # Themes copy these under their usual names. Javadoc imports the font DejaVu, and does not ship it.
 _LIBRARY_PATH = re.compile(
     r"/(bootstrap|dejavu|font-?awesome|katex)(\.min)?\.css$|/(font-?awesome|highlight\.?js)[-@\d.]*/", re.IGNORECASE
@@ -77,4 +78,4 @@ def _may_be_own_package(path: str, site_names: str) -> bool:
     publisher = _PUBLISHER.match(path.lower())
     if publisher is None or _REPOSITORY_FILE.match(path):
         return True
-    return publisher[1] in re.findall(r"[a-z0-9]+", site_names.lower())
+    return publisher[1] in re.findall(r"[a-z0-9]+", _PAGES_HOST.sub("", site_names.lower()))

@@ -1,5 +1,6 @@
 """Finding the text of a style sheet that a page links to."""
 
+import posixpath
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -58,7 +59,7 @@ class SheetSources:
             pattern = _without_query(address.strip()).replace("[", "[[]")  # Only `*` is special.
             if pattern.startswith("//"):
                 pattern = f"*:{pattern}"
-            if any(fnmatchcase(name, pattern) for name in names):
+            if address in names or any(fnmatchcase(name, pattern) for name in names):
                 return read_bytes(copy, str(copy)) if copy else b""
         return None
 
@@ -73,7 +74,9 @@ class SheetSources:
 
     def _places(self, url: str) -> Iterator[Path]:
         """A site, or its assets on a CDN, may be served under any path, with which its links then start."""
-        folders = unquote(urlsplit(url).path).split("/")[1:]
+        # As on a server, `..` stops at the top, however it is spelled.
+        path = unquote(urlsplit(url).path).replace("\\", "/")
+        folders = posixpath.normpath("/" + path.lstrip("/")).split("/")[1:]
         base_folders = self._address.path.count("/")
         for start in (base_folders, *range(MAX_BASE_FOLDERS + 1)):
             yield self._docs.joinpath(*folders[start:])
@@ -83,7 +86,7 @@ class SheetSources:
                 yield parent.joinpath(*folders[max(0, base_folders - height) :])
 
     def _is_own(self, url: str) -> bool:
-        return urlsplit(url).netloc.lower() == self._address.netloc
+        return urlsplit(url).netloc.lower() == self._address.netloc.lower()
 
     def _problem(self, url: str, on_own_origin: str) -> str:
         return on_own_origin if self._is_own(url) else ON_ANOTHER_ORIGIN

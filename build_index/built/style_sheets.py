@@ -26,6 +26,7 @@ from build_index.site.model import Site
 
 _UNKNOWN_ADDRESS = "https://site.invalid"
 _MAX_LABEL = 300
+_MAX_IMPORTS = 500  # for one page
 
 
 class _UsedSheet(NamedTuple):
@@ -39,6 +40,7 @@ class _SheetWalk:
     """What has been met while following one page's sheets through their imports."""
 
     linked: frozenset[str]
+    imports: int = 0
     seen: set[SheetLink] = field(default_factory=set)
     unread: dict[str, str] = field(default_factory=dict)  # the problem with each sheet, by its label
 
@@ -93,6 +95,9 @@ class StyleSheets:
         if found.problem and not used.is_conditional:
             walk.unread[self._sources.label(used.url)] = found.problem
         sheet = self._parse(found.css)
+        walk.imports += len(sheet.imports)
+        if walk.imports > _MAX_IMPORTS:
+            raise StyleSheetError(f"leads to more than {_MAX_IMPORTS} imports")
         for address, is_conditional in sheet.imports:
             link = SheetLink(_join(found.url, address), used.is_conditional or is_conditional)
             if address and link not in walk.seen:

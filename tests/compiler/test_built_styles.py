@@ -8,6 +8,7 @@ from build_index.compiler import compile_site
 from build_index.config import Config
 from build_index.diagnostics import Diagnostics
 from build_index.readers.html import css
+from frontdesk.problems import UserError
 from tests.support.docs import write_files
 
 NOTE = '<div class="box staff" id="memo">quokka</div>'
@@ -152,6 +153,24 @@ def test_sheets_are_read_above_the_folder_and_through_symlinks(tmp_path):
     (tmp_path / "docs/b.css").symlink_to(tmp_path / ".theme/b.css")
     [compiled] = compile_site(tmp_path / "docs", Config(), Diagnostics(), lambda *_: None).pages
     assert compiled.markdown == b"# T\n\nShown.\n"
+
+
+@pytest.mark.parametrize("address", ["%2e%2e/other.css", "a/..%2f..%2fother.css", "..%5cother.css"])
+def test_a_link_cannot_climb_out_of_the_site(tmp_path, address):
+    write_files(tmp_path, {"other.css": HIDE, "docs/a.html": page(link(address)), "docs/a/b.css": ""})
+    with pytest.raises(UserError, match="It is not in the folder"):
+        compile_site(tmp_path / "docs", Config(), Diagnostics(), lambda *_: None)
+
+
+def test_imports_that_multiply_stop_the_build(run_build):
+    imports = "".join(f'@import "{number}/a.css";' for number in range(50))
+    run = run_build({"a.html": page(link("a.css")), "a.css": imports})
+    assert "a.html:1: one of its style sheets leads to more than 500 imports" in run.err
+
+
+def test_a_site_on_github_pages_does_not_own_the_packages_named_after_github(build):
+    head = link("https://cdnjs.cloudflare.com/ajax/libs/github-markdown-css/5.8.1/github-markdown.css")
+    assert build({"a.html": page(head), "frontdesk.toml": 'site = "https://acme.github.io"'}).holds("quokka")
 
 
 @pytest.mark.parametrize(

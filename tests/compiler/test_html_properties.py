@@ -1,6 +1,7 @@
 """Any markup, style sheet or listing gives pages or a message, and never what the site hides."""
 
 import gzip
+import tomllib
 from contextlib import suppress
 
 import pytest
@@ -17,6 +18,7 @@ from build_index.fetching.scope import CrawlScope
 from build_index.fetching.visitor import Visitor
 from build_index.patterns import Patterns
 from frontdesk.problems import UserError
+from tests.support.docs import write_files
 
 TAGS = """div span p a h1 h2 h4 pre code br hr ul ol li dl dt dd table tr td th details summary header footer nav
 aside main article section time img svg text math mi mfrac annotation label input b em blockquote x-file-tree"""
@@ -58,6 +60,10 @@ CSS = r""".a #b p * > + ~ , & { } { } ( ) [ ] [open] : :: :not( :is( :has( :wher
 display:none display:block visibility:hidden !important @media @layer @supports @import @charset print url( 'a.css' é"""
 SHEETS = st.lists(st.sampled_from([*CSS.split(), " ", "\0"]), max_size=25).map("".join)
 
+ADDRESS = r"""/ // \ . .. %2e %2f %5c %00 %ff ? # : [ ] @ * é https: data:
+site.invalid cdn.test unpkg.com a.css other.css"""
+ADDRESSES = st.lists(st.sampled_from([*ADDRESS.split(), " ", "\t", "../", "%2e%2e/"]), max_size=8).map("".join)
+
 LISTING = """http://a.test/docs/ http://a.test/ http://b.test/ //[ a b.md ../ %2e%2e/ ? # : * $ % llms.txt sitemap.xml
 User-agent: Frontdesk Disallow: Allow: Sitemap: Crawl-delay: Request-rate: Visit-time: nan inf -1 1/0 [a]( ) <!DOCTYPE
 <urlset> </urlset> <url><loc> </loc></url> <sitemap><loc> </loc></sitemap> <?xml encoding='x'?> &amp; &x; é"""
@@ -94,6 +100,20 @@ def test_no_style_sheet_undoes_an_important_rule(compile_html, css):
     markup = "<h1>T</h1><p class=a id=b>Text</p><div class=staff id=memo>QUOKKA</div>"
     page = compile_html(f"#memo#memo#memo#memo.staff {{ display: none !important }} {css}", markup)
     assert b"QUOKKA" not in page.markdown
+
+
+@given(address=ADDRESSES, base=st.just("") | ADDRESSES, is_imported=st.booleans())
+def test_any_sheets_address_is_read_inside_the_site_or_gets_advice_that_works(tmp_path, address, base, is_imported):
+    head = f'<style>@import "{address}";</style>' if is_imported else f'<link rel=stylesheet href="{address}">'
+    html = f'<title>T</title><base href="{base}">{head}<h1>T</h1><p class=a>Text</p>'
+    write_files(tmp_path, {"other.css": ".a { display: none }", "docs/a.css": "", "docs/a.html": html})
+    try:
+        site = compile_site(tmp_path / "docs", Config(), Diagnostics(), lambda *_: None)
+    except UserError as error:
+        advice = "[content.style_sheets]" + str(error).partition("[content.style_sheets]")[2]
+        config = Config.model_validate(tomllib.loads(advice.replace('"copy.css"', "false")))
+        site = compile_site(tmp_path / "docs", config, Diagnostics(), lambda *_: None)
+    assert site.pages[0].markdown == b"# T\n\nText\n"
 
 
 class Files:
