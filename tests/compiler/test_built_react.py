@@ -4,6 +4,8 @@ import json
 from typing import NamedTuple
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from build_index.compiler import compile_site
 from build_index.config import read_config
@@ -29,7 +31,7 @@ class ReadPage(NamedTuple):
     losses: list[str]
 
 
-def element(name, children=None, **props):
+def element(name, /, children=None, **props):
     kind = f"$La{COMPONENTS.index(name)}" if name in COMPONENTS else name
     return ["$", kind, None, {**props, "children": children}]
 
@@ -95,6 +97,52 @@ def test_sets_that_show_the_same_are_filled_in_order(read):
     tree = [tabs(npm="same", yarn="first"), tabs(npm="same", yarn="second")]
     page = read(shown_tabs("same") + shown_tabs("same", key="b"), tree)
     assert page.text.split("\n\n")[1::2] == ["same", "first", "same", "second"]
+
+
+def test_a_set_that_the_payload_lacks_does_not_get_the_panels_of_one_like_it(read):
+    page = read(shown_tabs("npm i acme-cli") + shown_tabs("npm i acme", key="b"), tabs(npm="npm i acme", yarn="first"))
+    assert page.text.split("\n\n")[3::4] == ["[omitted: tab that needs JavaScript]", "first"]
+    content = "".join(closed(f'<{tag}><button aria-expanded="false">Why?</button></h3>') for tag in ("h3", "h3 "))
+    assert "Because" not in read(content, element("Accordion", "Because.", title="Why?")).text
+
+
+@pytest.mark.parametrize(
+    ("items", "middle", "expected"),
+    [
+        (["npm", {"label": "pnpm", "disabled": True}, "bun"], element("Tab", "secret"), ["one", "three"]),
+        (["npm", element("b", "yarn"), {"label": "bun"}], element("Tab", "two"), ["one", "two", "three"]),
+        (["npm", "Bun", "bun"], element("Tab", "two"), ["one", "two", "three"]),
+        (["npm", "yarn", "bun"], element("StaffOnly", element("Tab", "secret")), ["one"]),
+    ],
+    ids=["disabled", "not text", "alike", "missing"],
+)
+def test_a_panel_with_no_value_goes_only_to_the_tab_at_its_position(read, items, middle, expected):
+    labels = ["npm", "bun"] if len(expected) == 2 else ["npm", items[1] if items[1] == "Bun" else "yarn", "bun"]
+    tree = element("Tabs", [element("Tab", "one"), middle, element("Tab", "three")], items=items)
+    panels = read(shown_tabs("one", labels), tree).text.split("\n\n")[1::2]
+    assert [text for text in panels if not text.startswith("[omitted")] == expected
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        element("p", element("span", element("div", "secret"), hidden=True)),
+        element("Accordion", "secret", title="Soon", disabled=True),
+    ],
+)
+def test_what_no_click_shows_stays_out_of_a_filled_panel(read, part):
+    assert read(shown_tabs("npm i"), tabs(npm="npm i", yarn=["yarn add", part])).text.endswith("\n\nyarn add")
+
+
+def test_the_panel_of_a_tab_in_a_hidden_list_item_stays_out(read):
+    content = '<ul><li><a role="tab" href="#a">A</a><li class="d-none"><a role="tab" href="#b">B</a></ul>'
+    content += '<div role="tabpanel" id="a">one</div><div role="tabpanel" hidden id="b">secret</div>'
+    assert read(content).text == "**A**\n\none"
+
+
+def test_a_button_does_not_open_a_part_other_than_the_one_that_it_names(read):
+    content = '<p>Text.<button aria-expanded="false" aria-controls="menu">More</button></p>'
+    assert read(content + '<div data-state="closed" id="memo" hidden>secret</div>').text == "Text."
 
 
 def test_tabs_inside_tabs_are_filled(read):
@@ -175,6 +223,46 @@ def test_a_broken_payload_leaves_the_tab_reported(read, rows):
     assert page.text.endswith("**yarn**\n\n[omitted: tab that needs JavaScript]")
 
 
+PROPS = "children items value title name type code lang href src alt as style className id disabled label fields"
+NAMES = [
+    *COMPONENTS,
+    "Callout",
+    "p",
+    "span",
+    "div",
+    "a",
+    "li",
+    "h2",
+    "pre",
+    "table",
+    "td",
+    "br",
+    "",
+    "$Sreact.fragment",
+]
+REFERENCES = ["$b0", "$Lb0", "$b0:props:children", "$b0:0", "$La0", "$ff", "$", "$$1", "$undefined"]
+LEAVES = st.sampled_from([None, True, False, 1, 1.5, "npm", "yarn", "<b>", "\0", "\ud800", '"', *REFERENCES])
+SECRETS = st.sampled_from([element("StaffOnly", "QUOKKA"), element("span", element("div", "QUOKKA"), hidden=True)])
+
+
+def trees(leaves):
+    def grow(values):
+        props = st.dictionaries(st.sampled_from(PROPS.split()), values, max_size=3)
+        names = st.sampled_from(NAMES)
+        elements = st.builds(lambda name, inner, own: element(name, **{"children": inner, **own}), names, values, props)
+        return st.lists(values, max_size=3) | props | elements
+
+    return st.recursive(leaves, grow, max_leaves=8)
+
+
+@given(content=trees(LEAVES | SECRETS), row=trees(LEAVES), junk=st.text('b01:T,I["]\n', max_size=8))
+def test_any_payload_keeps_the_shown_tab_and_publishes_nothing_hidden(read, content, row, junk):
+    tree = [tabs(npm="npm i", yarn=content), tabs(npm="a draft", yarn="QUOKKA")]
+    page = read(shown_tabs("npm i"), tree, f"b0:{json.dumps(row)}\nb1:{junk}\n")
+    assert page.text.startswith("**npm**\n\nnpm i")
+    assert "QUOKKA" not in page.text
+
+
 def test_a_components_records_are_a_table_if_the_page_shows_the_same_columns(read):
     def read_with(shown, other):
         tree = tabs(npm=element("Schema", fields=[shown]), yarn=element("Schema", fields=[other]))
@@ -185,6 +273,7 @@ def test_a_components_records_are_a_table_if_the_page_shows_the_same_columns(rea
         "| name | type | flags |\n| --- | --- | --- |\n| age | int | isOptional |"
     )
     assert read_with(field, field | {"note": "secret"}) == "[omitted: Schema that needs JavaScript]"
+    assert read_with(field, field | {"internal": True}) == "[omitted: Schema that needs JavaScript]"
     assert read_with(field | {"note": "a"}, field | {"note": "secret"}) == "[omitted: tab that needs JavaScript]"
 
 
@@ -228,10 +317,27 @@ def test_code_gets_the_language_that_its_component_was_given(read):
         (".verb {display: block}", "POST /users"),
         (".row {display: block} .verb {display: inline}", "POST/users"),
         ("nav .row {display: flex}", "POST/users"),
+        (".verb {display: block} .method {display: inline}", "POST/users"),
+        (".row {display: flex !important} .row {display: block}", "POST /users"),
+        (r".a:where(:-odd-state), .b!, .\d800 {display: grid}", "POST/users"),
     ],
 )
 def test_what_a_style_sheet_sets_apart_does_not_run_together(read, css, expected):
-    assert read('<div class="row"><span class="verb">POST</span>/<!-- -->users</div>', css=css).text == expected
+    assert read('<div class="row"><span class="verb method">POST</span>/<!-- -->users</div>', css=css).text == expected
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        ("GET / users / {id} /keys Beta", "GET /users/{id}/keys Beta"),
+        ("fs . open ( path , mode ) : File", "fs.open(path, mode): File"),
+        ("src/ Sources", "src/ Sources"),
+        ("Edit .env (optional) .", "Edit .env (optional)."),
+    ],
+)
+def test_punctuation_holds_the_items_of_a_row_together(read, tokens, expected):
+    row = "".join(f"<span>{token}</span>" for token in tokens.split())
+    assert read(f'<div class="row">{row}</div>', css=".row {display: flex}").text == expected
 
 
 def test_rows_of_a_grid_are_a_table_and_cards_are_not(read):
@@ -240,6 +346,7 @@ def test_rows_of_a_grid_are_a_table_and_cards_are_not(read):
     )
     assert read(rows.format("Field"), css=".g {display: grid}").text == "| Field | Type |\n| --- | --- |\n| id | int |"
     assert read(rows.format("<p>Card</p>"), css=".g {display: grid}").text == "Card\n\nType\n\nid\n\nint"
+    assert read(rows.format("Field")[:-6] + "End.</div>", css=".g {display: grid}").text.endswith("int\n\nEnd.")
 
 
 def test_a_column_keeps_the_title_that_sorts_it(read):

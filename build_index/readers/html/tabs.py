@@ -67,7 +67,8 @@ def _can_open(tab: LexborNode, panel: LexborNode) -> bool:
     """No reader can open the panel of a hidden tab, or have a script fill that of a disabled one."""
     if "disabled" in tab.attrs and is_empty(panel):
         return False
-    return not is_hidden(tab)
+    item = tab.parent
+    return not is_hidden(tab) and not (item is not None and item.tag == "li" and is_hidden(item))
 
 
 def is_hidden(element: LexborNode) -> bool:

@@ -5,6 +5,7 @@ might hide its children, so it leaves a gap that is reported.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ from typing import Any, NamedTuple
 from build_index.readers.html.react.payload import ReactElement, ReactPayload
 from build_index.readers.html.tabs import UNFILLED
 
-RECORDS = "data-frontdesk-records"  # on a table of a component's data; its value names the component and the columns
+RECORDS = "data-frontdesk-records"  # on a table of a component's data; its value names the component and its keys
 ADDED = "data-frontdesk-added"  # on words that the site need not show, such as the titles of those columns
+# React lets a paragraph hold blocks. A parser would move them out of whatever hides them, except inside this element.
+PARAGRAPH_SCOPE = "applet"
 
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _ATTRIBUTE = re.compile(r"(?:data|aria)-[\w-]+|className|id|href|src|alt|title|role|hidden|start|type|(?:col|row)Span")
@@ -23,6 +26,8 @@ _UNNAMED = frozenset({"", "default"})
 _PANEL = re.compile(r"\w*(?:Tab|Tabs?Content|Tabs?Panel)")
 _TRIGGER = re.compile(r"\w*Tabs?Trigger")
 _GROUP = re.compile(r"\w*CodeBlock|Accordions|AccordionGroup|Steps?|Cards?|Files")
+# A record's other flags, such as `internal`, may be why its component does not show it.
+_DESCRIBING_FLAG = re.compile(r"(?i)(?:is)?(?:optional|required|nullable|unique|deprecated|readonly|\w+key)")
 _FIELD_DETAILS = {"typeDescription": "Type", "default": "Default", "returns": "Returns"}
 
 
@@ -33,6 +38,12 @@ class PanelSet(NamedTuple):
     contents: tuple[str, ...]
 
 
+class _Tab(NamedTuple):
+    value: str  # by which a panel may name it
+    label: str  # HTML
+    is_disabled: bool
+
+
 class ReactMarkup:
     def __init__(self, payload: ReactPayload) -> None:
         self._payload = payload
@@ -40,6 +51,8 @@ class ReactMarkup:
     def panel_sets(self, element: ReactElement) -> list[PanelSet]:
         """Return what a component shows only after a click."""
         props = element.props
+        if props.get("disabled") is True:
+            return []
         if element.name.endswith("Tabs"):
             return [self._tabs(element)]
         if element.name in {"Accordion", "Folder"}:
@@ -50,23 +63,43 @@ class ReactMarkup:
             return [self._field(name, self._payload.resolve(field)) for name, field in fields.items()]
         return []
 
-    def _tabs(self, tabs: ReactElement) -> PanelSet:
-        parts = list(self._parts_of_tabs(tabs))
+    def _tabs(self, element: ReactElement) -> PanelSet:
+        parts = list(self._parts_of_tabs(element))
         panels = [part for part in parts if _PANEL.fullmatch(part.name)]
-        triggers = [part for part in parts if _TRIGGER.fullmatch(part.name)]
-        if triggers:
-            usable = [trigger for trigger in triggers if trigger.props.get("disabled") is not True]
-            labels = [self._wrap("button", trigger) for trigger in usable]
-            values = [self._payload.text(trigger.props.get("value")) for trigger in usable]
-        else:
-            values = [item for item in self._payload.nodes(tabs.props.get("items")) if isinstance(item, str)]
-            labels = [f"<button>{escape(value)}</button>" for value in values]
-        contents = {}
-        for position, panel in enumerate(panels):
-            # A panel with no value of its own belongs to the tab at its position.
-            value = self._payload.text(panel.props.get("value")) or "".join(values[position : position + 1])
-            contents[_value_key(value)] = self._wrap("div", panel)
-        return PanelSet(tuple(labels), tuple(contents.get(_value_key(value), "") for value in values))
+        tabs = [self._trigger(part) for part in parts if _TRIGGER.fullmatch(part.name)]
+        items = self._payload.resolve(element.props.get("items"))
+        if not tabs and isinstance(items, list):
+            tabs = [self._item(item) for item in items]
+        contents = self._contents(tabs, panels)
+        usable = [position for position, tab in enumerate(tabs) if not tab.is_disabled]
+        return PanelSet(tuple(tabs[number].label for number in usable), tuple(contents[number] for number in usable))
+
+    def _trigger(self, trigger: ReactElement) -> _Tab:
+        value = self._payload.text(trigger.props.get("value"))
+        return _Tab(value, self._wrap("button", trigger), trigger.props.get("disabled") is True)
+
+    def _item(self, item: Any) -> _Tab:
+        """An item is a label, or a record that has one."""
+        record = self._payload.resolve(item)
+        if not isinstance(record, dict):
+            record = {"label": item}
+        label = record.get("label")
+        return _Tab(self._payload.text(label), f"<button>{self._html(label)}</button>", record.get("disabled") is True)
+
+    def _contents(self, tabs: list[_Tab], panels: list[ReactElement]) -> list[str]:
+        """Return each tab's panel, or an empty string where it has none or could have several."""
+        named: dict[str, list[ReactElement]] = defaultdict(list)
+        for panel in panels:
+            named[_value_key(self._payload.text(panel.props.get("value")))].append(panel)
+        # A panel with no value belongs to the tab at its position, which is known only if no panel is missing.
+        unnamed = {id(panel) for panel in named.pop("", []) if len(panels) == len(tabs)}
+        contents = []
+        for position, tab in enumerate(tabs):
+            found = named.get(_value_key(tab.value), [])
+            if unnamed and id(panels[position]) in unnamed:
+                found = [panels[position]]
+            contents.append(self._wrap("div", found[0]) if len(found) == 1 else "")
+        return contents
 
     def _parts_of_tabs(self, parent: ReactElement) -> Iterator[ReactElement]:
         """A panel inside another element is passed over, since that element may hide it."""
@@ -147,7 +180,7 @@ class ReactMarkup:
         for record, row in zip(records, cells, strict=True):
             flags = escape(", ".join(key for key, value in record.items() if value is True))
             rows.append(f"<tr>{''.join('<td>' + row.get(key, '') for key in columns)}<td {ADDED}>{flags}")
-        kind = escape(" ".join([element.name, *sorted(columns)]))
+        kind = escape(" ".join([element.name, *sorted(columns), *sorted(_unknown_flags(records))]))
         return f'<table {RECORDS}="{kind}"{"".join(self._attributes(element.props))}>{"".join(rows)}</table>'
 
     def _titled(self, element: ReactElement) -> str:
@@ -169,6 +202,8 @@ class ReactMarkup:
             content = self._payload.text(raw.get("__html"))
         elif content is None:
             content = self._html(element.props.get("children"))
+        if tag == "p":
+            content = f"<{PARAGRAPH_SCOPE}>{content}</{PARAGRAPH_SCOPE}>"
         return f"{start}{content}</{tag}>"
 
     def _attributes(self, props: dict[str, Any]) -> Iterator[str]:
@@ -184,6 +219,11 @@ class ReactMarkup:
             rules = [f"{name}:{self._payload.text(style[name])}" for name in ("display", "visibility") if name in style]
             if rules:
                 yield f' style="{escape(";".join(rules))}"'
+
+
+def _unknown_flags(records: list[dict[str, Any]]) -> set[str]:
+    flags = [(key, value) for record in records for key, value in record.items() if isinstance(value, bool)]
+    return {f"{key}={value}" for key, value in flags if not _DESCRIBING_FLAG.fullmatch(key)}
 
 
 def _value_key(value: str) -> str:

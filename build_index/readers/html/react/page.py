@@ -1,6 +1,7 @@
 """Completing a page as React and the usual libraries of components would in a browser."""
 
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -13,6 +14,8 @@ from build_index.readers.html.react.payload import PUSH, PayloadTooComplex, Reac
 from build_index.readers.html.tabs import UNFILLED, Pairs, connect, is_empty, is_hidden, tab_sets
 
 _SLOT_ROLES = {"tabs-list": "tablist", "tabs-trigger": "tab", "tabs-content": "tabpanel"}
+_PLACES = "template[id^='B:'], template[id^='P:']"
+_MAX_PLACE_DEPTH = 200  # A part for a deeper place is read where it stands.
 _CODE_PROP = rb"\"code\":"  # as a script holds it
 
 
@@ -53,22 +56,29 @@ def complete_page(body: LexborNode, html: bytes, name: str) -> CompletedPage:
 
 def _place_streamed_parts(body: LexborNode) -> None:
     """A part that is slow to render comes hidden at the end of the page, and a stand-in marks its place."""
-    places = {place.id: place for place in body.css("template[id^='B:'], template[id^='P:']")}
-    # A later part may belong inside an earlier one, which is copied when it is placed.
-    for part in reversed(body.css("[id^='S:']")):
+    places = {place.id: place for place in body.css(_PLACES)}
+    has_boundaries = True
+    for part in body.css("[id^='S:']"):
         number = attribute(part, "id").removeprefix("S:")
         place = places.pop(f"B:{number}", None) or places.pop(f"P:{number}", None)
-        if place is None or part.mem_id in (parent.mem_id for parent in ancestors(place)):
+        if place is None:
             continue
-        if place.id == f"B:{number}":
-            _remove_stand_in(place)
+        above = [parent.mem_id for parent in islice(ancestors(place), _MAX_PLACE_DEPTH)]
+        if part.mem_id in above or len(above) == _MAX_PLACE_DEPTH:
+            continue
+        # Each search for a boundary that never ends would cross the rest of the page, so one is enough.
+        if has_boundaries and place.id == f"B:{number}":
+            has_boundaries = _remove_stand_in(place)
         for node in part.iter(include_text=True):
             place.insert_before(node)
+            copy = place.prev  # What is inserted is a copy, and may have the places of later parts.
+            if copy is not None and copy.is_element_node:
+                places |= {inner.id: inner for inner in copy.css(_PLACES)}
         remove(part)
 
 
-def _remove_stand_in(place: LexborNode) -> None:
-    """The stand-in runs to the comment that ends its boundary, and may hold boundaries of its own."""
+def _remove_stand_in(place: LexborNode) -> bool:
+    """Remove all up to the comment that ends the boundary, which may hold others. Return whether there is one."""
     stand_in = []
     open_boundaries = 1
     node = place.next
@@ -79,9 +89,11 @@ def _remove_stand_in(place: LexborNode) -> None:
             break
         stand_in.append(node)
         node = node.next
-    if not open_boundaries:
-        for node in stand_in:
-            remove(node)
+    if open_boundaries:
+        return False
+    for node in stand_in:
+        remove(node)
+    return True
 
 
 def _give_roles_to_slots(body: LexborNode) -> None:
@@ -98,7 +110,9 @@ def _folded_parts(body: LexborNode) -> Pairs:
     for panel in (panel for root in content_roots(body) for panel in root.css("[data-state=closed][hidden][id]")):
         header = previous_element(panel)
         button = header.css_first("button[aria-expanded=false]:not([disabled], [aria-haspopup])") if header else None
-        if button is not None and not any(parent.tag in {"nav", "aside"} for parent in ancestors(panel)):
+        if button is None or attribute(button, "aria-controls") not in {"", panel.id}:
+            continue
+        if not any(parent.tag in {"nav", "aside"} for parent in ancestors(panel)):
             pairs.append((button, panel))
     return pairs
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from build_index.readers.html.content import text_key
 from build_index.readers.html.parsing import ancestors, attribute, parse_body, remove
-from build_index.readers.html.react.markup import ADDED, RECORDS, PanelSet, ReactMarkup
+from build_index.readers.html.react.markup import ADDED, PARAGRAPH_SCOPE, RECORDS, PanelSet, ReactMarkup
 from build_index.readers.html.react.payload import ReactElement, ReactPayload
 from build_index.readers.html.tabs import UNFILLED, Pairs, is_empty
 
@@ -19,7 +19,7 @@ from build_index.readers.html.tabs import UNFILLED, Pairs, is_empty
 class PanelFiller:
     def __init__(self, payload: ReactPayload, components: list[ReactElement], page_name: str) -> None:
         self._payload = payload
-        self._parse = cache(lambda html: parse_body(f"<body>{html}".encode("utf-8-sig", "replace"), page_name))
+        self._parse = cache(lambda html: _parse_markup(html, page_name))
         self._texts = cache(self._text_keys)
         self._offered: dict[tuple[str, ...], list[PanelSet]] = defaultdict(list)  # by their labels' keys
         markup = ReactMarkup(payload)
@@ -42,7 +42,7 @@ class PanelFiller:
             alike[self._best_matches(pairs)].append(pairs)
         for matches, group in alike.items():
             if len(set(matches)) == 1:
-                for pairs in group:
+                for pairs in _closest(group, len(matches)):
                     self._insert(pairs, matches[0])
             elif len(matches) == len(group):  # The page shows them all, so their order tells them apart.
                 for pairs, match in zip(group, matches, strict=True):
@@ -79,6 +79,22 @@ class PanelFiller:
             for table in panel.css(f"[{RECORDS}]"):
                 if attribute(table, RECORDS) not in proven:
                     _replace_with_gap(table)
+
+
+def _parse_markup(html: str, page_name: str) -> LexborNode:
+    body = parse_body(f"<body>{html}".encode("utf-8-sig", "replace"), page_name)
+    for scope in body.css(PARAGRAPH_SCOPE):
+        scope.unwrap(delete_empty=True)
+    return body
+
+
+def _closest(sets: list[Pairs], components: int) -> list[Pairs]:
+    """Return the sets that these many components rendered. Any more come from components that are not understood."""
+    if len(sets) <= components:
+        return sets
+    sizes = [sum(len(text_key(panel.text())) for _, panel in pairs) for pairs in sets]
+    first_excess = sorted(sizes)[components]
+    return [pairs for pairs, size in zip(sets, sizes, strict=True) if size < first_excess]
 
 
 def _replace_with_gap(table: LexborNode) -> None:
