@@ -54,12 +54,12 @@ class SheetSources:
         return LinkedSheet(url, read_bytes(path, self.label(url)))
 
     def _from_settings(self, url: str) -> bytes | None:
-        names = (self.label(url), _without_query(url))
+        names = (self.label(url).strip(), _without_query(url))
         for address, copy in self._copies.items():
             pattern = _without_query(address.strip()).replace("[", "[[]")  # Only `*` is special.
             if pattern.startswith("//"):
                 pattern = f"*:{pattern}"
-            if address in names or any(fnmatchcase(name, pattern) for name in names):
+            if address.strip() in names or any(fnmatchcase(name, pattern) for name in names):
                 return read_bytes(copy, str(copy)) if copy else b""
         return None
 

@@ -103,6 +103,8 @@ def test_no_style_sheet_undoes_an_important_rule(compile_html, css):
 
 
 @given(address=ADDRESSES, base=st.just("") | ADDRESSES, is_imported=st.booleans())
+@example(address="/ ?", base="", is_imported=False)
+@example(address="////", base="", is_imported=False)
 def test_any_sheets_address_is_read_inside_the_site_or_gets_advice_that_works(tmp_path, address, base, is_imported):
     head = f'<style>@import "{address}";</style>' if is_imported else f'<link rel=stylesheet href="{address}">'
     html = f'<title>T</title><base href="{base}">{head}<h1>T</h1><p class=a>Text</p>'
