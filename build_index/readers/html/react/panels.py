@@ -5,7 +5,7 @@ as the page, and the same text in the panels that the page does show.
 """
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 
 from selectolax.lexbor import LexborNode
 
@@ -19,8 +19,9 @@ from build_index.readers.html.tabs import UNFILLED, Pairs, is_empty
 class PanelFiller:
     def __init__(self, payload: ReactPayload, components: list[ReactElement], page_name: str) -> None:
         self._payload = payload
-        self._parse = cache(lambda html: _parse_markup(html, page_name))
-        self._texts = cache(self._text_keys)
+        self._page_name = page_name
+        # Only the texts are cached, since even a tiny parsed document takes 200 KB.
+        self._texts = cache(partial(_text_keys, page_name=page_name))
         self._offered: dict[tuple[str, ...], list[PanelSet]] = defaultdict(list)  # by their labels' keys
         markup = ReactMarkup(payload)
         for component in components:
@@ -59,22 +60,17 @@ class PanelFiller:
                 by_size[sum(len(part) for texts, _ in compared for part in texts)].append(offered)
         return tuple(by_size[max(by_size, default=0)])
 
-    def _text_keys(self, html: str) -> list[str]:
-        body: LexborNode = self._parse(html).clone()
-        for added in body.css(f"[{ADDED}]"):
-            remove(added)
-        return [text_key(text) for text in body.text(separator="\0").split("\0")]
-
     def _insert(self, pairs: Pairs, match: PanelSet) -> None:
         """A table of a component's data stays only if a shown panel proves that the component shows those columns."""
         contents = [(panel, html) for (_, panel), html in zip(pairs, match.contents, strict=True)]
-        shown = [self._parse(html) for panel, html in contents if text_key(panel.text())]
-        proven = {attribute(table, RECORDS) for body in shown for table in body.css(f"[{RECORDS}]")}
+        shown = [html for panel, html in contents if RECORDS in html and text_key(panel.text())]
+        tables = (table for html in shown for table in _parse_markup(html, self._page_name).css(f"[{RECORDS}]"))
+        proven = {attribute(table, RECORDS) for table in tables}
         for panel, html in contents:
             if not is_empty(panel):
                 continue
             self._payload.spend(len(html))
-            for node in self._parse(html).iter(include_text=True):
+            for node in _parse_markup(html, self._page_name).iter(include_text=True):
                 panel.insert_child(node)
             for table in panel.css(f"[{RECORDS}]"):
                 if attribute(table, RECORDS) not in proven:
@@ -86,6 +82,13 @@ def _parse_markup(html: str, page_name: str) -> LexborNode:
     for scope in body.css(PARAGRAPH_SCOPE):
         scope.unwrap(delete_empty=True)
     return body
+
+
+def _text_keys(html: str, page_name: str) -> list[str]:
+    body = _parse_markup(html, page_name)
+    for added in body.css(f"[{ADDED}]"):
+        remove(added)
+    return [text_key(text) for text in body.text(separator="\0").split("\0")]
 
 
 def _closest(sets: list[Pairs], components: int) -> list[Pairs]:
