@@ -30,6 +30,7 @@ _NEEDS_NO_SPACE = re.compile(r"[ \n.,;:?)\]]|!(?!\[)")
 _CLASHING_ENDS = frozenset({"  ", "\n ", "``", "!["})
 _BRACKET = re.compile(r"\\.|[\[\]]", re.DOTALL)
 _BACKSLASH_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_LINE_BREAK = re.compile(r"(\\\\)|(?:\\|(?<! ) *+)\n")  # An escaped backslash is matched only to pass over it.
 _BACKTICKS = re.compile(r"`+")
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 
@@ -105,7 +106,7 @@ def _link(node: Link, links: list[WrittenLink]) -> str:
     text = write_inline(node.children, links)
     if not node.target:
         return text
-    text = text.replace("\n", " ")
+    text = on_one_line(text)
     if "[" in text or "]" in text:
         text = _balance_brackets(text)
     opening = "![" if node.is_image else "["
@@ -113,6 +114,13 @@ def _link(node: Link, links: list[WrittenLink]) -> str:
     closing = f"]({quote_target(node.target)}{title})"
     links.insert(position, (opening, text, closing))
     return f"{opening}{text}{closing}"
+
+
+def on_one_line(markdown: str) -> str:
+    """Turn each line break into a space, with the backslash or spaces that make it a hard one."""
+    if "\n" not in markdown:
+        return markdown
+    return _LINE_BREAK.sub(lambda found: found[1] or " ", markdown)
 
 
 def _title(title: str) -> str:
@@ -184,7 +192,7 @@ def _balance_brackets(text: str) -> str:
 
 def visible_text(markdown: str) -> str:
     """Return one line of Markdown as a reader sees it, without its images."""
-    markdown = markdown.replace("\n", " ")
+    markdown = on_one_line(markdown)
     if not _HAS_MARKUP.search(markdown):
         return markdown.strip(" \t")
     words = []

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from build_index.document import nodes
-from build_index.document.inline import WrittenLink, fence_for, write_inline
+from build_index.document.inline import WrittenLink, fence_for, on_one_line, write_inline
 from build_index.document.nodes import Node
 from build_index.document.tree import children_of, item_marker
 from frontdesk.content import BlockKind, Section, Structure
@@ -90,7 +90,7 @@ class _Writer:
 
     def _write_heading(self, heading: nodes.Heading) -> None:
         links: list[WrittenLink] = []
-        text = write_inline(heading.children, links).replace("\n", " ").strip()
+        text = on_one_line(write_inline(heading.children, links)).strip()
         if not text:
             return
         if text.endswith("#"):

@@ -288,6 +288,13 @@ def test_closed_accordions_are_filled_or_reported(read):
     assert unfilled.losses == ["Tabs or accordions lack their content without JavaScript"]
 
 
+def test_an_accordion_is_kept_when_a_minifier_has_dropped_the_quotes(read):
+    header = "<h3><button aria-expanded=false>Question</button></h3>"
+    assert (
+        read(f"<div>{header}<div data-state=closed id=p hidden>Answer.</div></div>").text == "### Question\n\nAnswer."
+    )
+
+
 def test_an_empty_tab_in_the_frame_is_no_loss(read):
     assert read("<p>Text.</p>", after=shown_tabs("Menu")) == ("Text.", [])
 

@@ -95,6 +95,10 @@ CASES = {
         "<pre><b>run</b> <region> List<T> <item>a</item></pre>\n\n| a |\n|---|\n| <pre>b <state></pre> |",
         "```\nrun <region> List<T> <item>a</item>\n```\n\n| a |\n| --- |\n| `b <state>` |",
     ),
+    "hard-breaks.md": (
+        "[a\\\nb  \nc\\\\\nd](https://example.com)\n\ne\\\nf\n---",
+        "[a b c\\\\ d](https://example.com)\n\n## e f",
+    ),
     "xml-in-pre.md": (
         '<pre><a id="x"/><font path="a.ttf" /><br/><font color="red">b</font></pre>',
         '```\n<font path="a.ttf" />\nb\n```',

@@ -34,12 +34,15 @@ class CompletedPage(NamedTuple):
 
 
 def complete_page(body: LexborNode, html: bytes, name: str) -> CompletedPage:
-    """Each step first looks for its sign in the page's bytes, which costs other pages far less than a selector."""
-    if b'<template id="B:' in html:
+    """Each step first looks for its sign in the page's bytes, which costs other pages far less than a selector.
+
+    The signs have no quotes, since a minifier drops them.
+    """
+    if b"<template id=" in html:
         _place_streamed_parts(body)
-    if b'data-slot="tabs-' in html:
+    if b"data-slot=" in html:
         _give_roles_to_slots(body)
-    folded = _folded_parts(body) if b'data-state="closed"' in html else []
+    folded = _folded_parts(body) if b"data-state=" in html else []
     were_empty: Pairs = []
     has_payload = PUSH.encode() in html
     if has_payload:
