@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from frontdesk.content import Corpus
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.code_terms import keyword_term, operators
+from frontdesk.search.code_terms import code_terms, keyword_term, operators
 from frontdesk.search.compounds import write_compounds
 from frontdesk.search.engine import SearchDocument
 from frontdesk.search.languages import STOP_WORDS, language_of
@@ -141,8 +141,10 @@ class DocumentBuilder:
 
             self.passages.add_section(number, section, ranges)
             names = heading.names
-            for (start, end), body in zip(ranges, terms, strict=True):
+            for (start, end), words in zip(ranges, terms, strict=True):
                 markdown = text[start:end]
+                body = words + code_terms(markdown)
+                bodies.append(body)
                 if passage == first_passage:
                     names = names.union(title.names, [title_name(page.title)], page_endpoints(markdown))
                 self._names.add(names.union(*item_names(markdown)), passage)
@@ -153,7 +155,6 @@ class DocumentBuilder:
                 }
                 yield SearchDocument("passages", passage, fields, labels, markdown)
                 passage += 1
-            bodies += terms
 
         body = "".join(bodies)
         opening = " ".join(body.split(maxsplit=_SUMMARY_TERMS)[:_SUMMARY_TERMS])

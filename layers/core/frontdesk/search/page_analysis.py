@@ -6,10 +6,9 @@ from itertools import groupby
 
 from frontdesk.content import BlockSpan, Corpus, Section
 from frontdesk.search.analysis import Analyzer
-from frontdesk.search.code_terms import code_terms
 from frontdesk.search.passages import split_section
 
-# Each section of a page, with the range of each of its passages, and the terms of each.
+# Each section of a page, with the range of each of its passages, and the terms of each one's words.
 AnalysedPage = list[tuple[Section, list[tuple[int, int]], list[str]]]
 Analyzers = Mapping[str, Analyzer]  # by locale
 
@@ -33,10 +32,7 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
         passages: list[tuple[int, int]] = []
         for start, end in ranges:
             passages += split_section(text, structure, start, end)
-        terms = []
-        for start, end in passages:
-            words = analyzer.terms(_without_targets(text, start, end, targets))
-            terms.append(words + code_terms(text[start:end]))
+        terms = [analyzer.terms(_without_targets(text, start, end, targets)) for start, end in passages]
         sections.append((section, passages, terms))
     if not any(passages for _, passages, _ in sections):
         # The page can still be found by its title, and a hit needs a passage.
