@@ -102,7 +102,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--only", nargs="+", choices=("speed", "ranking", "growth"), default=("speed", "ranking", "growth")
     )
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     python = debian_docs(arguments.kit, "python3.11-doc") / "python3.11/html"
     postgres = debian_docs(arguments.kit, "postgresql-doc-15") / "postgresql-doc-15/html"
