@@ -188,11 +188,11 @@ def test_what_a_host_adds_to_every_twin_is_left_out(site, build):
     site.routes |= {
         "/docs/llms.txt": "- [A](a.md)\n- [C](c.md)\n",
         "/docs/a.md": notice + text + ending,
-        "/docs/c.md": f"---\ntitle: Gamma\n---\n> Only for version 1.\n\n{notice}Text.\n",
+        "/docs/c.md": f"---\ntitle: Gamma\n---\n> Version 1 has no /llms.txt.\n\n{notice}Text.\n",
     }
     built = build()
     assert built.text("/a") == text
-    assert built.text("/c") == "# Gamma\n\n> Only for version 1.\n\nText.\n"
+    assert built.text("/c") == "# Gamma\n\n> Version 1 has no /llms.txt.\n\nText.\n"
 
 
 def test_a_twin_cannot_include_a_local_file(site, build, tmp_path):
