@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import chain
 from typing import NamedTuple, Protocol, Self
 
 # A page is in scope when it has at least one label of every clause.
@@ -84,11 +85,10 @@ class Structure:
     @classmethod
     def pack(cls, blocks: Sequence[BlockSpan], links: Sequence[LinkSpan]) -> Self:
         """Both must be ordered by `start`. An image inside a link comes after that link."""
-        columns = [*zip(*blocks, strict=True), *zip(*links, strict=True)]
-        ends = columns[1::_BLOCK_FIELDS]  # of the blocks and of the links. No other number is larger.
-        type_code = "H" if max(map(max, ends), default=0) < 2**16 else "I"
+        numbers = list(chain(*zip(*blocks, strict=True), *zip(*links, strict=True)))
+        type_code = "H" if max(numbers, default=0) < 2**16 else "I"
         header = cls._HEADER.pack(type_code.encode(), len(blocks))
-        return cls(header + b"".join([struct.pack(f"{len(column)}{type_code}", *column) for column in columns]))
+        return cls(header + struct.pack(f"{len(numbers)}{type_code}", *numbers))
 
     def blocks(self, start: int = 0, end: int = 2**32, *, without: BlockKind | None = None) -> list[BlockSpan]:
         """Return the blocks that overlap this range of the page, except those of the kind `without`."""

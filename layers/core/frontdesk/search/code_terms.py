@@ -9,8 +9,8 @@ KEYWORD_MARK = "`"
 
 _SIGN = r"[-!#$%&*+./:<=>?@\\^|~]"
 _OPERATOR = re.compile(rf"""\s[`"'(]*({_SIGN}{{1,4}})(?=[`"'),]*\s)""")
-# A span of more than 24 bytes is an example, and is not about the operators or keywords in it. It gives no text.
-_CODE_SPAN = re.compile(rb"`(?:([^`\n]{1,24}+)|[^`\n]++)`")
+_CODE_SPAN = re.compile(rb"`([^`\n]+)`")
+_MAX_SPAN_BYTES = 24  # A longer span is an example, and is not about the operators or keywords in it.
 # In a code block, only what stands between spaces is taken for an operator. One sign alone is too common to tell much.
 _OPERATOR_IN_BLOCK = re.compile(rf" ({_SIGN}{{2,4}})(?= )".encode())
 
@@ -38,6 +38,8 @@ def code_terms(markdown: bytes) -> str:
 
 @lru_cache(maxsize=16384)
 def _span_terms(span: bytes) -> str:
+    if len(span) > _MAX_SPAN_BYTES:
+        return ""
     code = span.decode().replace("\\|", "|")  # A table escapes its cells' bars.
     if code.isidentifier() and code not in STOP_WORDS:  # Most spans are names.
         return ""

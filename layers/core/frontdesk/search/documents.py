@@ -108,9 +108,11 @@ class DocumentBuilder:
 
     def _analyse_heading(self, heading: str, locale: str, is_code: bool) -> _HeadingTerms:
         stop_words = map(keyword_term, sorted(STOP_WORDS.intersection(_WORD.findall(heading.lower()))))
-        keywords = " ".join([*stop_words, *operators(heading), ""])
-        words = self.analyzers[locale].terms(heading.encode())
-        return _HeadingTerms(words, keywords, heading_names(heading, is_code=is_code))
+        return _HeadingTerms(
+            words=self.analyzers[locale].terms(heading.encode()),
+            keywords="".join([f"{term} " for term in (*stop_words, *operators(heading))]),
+            names=heading_names(heading, is_code=is_code),
+        )
 
     def _page_documents(self, number: int, analysed: AnalysedPage) -> Iterator[SearchDocument]:
         page = self._corpus.pages[number]
@@ -123,12 +125,12 @@ class DocumentBuilder:
         page_terms = (title_terms + analyzer.terms(route))[:MAX_NAME_LENGTH]
         labels = (page_label(number),)
         self._titles[number] = title_line(page, analyzer, is_title_shared=self._title_counts[page.title] > 1)
-        passage = first_passage = len(self.passages)
+        first_passage = len(self.passages)
 
         bodies = []
         headings = []
         breadcrumbs = [(-1, page_terms)]  # for each open section: its level, and the terms of the headings down to it
-        for section, ranges, terms in analysed:
+        for section, passages in analysed:
             is_code = _HEADING_AS_CODE.match(text, section.start) is not None
             heading = self._heading_terms(section.heading[:MAX_NAME_LENGTH], locale, is_code)
             headings.append(heading.words + heading.keywords)
@@ -139,22 +141,21 @@ class DocumentBuilder:
                 breadcrumb = breadcrumbs[-1][1] + heading.words
             breadcrumbs.append((section.level, breadcrumb))
 
-            self.passages.add_section(number, section, ranges)
             names = heading.names
-            for (start, end), words in zip(ranges, terms, strict=True):
+            for start, end, words in passages:
                 markdown = text[start:end]
                 body = words + code_terms(markdown)
                 bodies.append(body)
+                passage = self.passages.add(number, section, start, end)
                 if passage == first_passage:
                     names = names.union(title.names, [title_name(page.title)], page_endpoints(markdown))
-                self._names.add(names.union(*item_names(markdown)), passage)
+                self._names.add(names | item_names(markdown), passage)
                 names = set()  # A heading names only its section's first passage.
                 fields = {
                     "body": f"{breadcrumb}{heading.words}{_PLACEHOLDER_TERM} {body}",
                     "heading": headings[-1] or _PLACEHOLDER_TERM,
                 }
                 yield SearchDocument("passages", passage, fields, labels, markdown)
-                passage += 1
 
         body = "".join(bodies)
         opening = " ".join(body.split(maxsplit=_SUMMARY_TERMS)[:_SUMMARY_TERMS])

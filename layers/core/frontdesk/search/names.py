@@ -87,8 +87,7 @@ def heading_names(heading: str, *, is_code: bool) -> set[Name]:
     for symbol in defined_symbols(heading):
         if is_code or looks_like_code(symbol) or heading.startswith(f"{symbol}(") or endpoint(symbol):
             names.add(("symbol", symbol))
-        if symbol != heading:
-            names.add(("heading", loose_name(symbol)))
+        names.add(("heading", loose_name(symbol)))
         for qualifier in _QUALIFIER.finditer(symbol, 1):
             names.add(("member", symbol[qualifier.end() :]))
     return names
@@ -98,9 +97,8 @@ def title_name(title: str) -> Name:
     return "title", loose_name(without_section_number(title[:MAX_LENGTH]))
 
 
-def item_names(markdown: bytes) -> Iterator[list[Name]]:
-    """Yield the names of each list item, table row or paragraph that starts as code or in bold."""
-    return map(_item_names, _ITEM.findall(b"\n" + markdown))
+def item_names(markdown: bytes) -> set[Name]:
+    return set().union(*map(_item_names, _ITEM.findall(b"\n" + markdown)))
 
 
 def page_endpoints(opening: bytes) -> Iterator[Name]:
@@ -129,8 +127,7 @@ class NameTable:
         (folder / _FILE).write_bytes(array("Q", sorted(self._rows)))
 
     def add(self, names: set[Name], passage: int) -> None:
-        for name in names:
-            self._rows.append(_first_row(name) + passage)
+        self._rows.extend([_first_row(name) + passage for name in names])
 
     def passages(self, name: Name, limit: int) -> list[int]:
         """Return the passages that have this name, in order, or none if there are more than `limit`."""

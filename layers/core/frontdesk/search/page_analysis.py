@@ -8,8 +8,8 @@ from frontdesk.content import BlockSpan, Corpus, Section
 from frontdesk.search.analysis import Analyzer
 from frontdesk.search.passages import split_section
 
-# Each section of a page, with the range of each of its passages, and the terms of each one's words.
-AnalysedPage = list[tuple[Section, list[tuple[int, int]], list[str]]]
+# Each section of a page, with the start, end and terms of each of its passages.
+AnalysedPage = list[tuple[Section, list[tuple[int, int, str]]]]
 Analyzers = Mapping[str, Analyzer]  # by locale
 
 
@@ -29,14 +29,14 @@ def analyse_page(corpus: Corpus, number: int, analyzers: Analyzers) -> AnalysedP
             ranges = searchable_ranges(blocks)
             if blocks and not blocks[0].searchable:
                 section = section._replace(heading="")
-        passages: list[tuple[int, int]] = []
-        for start, end in ranges:
-            passages += split_section(text, structure, start, end)
-        terms = [analyzer.terms(_without_targets(text, start, end, targets)) for start, end in passages]
-        sections.append((section, passages, terms))
-    if not any(passages for _, passages, _ in sections):
+        spans = [span for start, end in ranges for span in split_section(text, structure, start, end)]
+        passages = []
+        for start, end in spans:
+            passages.append((start, end, analyzer.terms(_without_targets(text, start, end, targets))))
+        sections.append((section, passages))
+    if not any(passages for _, passages in sections):
         # The page can still be found by its title, and a hit needs a passage.
-        return [(Section("", "", 0, 0), [(0, 0)], [""])]
+        return [(Section("", "", 0, 0), [(0, 0, "")])]
     return sections
 
 

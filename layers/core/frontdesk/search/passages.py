@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
@@ -69,12 +69,14 @@ class PassageTable:
     def __len__(self) -> int:
         return len(self._rows) // _COLUMNS
 
-    def add_section(self, page: int, section: Section, ranges: Iterable[tuple[int, int]]) -> None:
-        """Add a passage for each range. They share one copy of the section's heading."""
-        heading_start = len(self._headings)
-        self._headings += f"{section.heading[:MAX_NAME_LENGTH]}\n{section.anchor[:MAX_NAME_LENGTH]}".encode()
-        for start, end in ranges:
-            self._rows.fromlist([page, start, end, section.level, heading_start, len(self._headings)])
+    def add(self, page: int, section: Section, start: int, end: int) -> int:
+        """Return the new passage's id."""
+        heading = f"{section.heading[:MAX_NAME_LENGTH]}\n{section.anchor[:MAX_NAME_LENGTH]}".encode()
+        if not self._headings.endswith(heading):  # The passages of one section share a copy.
+            self._headings += heading
+        heading_end = len(self._headings)
+        self._rows.extend((page, start, end, section.level, heading_end - len(heading), heading_end))
+        return len(self) - 1
 
     def page(self, passage: int) -> int:
         return self._rows[passage * _COLUMNS + _PAGE]
