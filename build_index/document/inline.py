@@ -2,7 +2,6 @@
 
 import html
 import re
-from functools import lru_cache
 
 import pyromark
 
@@ -164,7 +163,6 @@ def _longest_backtick_run(code: str) -> int:
     return max(map(len, _BACKTICKS.findall(code)))
 
 
-@lru_cache(maxsize=4096)
 def quote_target(target: str) -> str:
     return _UNSAFE_IN_TARGET.sub(_percent_encode, target)
 

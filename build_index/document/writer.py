@@ -45,22 +45,19 @@ class _Writer:
         self.links: list[Any] = []
         self._margin = ""  # what each line starts with: the marks of quotes, and the indentation of list items
         self._first_margin = ""  # the same for the next line, with the bullets that it must show
-        self._blank_line = b"\n"  # with the margin
-        self._gap = b""  # the blank line to write before the next block, if one comes
+        self._gap = ""  # the blank line to write before the next block, if one comes
         self._is_top_level = True
         self._is_searched = True
 
     def write_blocks(self, blocks: list[Node], is_tight: bool = False) -> None:
-        written = self.blocks
-        count_before = len(written)
+        count_before = len(self.blocks)
         previous = None
         for block in blocks:
-            kind = type(block)
-            if len(written) > count_before and not (is_tight and _can_follow_directly(previous, block)):
-                self._gap = self._blank_line
-            if not self._margin and not (kind is nodes.List and _continues_list(previous, block)):
+            if len(self.blocks) > count_before and not (is_tight and _can_follow_directly(previous, block)):
+                self._gap = self._margin.rstrip() + "\n"
+            if not self._margin and not _continues_list(previous, block):
                 self._is_top_level = True
-            _WRITERS[kind](self, block)
+            _WRITERS[type(block)](self, block)
             previous = block
 
     def _write_paragraph(self, paragraph: nodes.Paragraph) -> None:
@@ -121,22 +118,19 @@ class _Writer:
         count_before = len(self.blocks)
         for index, item in enumerate(block.children):
             if not block.is_tight and len(self.blocks) > count_before:
-                self._gap = self._blank_line
+                self._gap = self._margin.rstrip() + "\n"
             marker = item_marker(block, index) + " "
             self._write_nested(children_of(item), marker, " " * len(marker), block.is_tight)
 
     def _write_nested(self, blocks: list[Node], marker: str, indent: str, is_tight: bool = False) -> None:
-        margin, first_margin, blank_line = self._margin, self._first_margin, self._blank_line
-        count_before = len(self.blocks)
+        margin, first_margin, count_before = self._margin, self._first_margin, len(self.blocks)
         self._margin += indent
         self._first_margin += marker
-        if indent[0] != " ":
-            self._blank_line = f"{self._margin.rstrip()}\n".encode()
         self.write_blocks(blocks, is_tight)
-        self._margin, self._blank_line = margin, blank_line
+        self._margin = margin
         if len(self.blocks) > count_before:
             self._first_margin = margin
-            self._gap = b""
+            self._gap = ""
         else:
             self._first_margin = first_margin
 
@@ -149,8 +143,8 @@ class _Writer:
     def _write_leaf(self, text: str, kind: int, links: list[WrittenLink], header_lines: int = 0) -> None:
         markdown = self.markdown
         if self._gap:
-            markdown += self._gap
-            self._gap = b""
+            markdown += self._gap.encode()
+            self._gap = ""
         if self._margin and "\n" in text:
             text = self._indent(text)
         start = header_end = len(markdown)

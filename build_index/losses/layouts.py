@@ -43,11 +43,9 @@ def report_shown_fields(site: Site, pages: Sequence[CompiledPage], diagnostics: 
     if layouts is None:
         return
     names = {name for text in _templates(site, layouts) for name in _shown_fields(text, layouts.field)}
-    sources = {source.name: source for source in site.sources}
     for name in sorted(names):
-        for compiled in pages:
-            source = sources.get(compiled.page.source)
-            fields = source.front_matter.fields if source else {}
+        for source, compiled in zip(site.sources, pages, strict=True):
+            fields = source.front_matter.fields
             values = [value for prefix in layouts.prefixes for value in as_list(dig(fields, prefix + name))]
             if any(_is_missing(value, compiled) for value in values):
                 diagnostics.lose(SHOWN_FIELDS, name)

@@ -57,18 +57,14 @@ class LinkPass:
             return
         label = self._labels.get(link.target.removeprefix("#").lower()) if self._labels else None
         if label:
-            if _lacks_text(link):
-                link.children = [Markup(label.heading or link.target)]
-            link.target = f"{label.route}#{label.anchor}"
+            _point(link, f"{label.route}#{label.anchor}", label.heading)
             return
         found = self._resolver.resolve(link.target, self._page)
         if link.included_file or self._pasted_files:
             found = self._from_included_file(link, found)
         if found.kind is LinkKind.PAGE:
             target = f"{found.target}#{found.anchor}" if found.anchor else found.target
-            if _lacks_text(link):
-                link.children = [Markup(found.title or link.target)]
-            link.target = target
+            _point(link, target, found.title if is_blank(link.children) else "")
         elif found.kind is LinkKind.OTHER and not link.is_reference:
             link.target = found.target
         else:
@@ -129,5 +125,7 @@ class LinkPass:
         return None
 
 
-def _lacks_text(link: Link) -> bool:
-    return not link.is_image and is_blank(link.children)
+def _point(link: Link, target: str, title: str) -> None:
+    if not link.is_image and is_blank(link.children):
+        link.children = [Markup(title or link.target)]
+    link.target = target

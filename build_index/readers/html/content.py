@@ -294,14 +294,13 @@ def _remove_repeated_end(nodes: list[LexborNode], root: LexborNode, repeated: Re
 
 def _remove_edit_footer(root: LexborNode, kept: set[int], repeated: Repeated) -> None:
     """The link to edit a page often stands with the date and message of its last change, which no other page has."""
-    ends = []
+    footer = None
     last = _last_element(root)
     while last is not None and last.tag in {"div", "article", "section"}:
-        ends.append(last)
+        footer = last
         last = _last_element(last)
-    if last is None or last.tag != "a" or "/edit/" not in attribute(last, "href") or not ends:
+    if footer is None or last is None or last.tag != "a" or "/edit/" not in attribute(last, "href"):
         return
-    footer = ends[-1]
     is_small = footer.css_first(f"{_HEADINGS}, pre, p, li, table") is None and len(words_in(footer)) <= _MAX_EDIT_FOOTER
     if is_small and footer.mem_id not in kept and text_key(last.text()) in repeated.texts:
         remove(footer)

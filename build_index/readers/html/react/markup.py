@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any, NamedTuple
 
+from build_index.document.html_names import VOID_ELEMENTS
 from build_index.readers.html.react.payload import ReactElement, ReactPayload
 from build_index.readers.html.tabs import UNFILLED
 
@@ -20,7 +21,6 @@ PARAGRAPH_SCOPE = "applet"
 
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _ATTRIBUTE = re.compile(r"(?:data|aria)-[\w-]+|className|id|href|src|alt|title|role|hidden|start|type|(?:col|row)Span")
-_VOID_TAGS = frozenset({"br", "hr", "img", "input", "wbr", "col", "source"})
 _HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _UNNAMED = frozenset({"", "default"})
 _PANEL = re.compile(r"\w*(?:Tab|Tabs?Content|Tabs?Panel)")
@@ -195,7 +195,7 @@ class ReactMarkup:
     def _wrap(self, tag: str, element: ReactElement, content: str | None = None) -> str:
         """The attributes are kept, so that the site's style sheets and the owner's selectors apply."""
         start = f"<{tag}{''.join(self._attributes(element.props))}>"
-        if tag in _VOID_TAGS:
+        if tag in VOID_ELEMENTS:
             return start
         raw = self._payload.resolve(element.props.get("dangerouslySetInnerHTML"))
         if isinstance(raw, dict):
