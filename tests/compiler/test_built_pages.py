@@ -232,3 +232,7 @@ def test_the_label_of_a_folded_outline_goes_with_it(markdown):
 def test_the_target_of_a_skip_link_is_content(markdown):
     link = '<div class="skip"><a href="#skip-content">Skip</a></div>'
     assert markdown(f'{link}<div id="skip-content">This has moved.</div>') == "This has moved."
+
+
+def test_a_no_break_space_before_a_line_break_is_one_space(markdown):
+    assert markdown("<p>One.&nbsp;\nTwo.</p>") == "One. Two."

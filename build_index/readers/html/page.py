@@ -331,8 +331,7 @@ class PageReader:
 
 
 def _text(text: str) -> Text:
-    text = text.replace("\n", " ")
-    if "  " in text or "\t" in text:
+    if "\n" in text or "  " in text or "\t" in text:
         # The dots keep a space at either end.
         text = " ".join(f".{text}.".split())[1:-1]
     return Text(text)
